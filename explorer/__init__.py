@@ -1,0 +1,1 @@
+"""NN Explorer: build, inspect, train and use neural networks."""

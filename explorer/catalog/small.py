@@ -1,0 +1,96 @@
+"""Networks that learn visibly within a minute on a laptop."""
+
+from explorer.catalog.entry import Entry
+from explorer.data.sources import SOURCES
+from explorer.graph import edits
+from explorer.graph.layout import ROW
+from explorer.graph.model import Block, Graph
+from explorer.graph.sketch import chain, chain_block
+from explorer.layers.activation import ReLU, Tanh
+from explorer.layers.convolution import Conv2d
+from explorer.layers.dense import Dense
+from explorer.layers.ends import Input, Output
+from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.layers.pooling import AveragePool, MaxPool
+from explorer.layers.shaping import Flatten
+from explorer.project.project import Project
+from explorer.training.recipe import Recipe
+
+_MNIST, _FASHION = SOURCES["mnist"].choice, SOURCES["fashion-mnist"].choice
+
+
+def blank() -> Project:
+    """An input wired to an output, far enough apart to drop a first network in between."""
+    graph = chain(Input(), Output())
+    return Project(edits.move(graph, {graph.nodes[1].id: (0, 6 * ROW)}), _MNIST, Recipe(length=5))
+
+
+def mlp() -> Graph:
+    return chain(
+        Input(), Flatten(), Dense(units=256), ReLU(), Dense(units=128), ReLU(), Dense(units=10), Output()
+    )
+
+
+def lenet5() -> Graph:
+    return chain(
+        Input(shape=(1, 32, 32)),
+        *(Conv2d(filters=6, kernel=5, padding=0), Tanh(), AveragePool()),
+        *(Conv2d(filters=16, kernel=5, padding=0), Tanh(), AveragePool()),
+        *(Conv2d(filters=120, kernel=5, padding=0), Tanh(), Flatten()),
+        *(Dense(units=84), Tanh(), Dense(units=10)),
+        Output(),
+    )
+
+
+def small_cnn() -> Graph:
+    def stage(filters: int) -> Block:
+        return chain_block("Stage", Conv2d(filters=filters, bias=False), BatchNorm(), ReLU(), MaxPool())
+
+    return chain(
+        Input(), stage(24), stage(48), stage(64), Flatten(), Dropout(rate=0.2), Dense(units=10), Output()
+    )
+
+
+ENTRIES = (
+    Entry(
+        "mlp",
+        "Multilayer perceptron",
+        "First networks",
+        "1986 · Rumelhart, Hinton and Williams",
+        "Dense layers only. It reads digits within seconds.",
+        "Every unit is connected to every unit of the layer before, and backpropagation tells each hidden unit "
+        "how it contributed to the error. The network knows nothing of pictures: shuffle the pixels the same "
+        "way in every sample, and it would learn just as well.",
+        "Delete both ReLUs and train again. Three dense layers in a row can do no more than one.",
+        mlp,
+        _MNIST,
+        Recipe(length=15),
+    ),
+    Entry(
+        "lenet5",
+        "LeNet-5",
+        "First networks",
+        "1998 · LeCun, Bottou, Bengio and Haffner",
+        "The convolutional network that read bank cheques.",
+        "Small filters are shared across the whole picture, and pooling makes exact positions matter less. "
+        "This is the usual modern form: the paper's pooling has learnt scales, its second convolution sees "
+        "only some of the channels, and its last layer measures distances to drawn digits.",
+        "Replace Tanh by ReLU and average pooling by max pooling, then compare the two runs.",
+        lenet5,
+        _MNIST,
+        Recipe(length=10),
+    ),
+    Entry(
+        "small-cnn",
+        "Small CNN",
+        "First networks",
+        "Today's standard recipe",
+        "Three stages that tell ten kinds of clothing apart.",
+        "Each stage is a convolution, batch normalisation, ReLU and max pooling. As the picture shrinks the "
+        "channels grow, so the network trades knowing where something is for knowing what it is.",
+        "Double-click a stage to go inside, and watch the receptive field grow down the summary.",
+        small_cnn,
+        _FASHION,
+        Recipe(length=6, learning_rate=0.005, weight_decay=0.05),
+    ),
+)

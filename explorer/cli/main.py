@@ -1,0 +1,25 @@
+"""The entry point: a command, or the window."""
+
+import sys
+
+from explorer.errors import Cancelled, UserError
+
+COMMANDS = ("list", "summary", "train", "predict")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    try:
+        if len(arguments) > 1 or (arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-"))):
+            from explorer.cli.commands import app
+
+            app(prog_name="nn-explorer")
+        else:
+            from explorer.ui.launch import launch
+
+            sys.exit(launch(*arguments))
+    except UserError as error:
+        sys.exit(str(error))
+    except (Cancelled, KeyboardInterrupt):
+        print("Stopped.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Datasets, the readers of users' files, downloads and preprocessing."""

@@ -1,0 +1,76 @@
+"""From a picture to a network's input. It is stored with the weights, and serves training and use alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from PIL import Image
+from pydantic import Field, FiniteFloat
+
+from explorer.data.dataset import Dataset, Framing, Pixels
+from explorer.data.framing import frame
+from explorer.errors import UserError
+from explorer.layers.analysis import Shape
+from explorer.wording import shape_text
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_Side = Annotated[int, Field(ge=1, le=8192)]
+_PerChannel = Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=3)]
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    framing: Framing
+    size: tuple[_Side, _Side]
+    """The height and width of the pictures learnt from."""
+    mean: _PerChannel
+    deviation: _PerChannel
+    """Per channel, of values between 0 and 1."""
+    crop: Annotated[float, Field(gt=0, le=1)] = 1.0
+
+    @classmethod
+    def fitted_to(cls, dataset: Dataset) -> Preprocessing:
+        sample = dataset.train.images[:2000] / np.float32(255)
+        mean, deviation = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
+        return cls(dataset.framing, sample.shape[2:], tuple(mean.tolist()), tuple(deviation.tolist()))
+
+    def pixels(self, image: Image.Image) -> Pixels:
+        """A picture as it would be in the dataset: channels × height × width."""
+        framed = frame(image, self.framing, self.size[::-1], self.crop)
+        return np.atleast_3d(np.array(framed.convert("L" if len(self.mean) == 1 else "RGB"))).transpose(
+            2, 0, 1
+        )
+
+    def inputs(self, pixels: Tensor, shape: Shape) -> Tensor:
+        """A batch of bytes as input for a network that takes `shape`."""
+        import torch  # here, so that projects open before torch has loaded
+
+        batch = pixels.float()
+        if len(shape) == 3 and batch.shape[2:] != shape[1:]:
+            batch = torch.nn.functional.interpolate(batch, shape[1:], mode="bilinear", antialias=True)
+        if len(self.mean) == 1:
+            batch = batch.sub_(255 * self.mean[0]).div_(255 * self.deviation[0])
+        else:
+            mean, deviation = (
+                batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.deviation)
+            )
+            batch = (batch - 255 * mean) / (255 * deviation)
+        if len(shape) != 3:
+            return batch.reshape(len(batch), *shape)
+        if batch.shape[1] != shape[0]:
+            batch = batch.mean(dim=1, keepdim=True).expand(-1, shape[0], -1, -1)
+        return batch.contiguous(memory_format=torch.channels_last)
+
+
+def require_feedable(pictures: Shape, shape: Shape) -> None:
+    """Pictures can be resized and made grey or coloured, or read as they are into a flatter input."""
+    if shape[0] in (1, 3) if len(shape) == 3 else np.prod(shape) == np.prod(pictures):
+        return
+    raise UserError(
+        f"The data's {shape_text(pictures)} pictures cannot fill an Input of {shape_text(shape)}. "
+        f"Set the Input's shape to {shape_text(pictures)}."
+    )

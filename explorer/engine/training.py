@@ -1,0 +1,120 @@
+"""A run as a job that can be watched, paused, stepped and steered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from queue import SimpleQueue
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from explorer.data import sources
+from explorer.data.dataset import Dataset
+from explorer.engine.jobs import Job, Status
+from explorer.errors import UserError
+from explorer.training.run import Run
+from explorer.wording import duration_text
+
+if TYPE_CHECKING:
+    from explorer.training.trainer import Trainer
+
+_REPORT_SECONDS = 0.1
+_EXAMPLES_SECONDS = 0.5
+_EXAMPLES_SHARE = 0.03
+"""Of the time, at most, on showing sample predictions."""
+
+
+class Train(Job[Run]):
+    """Its result is the run as it ended, also when it was stopped."""
+
+    def __init__(
+        self, run: Run, title: str = "Training", watched: bool = False, paused: bool = False
+    ) -> None:
+        super().__init__(title)
+        self.latest = run
+        self.paused = paused
+        self.device_note = ""
+        self._watched = watched
+        self._commands: SimpleQueue[Callable[[Trainer], None]] = SimpleQueue()
+        self._report_due = self._examples_due = 0.0
+
+    def pause(self, paused: bool = True) -> None:
+        self.paused = paused
+        self._commands.put(self._publish)
+
+    def single_step(self) -> None:
+        self.paused = True
+        self._commands.put(self._step_and_show)
+
+    def set_learning_rate(self, rate: float) -> None:
+        def steer(trainer: Trainer) -> None:
+            trainer.recipe = trainer.recipe.changed(learning_rate=rate)
+
+        self._commands.put(steer)
+
+    def stop(self) -> None:
+        super().stop()
+        self._commands.put(lambda _: None)
+
+    def work(self) -> Run:
+        from explorer.training.device import choose_device, is_out_of_memory
+        from explorer.training.trainer import Trainer
+
+        self.report(None, "preparing")
+        device = choose_device(self.latest.recipe.device)
+        self.device_note = device.note
+        try:
+            return self._drive(Trainer(self.latest, self._dataset(), device, self.check))
+        except (RuntimeError, MemoryError) as error:
+            if is_out_of_memory(error):
+                raise UserError(
+                    f"The {device.name} ran out of memory. Use a smaller batch or network."
+                ) from None
+            raise
+
+    def _dataset(self) -> Dataset:
+        dataset = sources.load(self.latest.data.source)
+        if dataset.choice != self.latest.data:
+            raise UserError(
+                f"The classes or picture size in {dataset.choice.source} have changed. Choose it again."
+            )
+        self.check()
+        return dataset
+
+    def _drive(self, trainer: Trainer) -> Run:
+        self._start = trainer.progress, self.latest.clock.seconds
+        self._publish(trainer)
+        while not trainer.done and not self.stopping.is_set():
+            if self.paused or not self._commands.empty():
+                self._commands.get()(trainer)
+                continue
+            trainer.step()
+            if perf_counter() >= self._report_due:
+                self._publish(trainer)
+        self.status = Status(trainer.progress, "scoring")
+        return trainer.finish()
+
+    def _step_and_show(self, trainer: Trainer) -> None:
+        trainer.step()
+        self._examples_due = 0
+        self._publish(trainer)
+
+    def _publish(self, trainer: Trainer) -> None:
+        began = perf_counter()
+        with_examples = self._watched and began >= self._examples_due
+        self.latest = trainer.report(with_examples)
+        now = perf_counter()
+        self._report_due = now + _REPORT_SECONDS
+        if with_examples:
+            self._examples_due = now + max(_EXAMPLES_SECONDS, (now - began) / _EXAMPLES_SHARE)
+        self.status = Status(trainer.progress, self._describe(trainer))
+
+    def _describe(self, trainer: Trainer) -> str:
+        clock = self.latest.clock
+        parts = [f"step {clock.steps:,}", f"epoch {clock.samples / trainer.task.epoch_size:.1f}"]
+        gained, spent = trainer.progress - self._start[0], clock.seconds - self._start[1]
+        if self.paused:
+            parts.append("paused")
+        elif gained > 0:
+            left = (1 - trainer.progress) * spent / gained
+            parts += [f"{self.latest.samples_per_second:,.0f} samples/s", f"{duration_text(left)} left"]
+        return " · ".join(parts)

@@ -1,0 +1,19 @@
+"""The failures that a user is meant to read."""
+
+from pydantic import ValidationError
+
+
+class UserError(Exception):
+    """Something cannot be done. The message names the cause in plain words and is shown as it is."""
+
+
+class Cancelled(Exception):
+    """The user stopped a job."""
+
+
+def first_complaint(error: ValidationError) -> str:
+    """What a validation found wrong, as one short phrase that starts with the field."""
+    complaint = error.errors()[0]
+    field = next((part for part in reversed(complaint["loc"]) if str(part).isidentifier()), None)
+    message = complaint["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return f"{str(field).replace('_', ' ')} {message}" if field else message

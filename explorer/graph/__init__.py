@@ -1,0 +1,1 @@
+"""The immutable graph, its edits as pure functions, and its automatic layout."""

@@ -1,0 +1,126 @@
+"""Adding, changing, copying and removing nodes. Each edit returns a new graph."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from itertools import count
+
+from explorer.errors import UserError
+from explorer.graph.layout import ROW, make_room
+from explorer.graph.model import Block, Graph, Node, Point, Port, Wire, new_id
+from explorer.graph.wiring import connect, fed_by, rewired
+from explorer.layers.ends import BlockInput, BlockOutput
+from explorer.layers.layer import Layer
+
+LONGEST_NAME = 80
+
+
+def free_name(wanted: str, taken: Collection[str]) -> str:
+    if wanted not in taken:
+        return wanted
+    stem = wanted.rstrip("0123456789")
+    return next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
+
+
+def new_node(graph: Graph, layer: Layer, position: Point = (0, 0)) -> Node:
+    """An unwired node with a name that is free in this graph."""
+    stem = layer.kind.lower().replace(" ", "_") if isinstance(layer, Block) else layer.stem
+    is_end = not (layer.input_count and layer.output_count)
+    name = free_name(stem if is_end else f"{stem}1", {node.name for node in graph.nodes})
+    return Node(layer, name, (None,) * layer.input_count, position)
+
+
+def add(graph: Graph, node: Node, source: Port | None = None, target: Port | None = None) -> Graph:
+    """Adds a node after `source` and before `target`, as far as it has the ports, and clears space for it."""
+    graph = graph.with_nodes(node)
+    if source and node.layer.input_count:
+        graph = connect(graph, Wire(source, Port(node.id)))
+    if target and node.layer.output_count:
+        graph = connect(graph, Wire(Port(node.id), target))
+    return make_room(graph, node.id)
+
+
+def insert_before(graph: Graph, target: Port, layer: Layer) -> Graph:
+    x, y = graph[target.node].position
+    source = graph[target.node].inputs[target.slot]
+    beside = x + target.slot * ROW * 3
+    return add(graph, new_node(graph, layer, (beside, y - ROW / 2)), source, target)
+
+
+def remove(graph: Graph, node_ids: Collection[str]) -> Graph:
+    """Whatever a removed node fed is fed by that node's first input instead."""
+    healed: dict[Port, Port | None] = {}
+    removed = set(without_block_ends(graph, node_ids))
+    for node in graph.ordered:
+        if node.id in removed:
+            source = next(filter(None, node.inputs), None)
+            for slot in range(node.layer.output_count):
+                healed[Port(node.id, slot)] = healed.get(source, source) if source else None
+    return Graph(tuple(rewired(node, healed) for node in graph.nodes if node.id not in removed))
+
+
+def without_block_ends(graph: Graph, node_ids: Collection[str]) -> list[str]:
+    """A block's own inputs and outputs are its ports, so they are neither removed nor copied."""
+    return [each for each in node_ids if not isinstance(graph[each].layer, BlockInput | BlockOutput)]
+
+
+def move(graph: Graph, positions: Mapping[str, Point]) -> Graph:
+    return graph.with_nodes(*(replace(graph[each], position=place) for each, place in positions.items()))
+
+
+def rename(graph: Graph, node_id: str, name: str) -> Graph:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise UserError(f"A name needs between 1 and {LONGEST_NAME} characters.")
+    if any(node.name == name and node.id != node_id for node in graph.nodes):
+        raise UserError(f"Another layer here is already called {name}.")
+    return graph.with_nodes(replace(graph[node_id], name=name))
+
+
+def configure(graph: Graph, node_id: str, **settings: object) -> Graph:
+    layer = graph[node_id].layer.changed(**settings)
+    if isinstance(layer, Block) and layer.repeat > 1 and layer.input_count != layer.output_count:
+        raise UserError(
+            "To repeat, a block needs as many outputs as inputs, so that each copy feeds the next."
+        )
+    return graph.with_nodes(replace(graph[node_id], layer=layer))
+
+
+def freeze(graph: Graph, node_ids: Collection[str], frozen: bool) -> Graph:
+    return graph.with_nodes(*(replace(graph[each], frozen=frozen) for each in node_ids))
+
+
+def extract(graph: Graph, node_ids: Collection[str]) -> Graph:
+    """These nodes and the wires among them."""
+    kept = set(without_block_ends(graph, node_ids))
+    return Graph(
+        tuple(
+            fed_by(node, [source if source and source.node in kept else None for source in node.inputs])
+            for node in graph.nodes
+            if node.id in kept
+        )
+    )
+
+
+def with_ids(graph: Graph, id_for: Callable[[str], str] = lambda _: new_id()) -> Graph:
+    """A copy in which every node, at any depth, has another id."""
+    ids = {node.id: id_for(node.id) for node in graph.nodes}
+
+    def copied(node: Node) -> Node:
+        layer = node.layer
+        if isinstance(layer, Block):
+            layer = layer.model_copy(update={"graph": with_ids(layer.graph, id_for)})
+        inputs = tuple(source and Port(ids[source.node], source.slot) for source in node.inputs)
+        return replace(node, id=ids[node.id], layer=layer, inputs=inputs)
+
+    return Graph(tuple(map(copied, graph.nodes)))
+
+
+def paste(graph: Graph, piece: Graph, shift: Point) -> Graph:
+    """Adds the nodes of `piece`, whose ids must be new, renaming those whose names are taken."""
+    taken = {node.name for node in graph.nodes}
+    pasted = []
+    for node in piece.nodes:
+        name, (x, y) = free_name(node.name, taken), node.position
+        taken.add(name)
+        pasted.append(replace(node, name=name, position=(x + shift[0], y + shift[1])))
+    return graph.with_nodes(*pasted)

@@ -1,0 +1,79 @@
+"""What a layer works out from the shapes that reach it, without allocating anything."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
+
+Shape = tuple[int, ...]
+"""Sizes without the batch: (features,), (channels, length) or (channels, height, width)."""
+
+
+class Constructor:
+    """A call of a class in torch.nn."""
+
+    def __init__(self, name: str, *arguments: object, **options: object) -> None:
+        self.name = name
+        self.arguments = arguments
+        self.options = options
+
+    def unless_default(self, **options: tuple[object, object]) -> Constructor:
+        """Adds each option, given as (value, torch's default), that a person would bother to write."""
+        written = {name: value for name, (value, default) in options.items() if value != default}
+        return Constructor(self.name, *self.arguments, **self.options, **written)
+
+    def __str__(self) -> str:
+        options = (f"{name}={value!r}" for name, value in self.options.items())
+        return f"nn.{self.name}({', '.join([*map(repr, self.arguments), *options])})".replace("'", '"')
+
+
+class Expression(NamedTuple):
+    """Tensor arithmetic without weights. {0}, {1}… are the inputs; it may use torch, F and self.training."""
+
+    template: str
+
+    def on(self, *inputs: str) -> str:
+        return self.template.format(*inputs)
+
+
+class Window(NamedTuple):
+    """Along one axis: how many input positions an output sees, and how far apart neighbours look."""
+
+    span: float
+    stride: float
+
+
+class Sum(NamedTuple):
+    """One line of arithmetic for the inspector."""
+
+    subject: str
+    formula: str
+    numbers: str
+
+
+@dataclass(frozen=True)
+class Analysis:
+    shape: Shape
+    code: Constructor | Expression
+    parameters: Mapping[str, Shape] = field(default_factory=dict)
+    buffers: Mapping[str, Shape] = field(default_factory=dict)
+    macs: int = 0
+    sums: tuple[Sum, ...] = ()
+    windows: tuple[Window, ...] | None = ()
+    """One per spatial axis. Empty if each output sees its own position only; None if positions are lost."""
+
+    @cached_property
+    def parameter_count(self) -> int:
+        return sum(prod(shape) for shape in self.parameters.values())
+
+    @cached_property
+    def tensors(self) -> Mapping[str, Shape]:
+        """Everything that training leaves behind in this layer."""
+        return {**self.parameters, **self.buffers}
+
+
+def product_text(*factors: int) -> str:
+    return "·".join(map(str, factors))

@@ -1,0 +1,67 @@
+"""What every layer declares."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from inspect import cleandoc
+from typing import ClassVar
+
+from explorer.layers.analysis import Analysis, Shape
+from explorer.layers.settings import Settings
+
+
+class Family(StrEnum):
+    ENDS = "Input and output"
+    DENSE = "Dense"
+    CONVOLUTION = "Convolution"
+    POOLING = "Pooling"
+    ACTIVATION = "Activation"
+    NORMALISATION = "Normalisation and dropout"
+    MERGE = "Merge"
+    SHAPING = "Shape"
+    BLOCK = "Blocks"
+
+
+class Layer(Settings):
+    """A subclass's fields are its settings, the most used first, and its docstring is its help."""
+
+    family: ClassVar[Family]
+    stem: ClassVar[str]
+    """New nodes are named after it: conv1, conv2…"""
+    width_setting: ClassVar[str | None] = None
+    """The setting that decides how many channels or features come out, if there is one."""
+    variadic: ClassVar[bool] = False
+    """Whether it takes more inputs than `input_count`."""
+
+    @property
+    def input_count(self) -> int:
+        return 1
+
+    @property
+    def output_count(self) -> int:
+        return 1
+
+    @property
+    def heading(self) -> str:
+        return self.title
+
+    @property
+    def caption(self) -> str:
+        """The key setting, for the node on the canvas."""
+        return ""
+
+    @classmethod
+    def explanation(cls) -> str:
+        return " ".join(cleandoc(cls.__doc__ or "").split())
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        """Raises ShapeError if the layer cannot take these inputs."""
+        raise NotImplementedError
+
+
+class ShapeError(Exception):
+    """Says in plain words why a layer cannot take its input, and which layer put before it would help."""
+
+    def __init__(self, message: str, insert: Layer | None = None) -> None:
+        super().__init__(message)
+        self.insert = insert

@@ -1,0 +1,111 @@
+"""Layers that keep values in a useful range, and those that drop some to prevent overfitting."""
+
+from math import prod
+
+from pydantic import Field
+
+from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Sum
+from explorer.layers.layer import Family, Layer, ShapeError
+from explorer.layers.settings import Count, Probability
+from explorer.layers.sliding import require_spatial
+from explorer.wording import shape_text
+
+
+def _scale_and_shift(what: str, count: int) -> tuple[Sum]:
+    return (Sum("Parameters", f"a scale and a shift per {what}", f"2·{count} = {2 * count:,}"),)
+
+
+class BatchNorm(Layer):
+    """Rescales each channel to mean 0 and deviation 1 over the batch, then by a learnt scale and shift.
+    Deep networks learn faster with it. Outside training it uses the averages that it has gathered."""
+
+    title, family, stem = "Batch normalisation", Family.NORMALISATION, "norm"
+
+    epsilon: float = Field(1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
+    momentum: float = Field(0.1, ge=0, le=1, description="How fast the gathered averages follow each batch")
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (shape,) = shapes
+        if len(shape) > 4:
+            raise ShapeError(f"{self.title} takes up to four axes, but gets {shape_text(shape)}.")
+        code = Constructor(f"BatchNorm{max(1, len(shape) - 1)}d", shape[0])
+        return Analysis(
+            shape,
+            code.unless_default(eps=(self.epsilon, 1e-5), momentum=(self.momentum, 0.1)),
+            parameters={"weight": shape[:1], "bias": shape[:1]},
+            buffers={"running_mean": shape[:1], "running_var": shape[:1], "num_batches_tracked": ()},
+            sums=_scale_and_shift("channel", shape[0]),
+        )
+
+
+class LayerNorm(Layer):
+    """Rescales each sample on its own to mean 0 and deviation 1, so the batch size does not matter.
+    A picture is normalised as a whole; a sequence, step by step."""
+
+    title, family, stem = "Layer normalisation", Family.NORMALISATION, "norm"
+
+    epsilon: float = Field(1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (shape,) = shapes
+        over = shape if len(shape) > 2 else shape[-1:]
+        code = Constructor("LayerNorm", over if len(over) > 1 else over[0])
+        return Analysis(
+            shape,
+            code.unless_default(eps=(self.epsilon, 1e-5)),
+            parameters={"weight": over, "bias": over},
+            sums=_scale_and_shift("value", prod(over)),
+        )
+
+
+class LocalResponseNorm(Layer):
+    """Damps a value when neighbouring channels are strong at the same place. AlexNet used it;
+    batch normalisation has replaced it."""
+
+    title, family, stem = "Local response normalisation", Family.NORMALISATION, "norm"
+    rare = ("alpha", "beta", "k")
+
+    size: Count = Field(5, description="How many neighbouring channels compete")
+    alpha: float = Field(1e-4, ge=0, description="The weight of their mean square")
+    beta: float = Field(0.75, ge=0, description="The exponent of the divisor")
+    k: float = Field(1.0, gt=0, description="Added to the divisor")
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        require_spatial(self.title, shapes[0], 2, 1)
+        code = Constructor("LocalResponseNorm", self.size)
+        options = {"alpha": (self.alpha, 1e-4), "beta": (self.beta, 0.75), "k": (self.k, 1.0)}
+        return Analysis(shapes[0], code.unless_default(**options))
+
+
+class Dropout(Layer):
+    """In training, sets a random share of the values to zero, so that no unit can rely on another.
+    That fights overfitting. Outside training it does nothing."""
+
+    title, family, stem = "Dropout", Family.NORMALISATION, "dropout"
+
+    rate: Probability = Field(0.25, description="The share of values dropped")
+
+    @property
+    def caption(self) -> str:
+        return f"{self.rate:.0%}"
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        return Analysis(shapes[0], Constructor("Dropout", self.rate))
+
+
+class StochasticDepth(Layer):
+    """In training, drops a whole branch for a random share of the samples. Put it just before the Add
+    of a skip connection."""
+
+    title, family, stem = "Stochastic depth", Family.NORMALISATION, "drop_path"
+
+    rate: Probability = Field(0.1, description="The share of samples for which the branch is dropped")
+
+    @property
+    def caption(self) -> str:
+        return f"{self.rate:.0%}"
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (shape,) = shapes
+        one_per_sample = f"{{0}}.new_ones({{0}}.size(0){', 1' * len(shape)})"
+        return Analysis(shape, Expression(f"{{0}} * F.dropout({one_per_sample}, {self.rate}, self.training)"))

@@ -1,0 +1,124 @@
+"""Layers that shrink a picture or sequence by summarising neighbourhoods."""
+
+from math import ceil
+from typing import ClassVar
+
+from pydantic import Field
+
+from explorer.layers import sliding
+from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Window
+from explorer.layers.layer import Family, Layer, ShapeError
+from explorer.layers.settings import Extent, Margin, setting_text
+from explorer.layers.sliding import Slide, per_axis, require_spatial
+from explorer.wording import shape_text
+
+
+class Pool(Layer):
+    family, stem = Family.POOLING, "pool"
+    rare = ("ceil_mode", "count_padding")
+
+    kernel: Extent = Field(2, description="The size of each neighbourhood")
+    stride: Extent = Field(2, description="How far the window moves at a time")
+    padding: Margin = Field(0, description="The border added to each edge")
+    ceil_mode: bool = Field(False, description="Keep a last window that overhangs the edge")
+
+    @property
+    def caption(self) -> str:
+        return f"{shape_text(per_axis(self.kernel, 2))} /{setting_text(self.stride)}"
+
+    def pool(self, shape: Shape, torch_name: str, **options: tuple[object, object]) -> Analysis:
+        axes = require_spatial(self.title, shape, 2, 1)
+        kernel, stride, padding = (per_axis(v, axes) for v in (self.kernel, self.stride, self.padding))
+        slides = [
+            Slide(n, k, s, 2 * p, ceil=self.ceil_mode)
+            for n, k, s, p in zip(shape[1:], kernel, stride, padding, strict=True)
+        ]
+        if any(slide.padding > slide.kernel for slide in slides):
+            raise ShapeError("The padding can be at most half of the kernel.")
+        code = Constructor(f"{torch_name}{axes}d", kernel_size=self.kernel).unless_default(
+            stride=(self.stride, self.kernel),
+            padding=(self.padding, 0),
+            ceil_mode=(self.ceil_mode, False),
+            **options,
+        )
+        return Analysis(
+            (shape[0], *sliding.output_sizes(slides)),
+            code,
+            sums=sliding.size_sums(slides),
+            windows=sliding.windows(slides),
+        )
+
+
+class MaxPool(Pool):
+    """Keeps the largest value of each neighbourhood. The picture shrinks, and small shifts stop mattering."""
+
+    title = "Max pooling"
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        return self.pool(shapes[0], "MaxPool")
+
+
+class AveragePool(Pool):
+    """Replaces each neighbourhood by its mean, which shrinks and smooths the picture."""
+
+    title = "Average pooling"
+
+    count_padding: bool = Field(True, description="Count the padding's zeros in the mean")
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        return self.pool(shapes[0], "AvgPool", count_include_pad=(self.count_padding, True))
+
+
+class AdaptivePool(Layer):
+    family, stem = Family.POOLING, "pool"
+    torch_name: ClassVar[str]
+
+    size: Extent = Field(4, description="The size that comes out, whatever goes in")
+
+    @property
+    def caption(self) -> str:
+        return f"to {shape_text(per_axis(self.size, 2))}"
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (shape,) = shapes
+        axes = require_spatial(self.title, shape, 2, 1)
+        sizes = per_axis(self.size, axes)
+        return Analysis(
+            (shape[0], *sizes),
+            Constructor(f"{self.torch_name}{axes}d", self.size),
+            windows=tuple(Window(ceil(n / m), n / m) for n, m in zip(shape[1:], sizes, strict=True)),
+        )
+
+
+class AdaptiveAveragePool(AdaptivePool):
+    """Averages over as many regions as you ask for, so the layers after it work with any input size."""
+
+    title, torch_name = "Adaptive average pooling", "AdaptiveAvgPool"
+
+
+class AdaptiveMaxPool(AdaptivePool):
+    """Keeps the largest value in each of as many regions as you ask for, whatever the input size."""
+
+    title, torch_name = "Adaptive max pooling", "AdaptiveMaxPool"
+
+
+class GlobalPool(Layer):
+    family, stem = Family.POOLING, "pool"
+    reduction: ClassVar[str]
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (shape,) = shapes
+        axes = (2, 3) if require_spatial(self.title, shape, 2, 1) == 2 else 2
+        return Analysis(shape[:1], Expression(f"{{0}}.{self.reduction}(dim={axes})"), windows=None)
+
+
+class GlobalAveragePool(GlobalPool):
+    """Reduces each channel to its mean. In place of Flatten, it saves most of a dense head's weights."""
+
+    title, reduction = "Global average pooling", "mean"
+
+
+class GlobalMaxPool(GlobalPool):
+    """Reduces each channel to its largest value: was the pattern found anywhere?"""
+
+    title, reduction = "Global max pooling", "amax"

@@ -1,0 +1,98 @@
+"""Layers that rearrange values. Axes count from 1; the batch is axis 0 and is never touched."""
+
+from math import prod
+
+from pydantic import Field
+
+from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Sum, product_text
+from explorer.layers.layer import Family, Layer, ShapeError
+from explorer.layers.settings import OpenSizes, Sizes, setting_text
+from explorer.wording import listing, shape_text
+
+
+def require_axis(axis: int, shape: Shape) -> None:
+    if axis > len(shape):
+        raise ShapeError(f"There is no axis {axis} in {shape_text(shape)}, whose last is axis {len(shape)}.")
+
+
+class Flatten(Layer):
+    """Lays all values out in one long row, so that a dense layer can read a picture."""
+
+    title, family, stem = "Flatten", Family.SHAPING, "flatten"
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (shape,) = shapes
+        size = Sum("Output size", "product of the input's sizes", f"{product_text(*shape)} = {prod(shape):,}")
+        return Analysis((prod(shape),), Constructor("Flatten"), sums=(size,), windows=None)
+
+
+class Reshape(Layer):
+    """Gives the same values, in the same order, another shape."""
+
+    title, family, stem = "Reshape", Family.SHAPING, "reshape"
+
+    shape: OpenSizes = Field((1, -1), description="The new shape; one size may be -1, for 'the rest'")
+
+    @property
+    def caption(self) -> str:
+        return shape_text(self.shape)
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (given,) = shapes
+        rest = prod(given) // max(1, prod(size for size in self.shape if size != -1))
+        shape = tuple(rest if size == -1 else size for size in self.shape)
+        if self.shape.count(-1) > 1 or prod(shape) != prod(given):
+            raise ShapeError(
+                f"{shape_text(given)} holds {prod(given):,} values, which do not fill {self.caption} exactly."
+            )
+        return Analysis(shape, Expression(f"{{0}}.reshape(-1, {', '.join(map(str, shape))})"), windows=None)
+
+
+class Permute(Layer):
+    """Puts the axes in another order, such as channels last."""
+
+    title, family, stem = "Permute", Family.SHAPING, "permute"
+
+    order: Sizes = Field((2, 3, 1), description="The input's axes, counted from 1, in their new order")
+
+    @property
+    def caption(self) -> str:
+        return ", ".join(map(str, self.order))
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (given,) = shapes
+        axes = list(range(1, len(given) + 1))
+        if sorted(self.order) != axes:
+            raise ShapeError(
+                f"The order {self.caption} must name each axis of {shape_text(given)} once: "
+                f"{listing(list(map(str, axes)), most=5)}."
+            )
+        shape = tuple(given[axis - 1] for axis in self.order)
+        return Analysis(shape, Expression(f"{{0}}.permute(0, {self.caption})"), windows=None)
+
+
+class Mean(Layer):
+    """Averages over one or more axes, which disappear from the shape."""
+
+    title, family, stem = "Mean", Family.SHAPING, "mean"
+
+    axes: Sizes = Field((2, 3), description="The axes to average over, counted from 1")
+    keep_axes: bool = Field(False, description="Leave the averaged axes in the shape, with size 1")
+
+    @property
+    def caption(self) -> str:
+        return f"over {setting_text(self.axes).replace('×', ', ')}"
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (given,) = shapes
+        axes = tuple(sorted(set(self.axes)))
+        require_axis(axes[-1], given)
+        sizes = [(1 if axis in axes else size, axis) for axis, size in enumerate(given, 1)]
+        shape = tuple(size for size, axis in sizes if self.keep_axes or axis not in axes)
+        if not shape:
+            raise ShapeError(
+                f"Averaging over every axis of {shape_text(given)} leaves no shape. Keep the axes."
+            )
+        keep = ", keepdim=True" if self.keep_axes else ""
+        code = Expression(f"{{0}}.mean(dim={axes if len(axes) > 1 else axes[0]}{keep})")
+        return Analysis(shape, code, windows=() if axes == (1,) and self.keep_axes else None)

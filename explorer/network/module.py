@@ -1,0 +1,156 @@
+"""The plan as a torch module."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from explorer.layers.activation import Identity, ReLU, ReLU6, Softmax
+from explorer.layers.analysis import Constructor, Expression
+from explorer.layers.ends import Input, Output
+from explorer.layers.normalisation import Dropout
+from explorer.layers.pooling import MaxPool
+from explorer.layers.shaping import Flatten
+from explorer.network.plan import Plan, Step
+from explorer.network.weights import Array, Weights, fits
+
+
+class Network(nn.Module):
+    """Runs the layers that the `wanted` steps depend on, and returns what those steps give."""
+
+    def __init__(self, plan: Plan, wanted: Sequence[str] | None = None) -> None:
+        super().__init__()
+        self._wanted = list(wanted or (step.key for step in plan.outputs))
+        self._inputs = [step.key for step in plan.inputs]
+        self.steps = [
+            step for step in plan.needed_for(self._wanted) if not isinstance(step.node.layer, Input)
+        ]
+        self.layers = nn.ModuleList(map(build_layer, self.steps))
+        for step, layer in self.pairs():
+            layer.requires_grad_(not step.frozen)
+        last_reader = {source: step.key for step in self.steps for source in step.sources}
+        self._program = [
+            (
+                step.key,
+                layer,
+                step.sources,
+                {s for s in step.sources if last_reader[s] == step.key} - {*self._wanted},
+            )
+            for step, layer in zip(self.steps, self._pooling_first(), strict=True)
+        ]
+
+    @classmethod
+    def trained(cls, plan: Plan, weights: Weights, wanted: Sequence[str] | None = None) -> Self:
+        """For inference. It draws no random number, so a run on another thread stays reproducible."""
+        with torch.device("meta"):
+            network = cls(plan, wanted)
+        for step, layer in network.pairs():
+            tensors = {name: torch.from_numpy(array) for name, array in weights.get(step.key, {}).items()}
+            layer.load_state_dict(tensors, assign=True)
+        return network.requires_grad_(False).eval()
+
+    def forward(self, *inputs: Tensor) -> list[Tensor]:
+        values = dict(zip(self._inputs, inputs, strict=False))
+        for key, layer, sources, spent in self._program:
+            values[key] = layer(*[values[source] for source in sources])
+            for source in spent:
+                del values[source]
+        return [values[key] for key in self._wanted]
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for step, layer in self.pairs():
+            if step.frozen and step.parameters:
+                layer.eval()  # a frozen batch normalisation keeps its statistics too
+        return self
+
+    @contextmanager
+    def inferring(self) -> Iterator[None]:
+        """Within it, running the network leaves no trace: no gradients, no statistics, no random numbers."""
+        was_training = self.training
+        try:
+            self.eval()
+            with torch.no_grad():
+                yield
+        finally:
+            self.train(was_training)
+
+    def pairs(self) -> list[tuple[Step, nn.Module]]:
+        return list(zip(self.steps, self.layers, strict=True))
+
+    def place(self, device: torch.device) -> Self:
+        """Moves to the device, with filters stored channels last, which its convolution kernels prefer."""
+        for parameter in self.to(device).parameters():
+            if parameter.dim() == 4:
+                parameter.data = parameter.data.to(memory_format=torch.channels_last)
+        return self
+
+    def load(self, weights: Weights) -> None:
+        """Copies in the weights that fit. Other layers keep the ones that they have."""
+        for step, layer in self.pairs():
+            if step.parameters and fits(step, weights):
+                layer.load_state_dict(
+                    {name: torch.from_numpy(held) for name, held in weights[step.key].items()}
+                )
+
+    def snapshot(self) -> Weights:
+        return {
+            step.key: {name: detached(tensor) for name, tensor in layer.state_dict().items()}
+            for step, layer in self.pairs()
+            if step.parameters
+        }
+
+    def _pooling_first(self) -> list[nn.Module]:
+        """ReLU then max pooling equals max pooling then ReLU, which has far fewer values to go through."""
+        layers = list(self.layers)
+        index = {step.key: position for position, step in enumerate(self.steps)}
+        readers = Counter([*self._wanted, *(source for step in self.steps for source in step.sources)])
+        for pool, step in enumerate(self.steps):
+            if isinstance(step.node.layer, MaxPool) and readers[step.sources[0]] == 1:
+                before = index.get(step.sources[0])
+                if before is not None and isinstance(self.steps[before].node.layer, ReLU | ReLU6):
+                    layers[before], layers[pool] = layers[pool], layers[before]
+        return layers
+
+
+def score_keys(plan: Plan) -> list[str]:
+    """For each output, the step that gives its raw scores: a last Softmax belongs to the loss."""
+    keys = []
+    for output in plan.outputs:
+        step = output
+        while isinstance(step.node.layer, Output | Identity | Flatten | Dropout):
+            step = plan.by_key[step.sources[0]]
+        is_softmax = isinstance(step.node.layer, Softmax)
+        keys.append(step.sources[0] if is_softmax else output.key)
+    return keys
+
+
+def detached(tensor: Tensor) -> Array:
+    return tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True).numpy()
+
+
+def build_layer(step: Step) -> nn.Module:
+    assert step.analysis
+    return instantiate(step.analysis.code, len(step.inputs))
+
+
+def instantiate(code: Constructor | Expression, input_count: int) -> nn.Module:
+    if isinstance(code, Expression):
+        return _Arithmetic(code, input_count)
+    layer: nn.Module = getattr(nn, code.name)(*code.arguments, **code.options)
+    return layer
+
+
+class _Arithmetic(nn.Module):
+    def __init__(self, expression: Expression, input_count: int) -> None:
+        super().__init__()
+        names = [f"x{index}" for index in range(input_count)]
+        # Templates are written in explorer.layers and filled with validated numbers, never with a user's text.
+        source = f"lambda self, {', '.join(names)}: {expression.on(*names)}"
+        self._compute: Callable[..., Tensor] = eval(source, {"torch": torch, "F": nn.functional})
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return self._compute(self, *inputs)

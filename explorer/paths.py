@@ -1,0 +1,14 @@
+"""Where the application's own files are."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the assets inside the package; a checkout has them beside it.
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+
+
+def downloads() -> Path:
+    return Path(os.environ.get("NN_EXPLORER_CACHE") or user_cache_path("nn-explorer", appauthor=False))

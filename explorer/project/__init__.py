@@ -1,0 +1,1 @@
+"""A project, its history while it is open, and its file."""

@@ -1,0 +1,63 @@
+"""A project while it is open: its history and whether it is saved."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from explorer.project.project import Project
+from explorer.training.run import Run
+
+_LONGEST_HISTORY = 1000
+
+
+class Change(NamedTuple):
+    label: str
+    project: Project
+    """The state to go back, or forward, to."""
+
+
+class Document:
+    def __init__(self, project: Project, name: str, path: Path | None = None) -> None:
+        self.project = project
+        self.name = name
+        self.path = path
+        self.past: list[Change] = []
+        self.future: list[Change] = []
+        self._saved = project
+
+    @property
+    def modified(self) -> bool:
+        now, saved = self.project, self._saved
+        same_settings = (now.data, now.recipe) == (saved.data, saved.recipe)
+        return not (
+            same_settings
+            and now.graph is saved.graph
+            and now.learnt is saved.learnt
+            and now.runs is saved.runs
+        )
+
+    def commit(self, label: str, project: Project) -> None:
+        self.past = [*self.past[1 - _LONGEST_HISTORY :], Change(label, self.project)]
+        self.future = []
+        self.project = project
+
+    def record(self, run: Run) -> None:
+        """A run is a fact, which Undo does not take back. Putting its weights on the canvas is an edit."""
+        self.project = self.project.with_run(run)
+        if run.best:
+            self.commit(f"Use the weights of {run.name}", self.project.using(run))
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def _travel(self, ahead: list[Change], behind: list[Change]) -> None:
+        if ahead:
+            label, project = ahead.pop()
+            behind.append(Change(label, self.project))
+            self.project = replace(project, runs=self.project.runs)
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._saved, self.path, self.name = project, path, path.stem

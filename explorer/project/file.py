@@ -1,0 +1,110 @@
+"""The .nnx file: a zip of versioned JSON and safetensors. Opening one runs nothing."""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from pydantic import TypeAdapter, ValidationError
+from safetensors import SafetensorError
+
+from explorer.data.dataset import DataChoice
+from explorer.data.sources import SOURCES
+from explorer.errors import UserError, first_complaint
+from explorer.files import replacing
+from explorer.project.project import Project
+from explorer.wording import bytes_text
+
+SUFFIX = ".nnx"
+VERSION = 1
+LARGEST_DESCRIPTION = 64_000_000
+_MOST_EXPANSION = 20
+"""We store tensors uncompressed, and a user's own zip tool shrinks them by far less than this."""
+_DESCRIPTION, _TENSORS = "project.json", "tensors.safetensors"
+
+
+@cache
+def _adapter() -> TypeAdapter[Project]:
+    return TypeAdapter(Project)
+
+
+def require_writable(path: Path) -> None:
+    """For asking before a long run, so that its result has somewhere to go."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file to save to.")
+    if not os.access(path.parent, os.W_OK):
+        raise UserError(f"{path} cannot be saved: its folder is missing or read-only.")
+
+
+def save(project: Project, path: Path) -> None:
+    arrays: dict[int, tuple[str, Any]] = {}
+    portable = _with_sources(project, lambda folder: _relative(folder, path.resolve().parent))
+    description = {"version": VERSION, **_adapter().dump_python(portable, mode="json", context=arrays)}
+    tensors = {name: np.require(array, requirements="C") for name, array in arrays.values()}
+    try:
+        with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(_DESCRIPTION, json.dumps(description), zipfile.ZIP_DEFLATED)
+            archive.writestr(_TENSORS, safetensors.numpy.save(tensors))
+    except OSError as error:
+        raise UserError(f"{path} could not be saved: {error.strerror or error}.") from None
+
+
+def load(path: Path) -> Project:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            description = json.loads(_read(archive, _DESCRIPTION, LARGEST_DESCRIPTION))
+            _require_known_version(description.pop("version"), path)
+            largest = LARGEST_DESCRIPTION + _MOST_EXPANSION * path.stat().st_size
+            tensors = safetensors.numpy.load(_read(archive, _TENSORS, largest))
+        project = _adapter().validate_python(description, context=tensors)
+    except OSError as error:
+        raise UserError(f"{path} could not be opened: {error.strerror or error}.") from None
+    except ValidationError as error:
+        raise UserError(f"{path.name} is damaged: {first_complaint(error)}.") from None
+    except _NOT_A_PROJECT:
+        raise UserError(f"{path.name} is not an NN Explorer project, or it is damaged.") from None
+    return _with_sources(project, lambda folder: os.path.normpath(path.resolve().parent / folder))
+
+
+_NOT_A_PROJECT = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, SafetensorError),
+    *(ValueError, KeyError, TypeError, AttributeError, RuntimeError),  # JSON of another shape, or too deep
+)
+
+
+def _read(archive: zipfile.ZipFile, name: str, largest: int) -> bytes:
+    if (size := archive.getinfo(name).file_size) > largest:
+        file_name = Path(archive.filename or "").name
+        raise UserError(f"{file_name} is refused: its {name} unpacks to {bytes_text(size)}, over the limit.")
+    with archive.open(name) as member:
+        return member.read(size)
+
+
+def _require_known_version(version: int, path: Path) -> None:
+    if version > VERSION:
+        raise UserError(
+            f"{path.name} was saved by a newer NN Explorer (format {version}; this one reads up to {VERSION}). "
+            "Update to open it."
+        )
+
+
+def _relative(folder: str, base: Path) -> str:
+    """It starts with './', so that a folder called mnist is not taken for the dataset of that name."""
+    if Path(folder).drive != base.drive:
+        return folder
+    return f"./{Path(os.path.relpath(folder, base)).as_posix()}"
+
+
+def _with_sources(project: Project, moved: Callable[[str], str]) -> Project:
+    def relocated(data: DataChoice) -> DataChoice:
+        return data if data.source in SOURCES else replace(data, source=moved(data.source))
+
+    runs = tuple(replace(run, data=relocated(run.data)) for run in project.runs)
+    return replace(project, data=relocated(project.data), runs=runs)

@@ -1,0 +1,90 @@
+"""Everything that is saved, as one immutable value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from explorer.data.dataset import DataChoice
+from explorer.data.preprocessing import Preprocessing
+from explorer.data.sources import same_classes
+from explorer.errors import UserError
+from explorer.graph.model import Graph
+from explorer.graph.storage import StoredGraph
+from explorer.network.plan import Plan, plan
+from explorer.network.weights import Weights, untrained, without_heads
+from explorer.training.recipe import Recipe
+from explorer.training.run import Run
+from explorer.wording import listing
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """The weights on the canvas. A layer uses its own for as long as their shapes fit it."""
+
+    weights: Weights
+    preprocessing: Preprocessing
+    origin: str
+    """Such as 'Run 2, best at step 400'."""
+    run: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    graph: StoredGraph
+    data: DataChoice
+    recipe: Recipe = field(default_factory=Recipe)
+    learnt: Learnt | None = None
+    runs: tuple[Run, ...] = ()
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan(self.graph, len(self.data.labels))
+
+    @property
+    def weights(self) -> Weights:
+        return self.learnt.weights if self.learnt else {}
+
+    def with_graph(self, graph: Graph) -> Project:
+        """Weights stay with their layers, even while those are unwired, and leave only when a layer does."""
+        edited = replace(self, graph=graph)
+        if self.learnt and (gone := self.weights.keys() - edited.plan.by_key.keys()):
+            return edited.with_weights({key: held for key, held in self.weights.items() if key not in gone})
+        return edited
+
+    def with_weights(self, weights: Weights) -> Project:
+        return replace(self, learnt=self.learnt and replace(self.learnt, weights=weights))
+
+    def with_run(self, run: Run) -> Project:
+        """Records the run. Only the latest keeps its checkpoint, which is several times the network's size."""
+        others = [replace(each, checkpoint=None) for each in self.runs if each.number != run.number]
+        return replace(self, runs=(*others, run))
+
+    def using(self, run: Run) -> Project:
+        """With the run's best weights, wherever the canvas still has their layers and their classes."""
+        if not run.best or not run.preprocessing:
+            return self
+        weights = run.best.weights
+        if not same_classes(run.data, self.data):
+            weights = without_heads(plan(run.graph), weights)
+        weights = {key: held for key, held in weights.items() if key in self.plan.by_key}
+        origin = f"{run.name}, {'best at' if run.best.validation else 'as stopped at'} step {run.best.step:,}"
+        return replace(self, learnt=Learnt(weights, run.preprocessing, origin, run.number))
+
+    def require_usable(self) -> Learnt:
+        """Raises unless the network can give an answer that means something."""
+        if not self.learnt:
+            raise UserError("This network has not been trained yet.")
+        if self.plan.obstacle:
+            raise UserError(self.plan.obstacle)
+        if fresh := untrained(self.plan, self.weights):
+            names = listing([step.path for step in fresh])
+            raise UserError(
+                f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change."
+            )
+        return self.learnt
+
+
+def project_of(run: Run) -> Project:
+    """The network as the run trained it, with its best weights so far."""
+    return Project(run.graph, run.data, run.recipe).using(run)

@@ -1,0 +1,45 @@
+"""Where a run starts from."""
+
+from dataclasses import replace
+
+from explorer.network.plan import Plan, plan
+from explorer.project.project import Project
+from explorer.training.run import Checkpoint, Run
+
+
+def new_run(project: Project, number: int) -> Run:
+    """From seeded weights. Frozen layers keep the ones on the canvas, or freezing would mean nothing."""
+    frozen = {step.key for step in project.plan.layers if step.frozen}
+    kept = {key: held for key, held in project.weights.items() if key in frozen}
+    return Run(number, project.graph, project.data, project.recipe, checkpoint=Checkpoint(kept))
+
+
+def continued_run(project: Project, number: int) -> Run:
+    """The latest run where it left off; or, if the canvas has moved on, a new one from the canvas's weights."""
+    run = resumable(project)
+    if not run or not run.checkpoint:
+        return replace(new_run(project, number), checkpoint=Checkpoint(project.weights))
+    checkpoint = run.checkpoint
+    if project.recipe.optimizer != run.recipe.optimizer:
+        checkpoint = replace(checkpoint, optimizer={})
+    same_length = (run.recipe.length, run.recipe.unit) == (project.recipe.length, project.recipe.unit)
+    started_at = run.started_at if run.state == "stopped" and same_length else run.clock
+    return replace(
+        run, graph=project.graph, recipe=project.recipe, started_at=started_at, checkpoint=checkpoint
+    )
+
+
+def resumable(project: Project) -> Run | None:
+    if not project.runs or not (run := project.runs[-1]).checkpoint or run.data != project.data:
+        return None
+    on_canvas = project.learnt and project.learnt.run == run.number
+    return run if on_canvas and _structure(plan(run.graph)) == _structure(project.plan) else None
+
+
+def next_number(project: Project) -> int:
+    return max((run.number for run in project.runs), default=0) + 1
+
+
+def _structure(plan: Plan) -> list[object]:
+    """What a network computes, whatever its names, places and grouping."""
+    return [(step.key, step.node.layer, step.sources, step.frozen) for step in plan.in_use]

@@ -1,0 +1,1 @@
+"""What is learnt. A task supplies batches, the loss, metrics and a preview, but no loop."""

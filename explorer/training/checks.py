@@ -1,0 +1,42 @@
+"""The reasons to refuse a run, all found before anything is allocated."""
+
+from math import prod
+
+from explorer.data.dataset import DataChoice
+from explorer.data.preprocessing import require_feedable
+from explorer.errors import UserError
+from explorer.layers.normalisation import BatchNorm
+from explorer.network.plan import FLOAT_BYTES, Plan
+from explorer.training.recipe import OPTIMIZERS, Recipe
+from explorer.wording import bytes_text
+
+
+def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
+    if plan.obstacle:
+        raise UserError(plan.obstacle)
+    if len(plan.inputs) > 1:
+        raise UserError(
+            f"The data gives one picture at a time, but the network has {len(plan.inputs)} inputs."
+        )
+    require_feedable(data.shape, plan.input_shape)
+    if not any(step.parameters and not step.frozen for step in plan.in_use):
+        raise UserError("There is nothing to learn: no layer has weights that are free to change.")
+    for step in plan.in_use:
+        is_norm = isinstance(step.node.layer, BatchNorm) and not step.frozen
+        if is_norm and step.signal and recipe.batch_size * prod(step.signal.shape[1:]) == 1:
+            raise UserError(f"{step.path} normalises over the batch, so the batch size must be at least 2.")
+
+
+def require_memory(plan: Plan, recipe: Recipe, batch_size: int, free_bytes: int) -> None:
+    parameters = sum(step.parameters for step in plan.in_use)
+    learning = sum(step.parameters for step in plan.in_use if not step.frozen)
+    slots = OPTIMIZERS[recipe.optimizer].copies
+    # Weights: live, best and checkpoint. Gradients. The optimiser's state: live and checkpoint.
+    for_weights = FLOAT_BYTES * (3 * parameters + (1 + 2 * slots) * learning)
+    for_batch = batch_size * sum(step.activation_bytes for step in plan.in_use)
+    if for_weights + for_batch > free_bytes:
+        remedy = "a smaller batch" if for_weights < free_bytes else "a smaller network"
+        raise UserError(
+            f"Training {parameters:,} parameters would need about {bytes_text(for_weights + for_batch)} of memory, "
+            f"and {bytes_text(free_bytes)} is free. Use {remedy}."
+        )

@@ -1,0 +1,83 @@
+"""A run's record. The same immutable value describes a run that is about to start, under way or over."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from explorer.data.dataset import DataChoice
+from explorer.data.preprocessing import Preprocessing
+from explorer.graph.storage import StoredGraph
+from explorer.network.weights import Array, Weights
+from explorer.tasks.results import Evaluation, Example
+from explorer.training.recipe import Recipe
+
+State = Literal["running", "finished", "stopped", "diverged"]
+
+
+class Clock(NamedTuple):
+    steps: int = 0
+    samples: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Best:
+    step: int
+    weights: Weights
+    validation: Evaluation | None
+    """None if the run was stopped before there was time to validate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """What a run needs to go on exactly as if it had not stopped."""
+
+    weights: Weights
+    optimizer: dict[int, dict[str, Array]] = field(default_factory=dict)
+    random: dict[str, Array] = field(default_factory=dict)
+    """The generators' states, by kind of device."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    number: int
+    graph: StoredGraph
+    data: DataChoice
+    recipe: Recipe
+    preprocessing: Preprocessing | None = None
+    """Fitted to the data at the start, unless it came with the weights."""
+    state: State = "running"
+    device: str = ""
+    clock: Clock = field(default_factory=Clock)
+    started_at: Clock = field(default_factory=Clock)
+    """Where the recipe's length counts from. Continuing a finished run moves it up."""
+    curves: dict[str, Array] = field(default_factory=dict)
+    """Rows of step and value, by names such as 'training loss' and 'validation accuracy'."""
+    best: Best | None = None
+    test: Evaluation | None = None
+    examples: tuple[Example, ...] = ()
+    checkpoint: Checkpoint | None = None
+
+    @property
+    def name(self) -> str:
+        return f"Run {self.number}"
+
+    @property
+    def samples_per_second(self) -> float:
+        return self.clock.samples / self.clock.seconds if self.clock.seconds else 0.0
+
+    @property
+    def held_out(self) -> Evaluation | None:
+        """The score of the best weights: on the test split if that was scored, else on validation."""
+        return self.test or (self.best.validation if self.best else None)
+
+    @property
+    def divergence(self) -> str:
+        kept = (
+            f"The weights of step {self.best.step:,} are kept"
+            if self.best
+            else "Earlier weights are untouched"
+        )
+        return (
+            f"Training diverged: the loss blew up by step {self.clock.steps:,}. {kept}. "
+            f"Try a learning rate below {self.recipe.learning_rate:g}."
+        )

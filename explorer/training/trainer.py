@@ -1,0 +1,163 @@
+"""The one training loop, a step at a time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from math import ceil
+from time import perf_counter
+
+import torch
+
+from explorer.data.dataset import Dataset
+from explorer.data.preprocessing import Preprocessing
+from explorer.errors import Cancelled
+from explorer.network.plan import plan
+from explorer.tasks.classify import Classify
+from explorer.tasks.task import Task
+from explorer.training import state
+from explorer.training.checks import require_memory, require_trainable
+from explorer.training.curves import Curves
+from explorer.training.device import Device
+from explorer.training.run import Best, Clock, Run, State
+
+_TRAINING_PER_VALIDATION = 8
+"""Samples learnt from for each one validated, which keeps validation to a few percent of the time."""
+_CHEAP_VALIDATION_MACS = 2e10
+_DIVERGED_LOSS = 1000
+"""Guessing among a thousand classes costs about 7."""
+_PATIENCE_AT_STOP = 0.3
+
+
+class Trainer:
+    """Carries on from wherever `run` stands. `check` is called during long work, and raises Cancelled."""
+
+    def __init__(
+        self, run: Run, dataset: Dataset, device: Device, check: Callable[[], None] = lambda: None
+    ) -> None:
+        planned = plan(run.graph, len(run.data.labels))
+        require_trainable(planned, run.data, run.recipe)
+        require_memory(
+            planned, run.recipe, min(run.recipe.batch_size, dataset.train.size), device.free_bytes()
+        )
+        preprocessing = run.preprocessing or Preprocessing.fitted_to(dataset)
+
+        torch.manual_seed(run.recipe.seed)
+        self.task: Task = Classify(planned, dataset, preprocessing, device.torch, run.recipe.seed)
+        self._optimizer = state.make_optimizer(self.task.network, run.recipe)
+        if run.checkpoint:
+            state.restore(run.checkpoint, self.task.network, self._optimizer, device.torch)
+        self.task.network.train()
+
+        self.recipe = run.recipe
+        self.diverged = False
+        self._run = replace(run, preprocessing=preprocessing, device=device.name, checkpoint=None)
+        self._device, self._check = device, check
+        self._steps, self._samples, self._seconds = run.clock
+        self._curves = Curves(run.curves)
+        self._unplotted: list[tuple[dict[str, torch.Tensor], int]] = []
+        self._validated_at = run.clock.steps if run.state == "finished" else None
+        # Validation goes by steps, never by time, so that which weights are best is reproducible.
+        self._interval = max(
+            4, ceil(_TRAINING_PER_VALIDATION * self.task.validation_size / run.recipe.batch_size)
+        )
+        cheap = planned.macs * self.task.validation_size < _CHEAP_VALIDATION_MACS
+        self._early = {self._interval // part for part in (2, 4, 8)} if cheap else set()
+
+    @property
+    def progress(self) -> float:
+        start = self._run.started_at
+        done = {
+            "steps": self._steps - start.steps,
+            "epochs": (self._samples - start.samples) / self.task.epoch_size,
+            "seconds": self._seconds - start.seconds,
+        }
+        return min(1.0, done[self.recipe.unit] / self.recipe.length)
+
+    @property
+    def done(self) -> bool:
+        return self.diverged or self.progress >= 1
+
+    def step(self) -> None:
+        with self._timed():
+            for group in self._optimizer.param_groups:
+                group["lr"] = self.recipe.rate_at(self.progress)
+            loss, metrics, size = self.task.loss(self._samples, self.recipe.batch_size)
+            self._optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            self._optimizer.step()
+            self._steps += 1
+            self._samples += size
+            self._unplotted.append((metrics, size))
+            if self._steps % self._interval == 0 or self._steps in self._early:
+                self._validate(self._check)
+
+    def report(self, with_examples: bool = False) -> Run:
+        """The run as it stands, sharing nothing that will change."""
+        with self._timed():
+            self._plot_training()
+            if with_examples and not self.diverged:
+                self._run = replace(self._run, examples=self.task.preview())
+        clock = Clock(self._steps, self._samples, self._seconds)
+        return replace(
+            self._run, state="running", recipe=self.recipe, clock=clock, curves=self._curves.so_far()
+        )
+
+    def finish(self) -> Run:
+        stopped = not self.done
+        with self._timed():
+            self._validate(_deadline(_PATIENCE_AT_STOP) if stopped else self._check)
+        ending: State = "diverged" if self.diverged else "stopped" if stopped else "finished"
+        run = replace(self.report(), state=ending)
+        if not self.diverged:
+            checkpoint = state.capture(self.task.network, self._optimizer, self._device.torch)
+            unvalidated = Best(self._steps, checkpoint.weights, None) if self._steps else None
+            run = replace(run, checkpoint=checkpoint, best=run.best if run.held_out else unvalidated)
+        if run.best and run.best.validation:
+            self.task.network.load(run.best.weights)
+            with suppress(Cancelled):
+                run = replace(run, examples=self.task.preview())
+                run = replace(run, test=self.task.test(self._check) if ending == "finished" else run.test)
+        return run
+
+    def _validate(self, check: Callable[[], None]) -> None:
+        self._plot_training()
+        if self.diverged or self._steps in (0, self._validated_at):
+            return
+        with suppress(Cancelled):
+            evaluation = self.task.validate(check)
+            self._validated_at = self._steps
+            self._plot("validation", evaluation.metrics)
+            to_beat = self._run.best and self._run.best.validation
+            if not self.diverged and (not to_beat or evaluation.merit >= to_beat.merit):
+                best = Best(self._steps, self.task.network.snapshot(), evaluation)
+                self._run = replace(self._run, best=best, test=None)
+
+    def _plot_training(self) -> None:
+        """Reading a value waits for the device, so the steps' metrics are gathered and read together."""
+        if self._unplotted:
+            batches, sizes = zip(*self._unplotted, strict=True)
+            totals = {
+                name: torch.stack([batch[name] for batch in batches]).sum().item() for name in batches[0]
+            }
+            self._plot("training", {name: total / sum(sizes) for name, total in totals.items()})
+            self._unplotted.clear()
+
+    def _plot(self, part: str, metrics: dict[str, float]) -> None:
+        self._curves.add(part, self._steps, metrics)
+        self.diverged |= not metrics["loss"] < _DIVERGED_LOSS
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        start = perf_counter()
+        yield
+        self._seconds += perf_counter() - start
+
+
+def _deadline(seconds: float) -> Callable[[], None]:
+    end = perf_counter() + seconds
+
+    def check() -> None:
+        if perf_counter() > end:
+            raise Cancelled
+
+    return check

@@ -1,0 +1,44 @@
+"""Numbers, shapes and lists as people write them."""
+
+from collections.abc import Sequence
+
+
+def shape_text(shape: Sequence[int]) -> str:
+    return "×".join(map(str, shape))
+
+
+def count_text(count: float) -> str:
+    """1,234 stays exact; from 100,000 on, three digits and a unit."""
+    if count < 100_000:
+        return f"{count:,.0f}"
+    return _scaled(count, 1000, ("", "k", "M", "G", "T"))
+
+
+def bytes_text(size: float) -> str:
+    return _scaled(size, 1000, (" B", " kB", " MB", " GB", " TB"))
+
+
+def duration_text(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"
+
+
+def plural(count: int, noun: str) -> str:
+    ending = "" if count == 1 else "es" if noun.endswith(("s", "x")) else "s"
+    return f"{count:,} {noun}{ending}"
+
+
+def listing(names: Sequence[str], most: int = 4) -> str:
+    """'a, b and c', cut short with 'and 7 more'."""
+    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def _scaled(value: float, step: int, units: Sequence[str]) -> str:
+    power = 0
+    while value >= step - 0.5 and power < len(units) - 1:
+        value, power = value / step, power + 1
+    return f"{value:.3g}{units[power]}"
