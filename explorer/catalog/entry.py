@@ -14,8 +14,8 @@ class Entry:
     name: str
     title: str
     family: str
-    origin: str
-    """Year and authors, or what it is for."""
+    year: int | None
+    authors: str
     tagline: str
     idea: str
     experiment: str
@@ -23,6 +23,10 @@ class Entry:
     graph: Callable[[], Graph]
     data: DataChoice
     recipe: Recipe = field(default_factory=Recipe)
+
+    @property
+    def readiness(self) -> str:
+        return "Untrained"
 
     def project(self) -> Project:
         return Project(self.graph(), self.data, self.recipe)

@@ -26,9 +26,7 @@ def blank() -> Project:
 
 
 def mlp() -> Graph:
-    return chain(
-        Input(), Flatten(), Dense(units=256), ReLU(), Dense(units=128), ReLU(), Dense(units=10), Output()
-    )
+    return chain(Input(), Flatten(), Dense(units=256), ReLU(), Dense(units=128), ReLU(), Dense(units=10), Output())
 
 
 def lenet5() -> Graph:
@@ -43,12 +41,12 @@ def lenet5() -> Graph:
 
 
 def small_cnn() -> Graph:
+    # Channel counts are multiples of 16: torch's CPU batch normalisation was four times slower at 24 than at 32.
     def stage(filters: int) -> Block:
         return chain_block("Stage", Conv2d(filters=filters, bias=False), BatchNorm(), ReLU(), MaxPool())
 
-    return chain(
-        Input(), stage(24), stage(48), stage(64), Flatten(), Dropout(rate=0.2), Dense(units=10), Output()
-    )
+    head = (Flatten(), Dense(units=128, bias=False), BatchNorm(), ReLU(), Dropout(), Dense(units=10))
+    return chain(Input(), stage(16), stage(48), *head, Output())
 
 
 ENTRIES = (
@@ -56,7 +54,8 @@ ENTRIES = (
         "mlp",
         "Multilayer perceptron",
         "First networks",
-        "1986 · Rumelhart, Hinton and Williams",
+        1986,
+        "Rumelhart, Hinton and Williams",
         "Dense layers only. It reads digits within seconds.",
         "Every unit is connected to every unit of the layer before, and backpropagation tells each hidden unit "
         "how it contributed to the error. The network knows nothing of pictures: shuffle the pixels the same "
@@ -70,7 +69,8 @@ ENTRIES = (
         "lenet5",
         "LeNet-5",
         "First networks",
-        "1998 · LeCun, Bottou, Bengio and Haffner",
+        1998,
+        "LeCun, Bottou, Bengio and Haffner",
         "The convolutional network that read bank cheques.",
         "Small filters are shared across the whole picture, and pooling makes exact positions matter less. "
         "This is the usual modern form: the paper's pooling has learnt scales, its second convolution sees "
@@ -84,8 +84,9 @@ ENTRIES = (
         "small-cnn",
         "Small CNN",
         "First networks",
-        "Today's standard recipe",
-        "Three stages that tell ten kinds of clothing apart.",
+        None,
+        "The everyday convolutional recipe",
+        "Two stages that tell ten kinds of clothing apart.",
         "Each stage is a convolution, batch normalisation, ReLU and max pooling. As the picture shrinks the "
         "channels grow, so the network trades knowing where something is for knowing what it is.",
         "Double-click a stage to go inside, and watch the receptive field grow down the summary.",

@@ -54,9 +54,7 @@ def list_names(as_json: AsJson = False) -> None:
 @app.command("summary")
 def summarise(
     network: NetworkName,
-    shape: Annotated[
-        str | None, typer.Option("--input", help="Another input shape, such as 3x224x224.")
-    ] = None,
+    shape: Annotated[str | None, typer.Option("--input", help="Another input shape, such as 3x224x224.")] = None,
     classes: Annotated[int | None, typer.Option(min=1, help="Fit the head to this many classes.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -94,9 +92,7 @@ def train(
     batch_size: Annotated[int | None, typer.Option(help="Samples per step.")] = None,
     optimizer: Annotated[str | None, typer.Option(help=", ".join(OPTIMIZERS))] = None,
     lr: Annotated[float | None, typer.Option(help="The learning rate.")] = None,
-    seed: Annotated[
-        int | None, typer.Option(help="Fixes the first weights and the order of samples.")
-    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes the first weights and the order of samples.")] = None,
     device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
     go_on: Annotated[bool, typer.Option("--continue", help="Go on from the project's weights.")] = False,
     out: Annotated[Path | None, typer.Option(help="Save the trained project as this .nnx file.")] = None,

@@ -20,6 +20,4 @@ def read_folder(folder: Path) -> tuple[Split, Split]:
                 batches[Path(member.name).stem] = np.frombuffer(file.read(), _RECORD)
     test = batches.pop("test_batch")
     train = np.concatenate([batches[name] for name in sorted(batches)])
-    return Split(train["image"], train["label"].astype(np.int64)), Split(
-        test["image"], test["label"].astype(np.int64)
-    )
+    return Split(train["image"], train["label"].astype(np.int64)), Split(test["image"], test["label"].astype(np.int64))

@@ -53,7 +53,5 @@ def hold_out(split: Split) -> tuple[Split, Split]:
         raise UserError(f"Training needs at least 3 samples, and the data has {split.size}.")
     order = np.random.default_rng(0).permutation(split.size)
     held = min(_MOST_VALIDATION, max(1, round(split.size * _VALIDATION_SHARE)))
-    train, validation = (
-        Split(split.images[part], split.targets[part]) for part in (order[held:], order[:held])
-    )
+    train, validation = (Split(split.images[part], split.targets[part]) for part in (order[held:], order[:held]))
     return train, validation

@@ -59,6 +59,4 @@ def _fetch_one(remote: Remote, path: Path, received: Callable[[int], None]) -> N
             digest.update(chunk)
             received(len(chunk))
         if digest.hexdigest() != remote.sha256:
-            raise UserError(
-                f"The download of {remote.name} has the wrong checksum and was discarded. Try again."
-            )
+            raise UserError(f"The download of {remote.name} has the wrong checksum and was discarded. Try again.")

@@ -56,10 +56,10 @@ def _ink(grey: Image.Image, faintest: float) -> Image.Image:
 
 def _background(values: NDArray[np.float32]) -> NDArray[np.float32]:
     """A tilted plane through the border's typical values, since photographed paper is never evenly lit."""
-    rows, columns = np.indices(values.shape, np.float32)
+    rows, columns = np.indices(values.shape, sparse=True)
     border = _border(values)
     typical = np.abs(border - np.median(border)) <= 3 * np.median(np.abs(border - np.median(border)))
-    places = np.stack([_border(rows), _border(columns), np.ones_like(border)], axis=1)
+    places = np.stack([_border(np.broadcast_to(axis, values.shape)) for axis in (rows, columns, 1)], axis=1)
     down, across, level = np.linalg.lstsq(places[typical], border[typical])[0]
     plane: NDArray[np.float32] = down * rows + across * columns + level
     return plane
@@ -70,9 +70,7 @@ def _with_usual_stroke(ink: Image.Image) -> Image.Image:
     large = ImageOps.expand(large, _WORKING_SIZE // 8)
     solid = np.asarray(large) > 100
     outline = np.count_nonzero(np.diff(solid, axis=0)) + np.count_nonzero(np.diff(solid, axis=1))
-    width = (
-        2.5 * solid.sum() / max(1, outline)
-    )  # area over half the outline, whose staircase is a quarter longer
+    width = 2.5 * solid.sum() / max(1, outline)  # area over half the outline, whose staircase is a quarter longer
     thinnest, thickest = (share * _WORKING_SIZE for share in _STROKE_RANGE)
     change = round((np.clip(width, thinnest, thickest) - width) / 2)
     for _ in range(abs(change) if change > 0 else min(-change, _WORKING_SIZE // 20)):

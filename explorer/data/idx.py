@@ -26,9 +26,7 @@ def read_folder(folder: Path) -> tuple[Split, Split | None]:
         )
     if test and test.images.shape[1:] != train.images.shape[1:]:
         sizes = [shape_text(split.images.shape[1:]) for split in (train, test)]
-        raise UserError(
-            f"In {folder}, the training pictures are {sizes[0]} but the test pictures {sizes[1]}."
-        )
+        raise UserError(f"In {folder}, the training pictures are {sizes[0]} but the test pictures {sizes[1]}.")
     return train, test if test and test.size else None
 
 
@@ -36,9 +34,7 @@ def _read_split(folder: Path, part: str) -> Split | None:
     image_file, label_file = (_find(folder, part, content) for content in ("images", "labels"))
     if not image_file or not label_file:
         if lone := image_file or label_file:
-            raise UserError(
-                f"{lone.name} has no matching file of {'labels' if image_file else 'images'} in {folder}."
-            )
+            raise UserError(f"{lone.name} has no matching file of {'labels' if image_file else 'images'} in {folder}.")
         return None
     images, labels = read(image_file), read(label_file)
     if images.ndim == 3:
@@ -79,9 +75,7 @@ def read(path: Path) -> Pixels:
     except (OSError, EOFError, zlib.error) as error:
         raise UserError(f"{path.name} cannot be read: {error}.") from None
     if len(values) != prod(shape):
-        raise UserError(
-            f"{path.name} is damaged: its size does not match the {shape_text(shape)} that it declares."
-        )
+        raise UserError(f"{path.name} is damaged: its size does not match the {shape_text(shape)} that it declares.")
     return np.frombuffer(values, np.uint8).reshape(shape)
 
 

@@ -41,9 +41,7 @@ class Preprocessing:
     def pixels(self, image: Image.Image) -> Pixels:
         """A picture as it would be in the dataset: channels × height × width."""
         framed = frame(image, self.framing, self.size[::-1], self.crop)
-        return np.atleast_3d(np.array(framed.convert("L" if len(self.mean) == 1 else "RGB"))).transpose(
-            2, 0, 1
-        )
+        return np.atleast_3d(np.array(framed.convert("L" if len(self.mean) == 1 else "RGB"))).transpose(2, 0, 1)
 
     def inputs(self, pixels: Tensor, shape: Shape) -> Tensor:
         """A batch of bytes as input for a network that takes `shape`."""
@@ -55,9 +53,7 @@ class Preprocessing:
         if len(self.mean) == 1:
             batch = batch.sub_(255 * self.mean[0]).div_(255 * self.deviation[0])
         else:
-            mean, deviation = (
-                batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.deviation)
-            )
+            mean, deviation = (batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.deviation))
             batch = (batch - 255 * mean) / (255 * deviation)
         if len(shape) != 3:
             return batch.reshape(len(batch), *shape)

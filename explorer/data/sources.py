@@ -56,14 +56,8 @@ class Source:
 
 
 def _idx_files(site: str, *sizes_and_checksums: tuple[int, str]) -> tuple[Remote, ...]:
-    names = [
-        f"{part}-{content}-ubyte.gz"
-        for part in ("train", "t10k")
-        for content in ("images-idx3", "labels-idx1")
-    ]
-    return tuple(
-        Remote(f"{site}/{name}", *facts) for name, facts in zip(names, sizes_and_checksums, strict=True)
-    )
+    names = [f"{part}-{content}-ubyte.gz" for part in ("train", "t10k") for content in ("images-idx3", "labels-idx1")]
+    return tuple(Remote(f"{site}/{name}", *facts) for name, facts in zip(names, sizes_and_checksums, strict=True))
 
 
 _MNIST_FILES = _idx_files(
@@ -116,9 +110,7 @@ def load(source: str) -> Dataset:
         return _load_named(named, named.folder)
     folder = Path(source).expanduser().resolve()
     if not folder.is_dir():
-        raise UserError(
-            f"There is no folder {source}. The named datasets are {listing(list(SOURCES), most=9)}."
-        )
+        raise UserError(f"There is no folder {source}. The named datasets are {listing(list(SOURCES), most=9)}.")
     return _numbered(folder, *idx.read_folder(folder))
 
 

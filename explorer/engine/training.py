@@ -26,9 +26,7 @@ _EXAMPLES_SHARE = 0.03
 class Train(Job[Run]):
     """Its result is the run as it ended, also when it was stopped."""
 
-    def __init__(
-        self, run: Run, title: str = "Training", watched: bool = False, paused: bool = False
-    ) -> None:
+    def __init__(self, run: Run, title: str = "Training", watched: bool = False, paused: bool = False) -> None:
         super().__init__(title)
         self.latest = run
         self.paused = paused
@@ -66,17 +64,13 @@ class Train(Job[Run]):
             return self._drive(Trainer(self.latest, self._dataset(), device, self.check))
         except (RuntimeError, MemoryError) as error:
             if is_out_of_memory(error):
-                raise UserError(
-                    f"The {device.name} ran out of memory. Use a smaller batch or network."
-                ) from None
+                raise UserError(f"The {device.name} ran out of memory. Use a smaller batch or network.") from None
             raise
 
     def _dataset(self) -> Dataset:
         dataset = sources.load(self.latest.data.source)
         if dataset.choice != self.latest.data:
-            raise UserError(
-                f"The classes or picture size in {dataset.choice.source} have changed. Choose it again."
-            )
+            raise UserError(f"The classes or picture size in {dataset.choice.source} have changed. Choose it again.")
         self.check()
         return dataset
 

@@ -76,12 +76,10 @@ def rename(graph: Graph, node_id: str, name: str) -> Graph:
     return graph.with_nodes(replace(graph[node_id], name=name))
 
 
-def configure(graph: Graph, node_id: str, **settings: object) -> Graph:
+def configure(graph: Graph, node_id: str, /, **settings: object) -> Graph:
     layer = graph[node_id].layer.changed(**settings)
     if isinstance(layer, Block) and layer.repeat > 1 and layer.input_count != layer.output_count:
-        raise UserError(
-            "To repeat, a block needs as many outputs as inputs, so that each copy feeds the next."
-        )
+        raise UserError("To repeat, a block needs as many outputs as inputs, so that each copy feeds the next.")
     return graph.with_nodes(replace(graph[node_id], layer=layer))
 
 

@@ -14,15 +14,11 @@ from explorer.layers.ends import BlockInput, BlockOutput, Sink, Source
 
 def group(graph: Graph, node_ids: Collection[str]) -> Graph:
     """Replaces the nodes by a block, which is the last node of the result."""
-    members = [
-        node for node in graph.ordered if node.id in node_ids and not isinstance(node.layer, Source | Sink)
-    ]
+    members = [node for node in graph.ordered if node.id in node_ids and not isinstance(node.layer, Source | Sink)]
     inside = {node.id for node in members}
     if not members:
         raise UserError("Select the layers to group first. Inputs and outputs stay outside a block.")
-    leaving = [
-        wire for node in members for wire in graph.wires_from(node.id) if wire.target.node not in inside
-    ]
+    leaving = [wire for node in members for wire in graph.wires_from(node.id) if wire.target.node not in inside]
     if inside & graph.downstream(wire.target.node for wire in leaving):
         raise UserError("A path leaves the selection and comes back into it. Select the layers on it too.")
 

@@ -42,11 +42,7 @@ def positions(nodes: list[str], edges: list[tuple[str, str]], wrap: bool = True)
 
     places: dict[str, Point] = {}
     left = 0.0
-    breaks = (
-        _column_breaks(len(rows), [(depth[source], depth[target]) for source, target in edges])
-        if wrap
-        else []
-    )
+    breaks = _column_breaks(len(rows), [(depth[source], depth[target]) for source, target in edges]) if wrap else []
     for first, end in zip([0, *breaks], [*breaks, len(rows)], strict=True):
         column = [node for level in range(first, end) for node in rows[level]]
         shift = left - min((across[node] for node in column), default=0)

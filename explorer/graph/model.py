@@ -156,8 +156,8 @@ class Block(Layer):
 
     title, family, stem = "Block", Family.BLOCK, "block"
 
-    repeat: int = Field(1, ge=1, le=1000, description="How many copies run one after the other")
-    kind: str = Field("Block", min_length=1, max_length=80, description="What this sort of block is called")
+    repeat: int = Field(default=1, ge=1, le=1000, description="How many copies run one after the other")
+    kind: str = Field(default="Block", min_length=1, max_length=80, description="What this sort of block is called")
     graph: Graph = Graph()
 
     @property

@@ -46,9 +46,7 @@ def connect(graph: Graph, wire: Wire) -> Graph:
     if reason := refusal(graph, wire):
         raise UserError(reason)
     node, slot = graph[wire.target.node], wire.target.slot
-    return graph.with_nodes(
-        replace(node, inputs=(*node.inputs[:slot], wire.source, *node.inputs[slot + 1 :]))
-    )
+    return graph.with_nodes(replace(node, inputs=(*node.inputs[:slot], wire.source, *node.inputs[slot + 1 :])))
 
 
 def disconnect(graph: Graph, *targets: Port) -> Graph:

@@ -43,7 +43,7 @@ class LeakyReLU(Activation):
 
     title, stem, formula = "Leaky ReLU", "relu", "x if x > 0, else slope·x"
 
-    slope: float = Field(0.01, description="The slope below zero")
+    slope: float = Field(default=0.01, description="The slope below zero")
 
     @property
     def code(self) -> Constructor:
@@ -55,8 +55,8 @@ class RReLU(Activation):
 
     title, stem, formula = "RReLU", "relu", "x if x > 0, else a·x, with a random"
 
-    lower: float = Field(1 / 8, ge=0, description="The smallest slope")
-    upper: float = Field(1 / 3, ge=0, description="The largest slope")
+    lower: float = Field(default=1 / 8, ge=0, description="The smallest slope")
+    upper: float = Field(default=1 / 3, ge=0, description="The largest slope")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -74,7 +74,7 @@ class ELU(Activation):
 
     title, stem, formula = "ELU", "elu", "x if x > 0, else α·(eˣ − 1)"
 
-    alpha: float = Field(1.0, ge=0, description="How far below zero it levels off")
+    alpha: float = Field(default=1.0, ge=0, description="How far below zero it levels off")
 
     @property
     def code(self) -> Constructor:
@@ -132,9 +132,7 @@ class RationalTanh(Activation):
     @property
     def code(self) -> Expression:
         y = "({0} * 2 / 3)"
-        return Expression(
-            f"1.7159 * {{0}}.sign() * (1 - 1 / (1 + {y}.abs() + {y} ** 2 + 1.41645 * {y} ** 4))"
-        )
+        return Expression(f"1.7159 * {{0}}.sign() * (1 - 1 / (1 + {y}.abs() + {y} ** 2 + 1.41645 * {y} ** 4))")
 
 
 class Softmax(Activation):
@@ -169,7 +167,7 @@ class Maxout(Activation):
 
     title, stem, formula = "Maxout", "maxout", "max(x₁, …, xₖ)"
 
-    pieces: int = Field(2, ge=2, le=1024, description="How many channels compete for each output")
+    pieces: int = Field(default=2, ge=2, le=1024, description="How many channels compete for each output")
 
     @property
     def caption(self) -> str:

@@ -38,14 +38,14 @@ class Filtering(Layer):
     rare = ("dilation", "groups", "padding_mode", "bias")
     axes: ClassVar[int] = 2
 
-    kernel: Extent = Field(3, description="The size of each filter, such as 3 or 1×7")
-    stride: Extent = Field(1, description="How far the filter moves at a time")
-    padding: Padding = Field("same", description="A number, or 'same' to keep the size at stride 1")
-    dilation: Extent = Field(1, description="The distance between the filter's taps")
+    kernel: Extent = Field(default=3, description="The size of each filter, such as 3 or 1×7")
+    stride: Extent = Field(default=1, description="How far the filter moves at a time")
+    padding: Padding = Field(default="same", description="A number, or 'same' to keep the size at stride 1")
+    dilation: Extent = Field(default=1, description="The distance between the filter's taps")
     padding_mode: Literal["zeros", "reflect", "replicate", "circular"] = Field(
-        "zeros", description="What the border is filled with"
+        default="zeros", description="What the border is filled with"
     )
-    bias: bool = Field(True, description="Add a learnt constant to each filter")
+    bias: bool = Field(default=True, description="Add a learnt constant to each filter")
 
     @property
     def window_text(self) -> str:
@@ -83,13 +83,9 @@ class Filtering(Layer):
         else:
             padding = [2 * each for each in per_axis(self.padding, self.axes)]
         if self.stride != 1 and any(each % 2 for each in padding):
-            raise ShapeError(
-                "An even kernel with a stride has no 'same' padding. Give the padding as a number."
-            )
+            raise ShapeError("An even kernel with a stride has no 'same' padding. Give the padding as a number.")
         spare = {"reflect": 1, "circular": 0}.get(self.padding_mode)
-        if spare is not None and any(
-            ceil(p / 2) > n - spare for p, n in zip(padding, shape[1:], strict=True)
-        ):
+        if spare is not None and any(ceil(p / 2) > n - spare for p, n in zip(padding, shape[1:], strict=True)):
             raise ShapeError(f"{shape_text(shape)} is too small for this much {self.padding_mode} padding.")
         return [Slide(*axis) for axis in zip(shape[1:], kernel, stride, padding, dilation, strict=True)]
 
@@ -97,8 +93,8 @@ class Filtering(Layer):
 class Convolution(Filtering):
     width_setting = "filters"
 
-    filters: Count = Field(32, description="How many patterns to look for; one output channel each")
-    groups: Count = Field(1, description="Split the channels into groups that do not see each other")
+    filters: Count = Field(default=32, description="How many patterns to look for; one output channel each")
+    groups: Count = Field(default=1, description="Split the channels into groups that do not see each other")
 
     @property
     def caption(self) -> str:
@@ -127,7 +123,7 @@ class DepthwiseConv2d(Filtering):
 
     title, stem = "Depthwise convolution", "depthwise"
 
-    multiplier: Count = Field(1, description="Filters per input channel")
+    multiplier: Count = Field(default=1, description="Filters per input channel")
 
     @property
     def caption(self) -> str:
@@ -145,13 +141,13 @@ class TransposedConv2d(Layer):
     rare = ("output_padding", "groups", "bias")
     width_setting = "filters"
 
-    filters: Count = Field(32, description="How many channels come out")
-    kernel: Extent = Field(2, description="The size of each stamp")
-    stride: Extent = Field(2, description="How far apart the stamps land")
-    padding: Margin = Field(0, description="How much is trimmed from each edge")
-    output_padding: Margin = Field(0, description="Extra rows and columns at the far edges")
-    groups: Count = Field(1, description="Split the channels into groups that do not see each other")
-    bias: bool = Field(True, description="Add a learnt constant to each filter")
+    filters: Count = Field(default=32, description="How many channels come out")
+    kernel: Extent = Field(default=2, description="The size of each stamp")
+    stride: Extent = Field(default=2, description="How far apart the stamps land")
+    padding: Margin = Field(default=0, description="How much is trimmed from each edge")
+    output_padding: Margin = Field(default=0, description="Extra rows and columns at the far edges")
+    groups: Count = Field(default=1, description="Split the channels into groups that do not see each other")
+    bias: bool = Field(default=True, description="Add a learnt constant to each filter")
 
     @property
     def caption(self) -> str:
@@ -201,8 +197,8 @@ class Upsample(Layer):
 
     title, family, stem = "Upsample", Family.CONVOLUTION, "upsample"
 
-    scale: int = Field(2, ge=1, le=1024, description="How many times larger")
-    mode: Literal["nearest", "linear"] = Field("nearest", description="Repeat values, or blend neighbours")
+    scale: int = Field(default=2, ge=1, le=1024, description="How many times larger")
+    mode: Literal["nearest", "linear"] = Field(default="nearest", description="Repeat values, or blend neighbours")
 
     @property
     def caption(self) -> str:

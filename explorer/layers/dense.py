@@ -17,8 +17,8 @@ class Dense(Layer):
     title, family, stem = "Dense", Family.DENSE, "dense"
     width_setting = "units"
 
-    units: Count = Field(128, description="How many values come out")
-    bias: bool = Field(True, description="Add a learnt constant to each unit")
+    units: Count = Field(default=128, description="How many values come out")
+    bias: bool = Field(default=True, description="Add a learnt constant to each unit")
 
     @property
     def caption(self) -> str:
@@ -27,9 +27,7 @@ class Dense(Layer):
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
         if len(shape) > 2:
-            raise ShapeError(
-                f"Dense needs a flat row, such as {prod(shape)}, but gets {shape_text(shape)}.", Flatten()
-            )
+            raise ShapeError(f"Dense needs a flat row, such as {prod(shape)}, but gets {shape_text(shape)}.", Flatten())
         *steps, width = shape
         macs = prod(shape) * self.units
         count = (width + self.bias) * self.units

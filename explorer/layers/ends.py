@@ -28,7 +28,7 @@ class Input(Source):
 
     title, family, stem = "Input", Family.ENDS, "input"
 
-    shape: Sizes = Field((1, 28, 28), description="Channels×height×width, without the batch")
+    shape: Sizes = Field(default=(1, 28, 28), description="Channels×height×width, without the batch")
 
     @property
     def caption(self) -> str:
@@ -44,8 +44,8 @@ class Output(Sink):
     title, family, stem = "Output", Family.ENDS, "output"
     rare = ("loss_weight", "auxiliary")
 
-    loss_weight: float = Field(1.0, ge=0, description="How much this output counts in the loss")
-    auxiliary: bool = Field(False, description="Adds to the loss in training, but gives no answer")
+    loss_weight: float = Field(default=1.0, ge=0, description="How much this output counts in the loss")
+    auxiliary: bool = Field(default=False, description="Adds to the loss in training, but gives no answer")
 
     @property
     def caption(self) -> str:

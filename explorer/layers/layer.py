@@ -51,6 +51,10 @@ class Layer(Settings):
         return ""
 
     @classmethod
+    def names(cls) -> list[str]:
+        return sorted(super().names(), key=lambda name: name != cls.width_setting)
+
+    @classmethod
     def explanation(cls) -> str:
         return " ".join(cleandoc(cls.__doc__ or "").split())
 

@@ -55,7 +55,7 @@ class Concatenate(Merge):
 
     title, stem = "Concatenate", "concat"
 
-    axis: Axis = Field(1, description="The axis to stack along; 1 is the channels")
+    axis: Axis = Field(default=1, description="The axis to stack along; 1 is the channels")
 
     def analyse(self, *shapes: Shape) -> Analysis:
         require_axis(self.axis, min(shapes, key=len))
@@ -69,9 +69,5 @@ class Concatenate(Merge):
         return Analysis(
             (*shapes[0][before], sum(sizes), *shapes[0][after]),
             Expression(f"torch.cat([{', '.join(_placeholders(shapes))}], dim={self.axis})"),
-            sums=(
-                Sum(
-                    "Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}"
-                ),
-            ),
+            sums=(Sum("Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}"),),
         )

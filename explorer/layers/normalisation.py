@@ -21,8 +21,8 @@ class BatchNorm(Layer):
 
     title, family, stem = "Batch normalisation", Family.NORMALISATION, "norm"
 
-    epsilon: float = Field(1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
-    momentum: float = Field(0.1, ge=0, le=1, description="How fast the gathered averages follow each batch")
+    epsilon: float = Field(default=1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
+    momentum: float = Field(default=0.1, ge=0, le=1, description="How fast the gathered averages follow each batch")
 
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
@@ -44,7 +44,7 @@ class LayerNorm(Layer):
 
     title, family, stem = "Layer normalisation", Family.NORMALISATION, "norm"
 
-    epsilon: float = Field(1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
+    epsilon: float = Field(default=1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
 
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
@@ -65,10 +65,10 @@ class LocalResponseNorm(Layer):
     title, family, stem = "Local response normalisation", Family.NORMALISATION, "norm"
     rare = ("alpha", "beta", "k")
 
-    size: Count = Field(5, description="How many neighbouring channels compete")
-    alpha: float = Field(1e-4, ge=0, description="The weight of their mean square")
-    beta: float = Field(0.75, ge=0, description="The exponent of the divisor")
-    k: float = Field(1.0, gt=0, description="Added to the divisor")
+    size: Count = Field(default=5, description="How many neighbouring channels compete")
+    alpha: float = Field(default=1e-4, ge=0, description="The weight of their mean square")
+    beta: float = Field(default=0.75, ge=0, description="The exponent of the divisor")
+    k: float = Field(default=1.0, gt=0, description="Added to the divisor")
 
     def analyse(self, *shapes: Shape) -> Analysis:
         require_spatial(self.title, shapes[0], 2, 1)
@@ -83,7 +83,7 @@ class Dropout(Layer):
 
     title, family, stem = "Dropout", Family.NORMALISATION, "dropout"
 
-    rate: Probability = Field(0.25, description="The share of values dropped")
+    rate: Probability = Field(default=0.25, description="The share of values dropped")
 
     @property
     def caption(self) -> str:
@@ -99,7 +99,7 @@ class StochasticDepth(Layer):
 
     title, family, stem = "Stochastic depth", Family.NORMALISATION, "drop_path"
 
-    rate: Probability = Field(0.1, description="The share of samples for which the branch is dropped")
+    rate: Probability = Field(default=0.1, description="The share of samples for which the branch is dropped")
 
     @property
     def caption(self) -> str:

@@ -17,10 +17,10 @@ class Pool(Layer):
     family, stem = Family.POOLING, "pool"
     rare = ("ceil_mode", "count_padding")
 
-    kernel: Extent = Field(2, description="The size of each neighbourhood")
-    stride: Extent = Field(2, description="How far the window moves at a time")
-    padding: Margin = Field(0, description="The border added to each edge")
-    ceil_mode: bool = Field(False, description="Keep a last window that overhangs the edge")
+    kernel: Extent = Field(default=2, description="The size of each neighbourhood")
+    stride: Extent = Field(default=2, description="How far the window moves at a time")
+    padding: Margin = Field(default=0, description="The border added to each edge")
+    ceil_mode: bool = Field(default=False, description="Keep a last window that overhangs the edge")
 
     @property
     def caption(self) -> str:
@@ -63,7 +63,7 @@ class AveragePool(Pool):
 
     title = "Average pooling"
 
-    count_padding: bool = Field(True, description="Count the padding's zeros in the mean")
+    count_padding: bool = Field(default=True, description="Count the padding's zeros in the mean")
 
     def analyse(self, *shapes: Shape) -> Analysis:
         return self.pool(shapes[0], "AvgPool", count_include_pad=(self.count_padding, True))
@@ -73,7 +73,7 @@ class AdaptivePool(Layer):
     family, stem = Family.POOLING, "pool"
     torch_name: ClassVar[str]
 
-    size: Extent = Field(4, description="The size that comes out, whatever goes in")
+    size: Extent = Field(default=4, description="The size that comes out, whatever goes in")
 
     @property
     def caption(self) -> str:

@@ -19,6 +19,11 @@ class Settings(BaseModel):
     rare: ClassVar[tuple[str, ...]] = ()
     """The fields that sit under More."""
 
+    @classmethod
+    def names(cls) -> list[str]:
+        """The fields that a user sets, which are those with a description."""
+        return [name for name, field in cls.model_fields.items() if field.description]
+
     def changed(self, **settings: object) -> Self:
         try:
             return type(self).model_validate({**dict(self), **settings})

@@ -31,7 +31,7 @@ class Reshape(Layer):
 
     title, family, stem = "Reshape", Family.SHAPING, "reshape"
 
-    shape: OpenSizes = Field((1, -1), description="The new shape; one size may be -1, for 'the rest'")
+    shape: OpenSizes = Field(default=(1, -1), description="The new shape; one size may be -1, for 'the rest'")
 
     @property
     def caption(self) -> str:
@@ -53,7 +53,7 @@ class Permute(Layer):
 
     title, family, stem = "Permute", Family.SHAPING, "permute"
 
-    order: Sizes = Field((2, 3, 1), description="The input's axes, counted from 1, in their new order")
+    order: Sizes = Field(default=(2, 3, 1), description="The input's axes, counted from 1, in their new order")
 
     @property
     def caption(self) -> str:
@@ -76,8 +76,8 @@ class Mean(Layer):
 
     title, family, stem = "Mean", Family.SHAPING, "mean"
 
-    axes: Sizes = Field((2, 3), description="The axes to average over, counted from 1")
-    keep_axes: bool = Field(False, description="Leave the averaged axes in the shape, with size 1")
+    axes: Sizes = Field(default=(2, 3), description="The axes to average over, counted from 1")
+    keep_axes: bool = Field(default=False, description="Leave the averaged axes in the shape, with size 1")
 
     @property
     def caption(self) -> str:
@@ -90,9 +90,7 @@ class Mean(Layer):
         sizes = [(1 if axis in axes else size, axis) for axis, size in enumerate(given, 1)]
         shape = tuple(size for size, axis in sizes if self.keep_axes or axis not in axes)
         if not shape:
-            raise ShapeError(
-                f"Averaging over every axis of {shape_text(given)} leaves no shape. Keep the axes."
-            )
+            raise ShapeError(f"Averaging over every axis of {shape_text(given)} leaves no shape. Keep the axes.")
         keep = ", keepdim=True" if self.keep_axes else ""
         code = Expression(f"{{0}}.mean(dim={axes if len(axes) > 1 else axes[0]}{keep})")
         return Analysis(shape, code, windows=() if axes == (1,) and self.keep_axes else None)

@@ -68,8 +68,7 @@ class Slide:
         return Sum(
             subject,
             f"{left}(size + 2·padding − {kernel}) / stride{right}{last}",
-            f"{left}({self.size} + 2·{self.padding / 2:g} − {span}) / {self.stride}{right}{last}"
-            f" = {self.positions}",
+            f"{left}({self.size} + 2·{self.padding / 2:g} − {span}) / {self.stride}{right}{last} = {self.positions}",
         )
 
 

@@ -69,9 +69,7 @@ def _resize_head(plan: Plan, output: Step, classes: int) -> Fix | None:
     setting = {str(found.node.layer.width_setting): classes}
     return Fix(
         f"Match the class count: set {found.node.name} to {classes}",
-        lambda graph: graph.edited_inside(
-            found.trail, lambda g: edits.configure(g, found.node.id, **setting)
-        ),
+        lambda graph: graph.edited_inside(found.trail, lambda g: edits.configure(g, found.node.id, **setting)),
     )
 
 
@@ -92,6 +90,4 @@ def _projection(merge: Step) -> Fix | None:
 
 def _insertion(label: str, step: Step, layer: Layer, slot: int = 0) -> Fix:
     target = Port(step.node.id, slot)
-    return Fix(
-        label, lambda graph: graph.edited_inside(step.trail, lambda g: edits.insert_before(g, target, layer))
-    )
+    return Fix(label, lambda graph: graph.edited_inside(step.trail, lambda g: edits.insert_before(g, target, layer)))

@@ -25,9 +25,7 @@ class Network(nn.Module):
         super().__init__()
         self._wanted = list(wanted or (step.key for step in plan.outputs))
         self._inputs = [step.key for step in plan.inputs]
-        self.steps = [
-            step for step in plan.needed_for(self._wanted) if not isinstance(step.node.layer, Input)
-        ]
+        self.steps = [step for step in plan.needed_for(self._wanted) if not isinstance(step.node.layer, Input)]
         self.layers = nn.ModuleList(map(build_layer, self.steps))
         for step, layer in self.pairs():
             layer.requires_grad_(not step.frozen)
@@ -92,9 +90,7 @@ class Network(nn.Module):
         """Copies in the weights that fit. Other layers keep the ones that they have."""
         for step, layer in self.pairs():
             if step.parameters and fits(step, weights):
-                layer.load_state_dict(
-                    {name: torch.from_numpy(held) for name, held in weights[step.key].items()}
-                )
+                layer.load_state_dict({name: torch.from_numpy(held) for name, held in weights[step.key].items()})
 
     def snapshot(self) -> Weights:
         return {

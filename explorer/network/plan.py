@@ -179,9 +179,7 @@ class _Planner:
         self._layers_left -= len(steps)
         return tuple(steps)
 
-    def _step(
-        self, node: Node, scope: _Scope, inputs: tuple[Signal | None, ...], entering: Signal | None
-    ) -> Step:
+    def _step(self, node: Node, scope: _Scope, inputs: tuple[Signal | None, ...], entering: Signal | None) -> Step:
         layer, key = node.layer, repeated_id(node.id, scope.marks)
         place = (node, key, scope.prefix + node.name, scope.trail, scope.frozen or node.frozen, inputs)
         if isinstance(layer, BlockInput):
@@ -190,9 +188,7 @@ class _Planner:
         if isinstance(layer, Block):
             repeats, outputs = self._repeats(node, layer, scope, inputs)
             if len(repeats) < layer.repeat:
-                problem = Problem(
-                    f"With its repeats, the network has over {MOST_LAYERS:,} layers, the limit."
-                )
+                problem = Problem(f"With its repeats, the network has over {MOST_LAYERS:,} layers, the limit.")
             inner = [step for steps in repeats for step in steps]
             return Step(
                 *place,

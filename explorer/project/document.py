@@ -30,10 +30,7 @@ class Document:
         now, saved = self.project, self._saved
         same_settings = (now.data, now.recipe) == (saved.data, saved.recipe)
         return not (
-            same_settings
-            and now.graph is saved.graph
-            and now.learnt is saved.learnt
-            and now.runs is saved.runs
+            same_settings and now.graph is saved.graph and now.learnt is saved.learnt and now.runs is saved.runs
         )
 
     def commit(self, label: str, project: Project) -> None:

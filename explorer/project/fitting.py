@@ -43,9 +43,7 @@ def refit_note(before: Project, after: Project) -> str:
     for step in after.plan.by_key.values():
         setting, earlier = step.node.layer.width_setting, before.plan.by_key.get(step.key)
         if setting and earlier and earlier.node.layer != step.node.layer:
-            changes.append(
-                f"{step.path} now has {getattr(step.node.layer, setting)} {setting}, one per class"
-            )
+            changes.append(f"{step.path} now has {getattr(step.node.layer, setting)} {setting}, one per class")
     if len(after.plan.input_shape) == 3 and after.data.shape[1:] != after.plan.input_shape[1:]:
         changes.append(f"Pictures are resized to {shape_text(after.plan.input_shape[1:])}")
     return " ".join(f"{change}." for change in changes)

@@ -79,9 +79,7 @@ class Project:
             raise UserError(self.plan.obstacle)
         if fresh := untrained(self.plan, self.weights):
             names = listing([step.path for step in fresh])
-            raise UserError(
-                f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change."
-            )
+            raise UserError(f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change.")
         return self.learnt
 
 

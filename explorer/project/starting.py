@@ -24,9 +24,7 @@ def continued_run(project: Project, number: int) -> Run:
         checkpoint = replace(checkpoint, optimizer={})
     same_length = (run.recipe.length, run.recipe.unit) == (project.recipe.length, project.recipe.unit)
     started_at = run.started_at if run.state == "stopped" and same_length else run.clock
-    return replace(
-        run, graph=project.graph, recipe=project.recipe, started_at=started_at, checkpoint=checkpoint
-    )
+    return replace(run, graph=project.graph, recipe=project.recipe, started_at=started_at, checkpoint=checkpoint)
 
 
 def resumable(project: Project) -> Run | None:

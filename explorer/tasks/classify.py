@@ -43,8 +43,7 @@ class Classify:
         scores = self._scores(pixels)
         losses = [cross_entropy(each, targets) for each in scores]
         weighted = [
-            loss if weight == 1 else weight * loss
-            for weight, loss in zip(self._loss_weights, losses, strict=True)
+            loss if weight == 1 else weight * loss for weight, loss in zip(self._loss_weights, losses, strict=True)
         ]
         metrics = {
             "loss": losses[0].detach() * len(chosen),
@@ -64,9 +63,7 @@ class Classify:
         confidences, answers = scores.softmax(dim=1).nan_to_num().max(dim=1)
         return tuple(
             Example(pixels.copy(), labels[answer], confidence, labels[truth])
-            for pixels, truth, answer, confidence in zip(
-                *shown, answers.tolist(), confidences.tolist(), strict=False
-            )
+            for pixels, truth, answer, confidence in zip(*shown, answers.tolist(), confidences.tolist(), strict=False)
         )
 
     def _evaluate(self, pixels: Tensor, targets: Tensor, check: Callable[[], None]) -> Evaluation:
@@ -75,14 +72,12 @@ class Classify:
         pairs = (targets * classes + scores.argmax(dim=1)).cpu()
         confusion = detached(pairs.bincount(minlength=classes**2).view(classes, classes))
         accuracy = float(confusion.trace() / len(targets))
-        return Evaluation(
-            {"loss": cross_entropy(scores, targets).item(), "accuracy": accuracy}, accuracy, confusion
-        )
+        return Evaluation({"loss": cross_entropy(scores, targets).item(), "accuracy": accuracy}, accuracy, confusion)
 
     def _infer(self, pixels: Tensor, check: Callable[[], None]) -> Tensor:
         scores = []
         with self.network.inferring():
-            for batch in pixels.split(self._evaluation_batch):
+            for batch in torch.split(pixels, self._evaluation_batch):
                 check()
                 scores.append(self._scores(batch)[0])
         return torch.cat(scores)

@@ -15,9 +15,7 @@ def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
     if plan.obstacle:
         raise UserError(plan.obstacle)
     if len(plan.inputs) > 1:
-        raise UserError(
-            f"The data gives one picture at a time, but the network has {len(plan.inputs)} inputs."
-        )
+        raise UserError(f"The data gives one picture at a time, but the network has {len(plan.inputs)} inputs.")
     require_feedable(data.shape, plan.input_shape)
     if not any(step.parameters and not step.frozen for step in plan.in_use):
         raise UserError("There is nothing to learn: no layer has weights that are free to change.")

@@ -23,17 +23,17 @@ class Device(NamedTuple):
 
 def choose_device(wanted: str) -> Device:
     cpu = Device(torch.device("cpu"), "CPU")
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
-    if wanted in present and not present[wanted]():
-        raise UserError(
-            f"{wanted.upper()} is not available: there is no such GPU, or this torch was built without it."
-        )
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if wanted in present and not present[wanted]:
+        raise UserError(f"{wanted.upper()} is not available: there is no such GPU, or this torch was built without it.")
     for kind in present:
-        if wanted == kind or (wanted == "auto" and present[kind]()):
+        if wanted == kind or (wanted == "auto" and present[kind]):
             try:
                 return _tried(kind)
             except (RuntimeError, AssertionError) as error:
-                reason = f"{kind.upper()} is present, but its first operation failed: {str(error).partition(chr(10))[0]}"
+                reason = (
+                    f"{kind.upper()} is present, but its first operation failed: {str(error).partition(chr(10))[0]}"
+                )
                 if wanted == kind:
                     raise UserError(reason) from None
                 return cpu._replace(note=f"{reason.rstrip('.')}. Using the CPU.")

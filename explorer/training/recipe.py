@@ -33,25 +33,23 @@ class Recipe(Settings):
     title = "Recipe"
     rare = ("schedule", "weight_decay", "seed", "device")
 
-    length: float = Field(8, gt=0, le=1e9, description="How long a run lasts")
+    length: float = Field(default=8, gt=0, le=1e9, description="How long a run lasts")
     unit: Literal["epochs", "steps", "seconds"] = Field(
-        "epochs", description="An epoch is one pass over the data"
+        default="epochs", description="An epoch is one pass over the data"
     )
-    learning_rate: float = Field(0.003, gt=0, description="The size of each step. It can change during a run")
-    batch_size: int = Field(64, ge=1, le=1_000_000, description="How many samples each step learns from")
+    learning_rate: float = Field(default=0.003, gt=0, description="The size of each step. It can change during a run")
+    batch_size: int = Field(default=64, ge=1, le=1_000_000, description="How many samples each step learns from")
     optimizer: str = Field(
-        "adamw",
+        default="adamw",
         description="The rule that turns gradients into steps",
         json_schema_extra={"enum": [*OPTIMIZERS]},
     )
     schedule: Literal["linear", "cosine", "constant"] = Field(
-        "linear", description="Linear and cosine warm up, then lower the rate to zero by the end of the run"
+        default="linear", description="Linear and cosine warm up, then lower the rate to zero by the end of the run"
     )
-    weight_decay: float = Field(0.0, ge=0, description="Pulls weights towards zero, against overfitting")
-    seed: int = Field(
-        0, ge=0, le=2**31 - 1, description="Fixes the first weights and the order of the samples"
-    )
-    device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="Auto takes a GPU if one works")
+    weight_decay: float = Field(default=0.0, ge=0, description="Pulls weights towards zero, against overfitting")
+    seed: int = Field(default=0, ge=0, le=2**31 - 1, description="Fixes the first weights and the order of the samples")
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field(default="auto", description="Auto takes a GPU if one works")
 
     @field_validator("optimizer")
     @classmethod

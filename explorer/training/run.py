@@ -72,11 +72,7 @@ class Run:
 
     @property
     def divergence(self) -> str:
-        kept = (
-            f"The weights of step {self.best.step:,} are kept"
-            if self.best
-            else "Earlier weights are untouched"
-        )
+        kept = f"The weights of step {self.best.step:,} are kept" if self.best else "Earlier weights are untouched"
         return (
             f"Training diverged: the loss blew up by step {self.clock.steps:,}. {kept}. "
             f"Try a learning rate below {self.recipe.learning_rate:g}."

@@ -27,9 +27,7 @@ def capture(network: Network, optimizer: torch.optim.Optimizer, device: torch.de
     return Checkpoint(network.snapshot(), state, random)
 
 
-def restore(
-    checkpoint: Checkpoint, network: Network, optimizer: torch.optim.Optimizer, device: torch.device
-) -> None:
+def restore(checkpoint: Checkpoint, network: Network, optimizer: torch.optim.Optimizer, device: torch.device) -> None:
     network.load(checkpoint.weights)
     parameters = optimizer.param_groups[0]["params"]
 
@@ -39,10 +37,7 @@ def restore(
 
     if checkpoint.optimizer:
         state = {
-            index: {
-                name: laid_out_like(parameters[index], torch.from_numpy(held))
-                for name, held in arrays.items()
-            }
+            index: {name: laid_out_like(parameters[index], torch.from_numpy(held)) for name, held in arrays.items()}
             for index, arrays in checkpoint.optimizer.items()
         }
         optimizer.load_state_dict({**optimizer.state_dict(), "state": state})

@@ -31,14 +31,10 @@ _PATIENCE_AT_STOP = 0.3
 class Trainer:
     """Carries on from wherever `run` stands. `check` is called during long work, and raises Cancelled."""
 
-    def __init__(
-        self, run: Run, dataset: Dataset, device: Device, check: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, run: Run, dataset: Dataset, device: Device, check: Callable[[], None] = lambda: None) -> None:
         planned = plan(run.graph, len(run.data.labels))
         require_trainable(planned, run.data, run.recipe)
-        require_memory(
-            planned, run.recipe, min(run.recipe.batch_size, dataset.train.size), device.free_bytes()
-        )
+        require_memory(planned, run.recipe, min(run.recipe.batch_size, dataset.train.size), device.free_bytes())
         preprocessing = run.preprocessing or Preprocessing.fitted_to(dataset)
 
         torch.manual_seed(run.recipe.seed)
@@ -57,9 +53,7 @@ class Trainer:
         self._unplotted: list[tuple[dict[str, torch.Tensor], int]] = []
         self._validated_at = run.clock.steps if run.state == "finished" else None
         # Validation goes by steps, never by time, so that which weights are best is reproducible.
-        self._interval = max(
-            4, ceil(_TRAINING_PER_VALIDATION * self.task.validation_size / run.recipe.batch_size)
-        )
+        self._interval = max(4, ceil(_TRAINING_PER_VALIDATION * self.task.validation_size / run.recipe.batch_size))
         cheap = planned.macs * self.task.validation_size < _CHEAP_VALIDATION_MACS
         self._early = {self._interval // part for part in (2, 4, 8)} if cheap else set()
 
@@ -98,9 +92,7 @@ class Trainer:
             if with_examples and not self.diverged:
                 self._run = replace(self._run, examples=self.task.preview())
         clock = Clock(self._steps, self._samples, self._seconds)
-        return replace(
-            self._run, state="running", recipe=self.recipe, clock=clock, curves=self._curves.so_far()
-        )
+        return replace(self._run, state="running", recipe=self.recipe, clock=clock, curves=self._curves.so_far())
 
     def finish(self) -> Run:
         stopped = not self.done
@@ -136,9 +128,7 @@ class Trainer:
         """Reading a value waits for the device, so the steps' metrics are gathered and read together."""
         if self._unplotted:
             batches, sizes = zip(*self._unplotted, strict=True)
-            totals = {
-                name: torch.stack([batch[name] for batch in batches]).sum().item() for name in batches[0]
-            }
+            totals = {name: torch.stack([batch[name] for batch in batches]).sum().item() for name in batches[0]}
             self._plot("training", {name: total / sum(sizes) for name, total in totals.items()})
             self._unplotted.clear()
 

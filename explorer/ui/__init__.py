@@ -1,0 +1,1 @@
+"""The window: one folder per page, plus the theme and shared widgets. Only this package uses Qt."""

@@ -1,0 +1,1 @@
+"""The Build page: palette, canvas, summary and inspector."""

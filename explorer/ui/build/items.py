@@ -1,0 +1,174 @@
+"""What is drawn on the canvas. Items only paint: the gestures decide what the mouse does."""
+
+from itertools import pairwise
+from math import dist
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
+
+from explorer.graph.layout import NODE_HEIGHT, NODE_WIDTH
+from explorer.graph.model import Block, Node, Point
+from explorer.graph.wiring import input_slots
+from explorer.network.fixes import Fix
+from explorer.network.plan import Step
+from explorer.ui.build.geometry import input_point, output_point
+from explorer.ui.theme import blend, family_color, font, theme
+from explorer.ui.widgets.painted import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
+from explorer.wording import count_text, shape_text
+
+BODY = QRectF(-NODE_WIDTH / 2, -NODE_HEIGHT / 2, NODE_WIDTH, NODE_HEIGHT)
+_LEGIBLE = 0.4
+"""Below this zoom, text is not drawn."""
+
+
+class Look(NamedTuple):
+    """All that a node's picture depends on, so that it is repainted only when this changes."""
+
+    node: Node
+    shapes: tuple[str, ...]
+    parameters: int
+    troubled: bool
+    selected: bool
+
+
+def look_of(node: Node, step: Step, troubled: bool, selected: bool) -> Look:
+    shapes = tuple(shape_text(signal.shape) if signal else "" for signal in step.outputs)
+    return Look(node, shapes, step.parameters, troubled, selected)
+
+
+class NodeItem(QGraphicsItem):
+    def __init__(self, look: Look) -> None:
+        super().__init__()
+        self.look = look
+        self.setPos(*look.node.position)
+
+    def display(self, look: Look) -> None:
+        if look != self.look:
+            self.look = look
+            self.setPos(*look.node.position)
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return BODY.adjusted(-4, -6, 8, 20)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        draw_node(painter, self.look, detailed=painter.worldTransform().m11() >= _LEGIBLE)
+
+
+def draw_node(painter: QPainter, look: Look, detailed: bool = True) -> None:
+    """Around the origin."""
+    node, layer = look.node, look.node.layer
+    tint, surface = family_color(layer.family), theme.color("raised")
+    edge = (
+        theme.color("accent") if look.selected else theme.color("bad") if look.troubled else blend(surface, tint, 0.6)
+    )
+    if not detailed:
+        painter.fillRect(BODY, edge if look.selected or look.troubled else tint)
+        return
+    fill = blend(surface, tint, 0.13)
+    if isinstance(layer, Block):
+        draw_box(painter, BODY.translated(4, 4), fill, 7, blend(surface, tint, 0.45))
+    draw_box(painter, BODY, fill, 7, edge, 2 if look.selected or look.troubled else 1)
+    draw_box(painter, QRectF(BODY.left() + 7, BODY.top() + 8, 3, NODE_HEIGHT - 16), tint, 1.5)
+
+    first = QRectF(BODY.left() + 17, BODY.top() + 4, NODE_WIDTH - 25, 17)
+    second = first.translated(0, 15)
+    count = count_text(look.parameters) if look.parameters else ""
+    marker = "warning-circle-fill" if look.troubled else "snowflake" if node.frozen else ""
+    if marker:
+        theme.icon(marker, "bad" if look.troubled else "muted").paint(painter, int(first.right()) - 14, -15, 15, 15)
+    draw_text(painter, first.adjusted(0, 0, -16 * bool(marker), 0), layer.heading, font(12, bold=True))
+    room = second.adjusted(0, 0, -QFontMetricsF(font(10)).horizontalAdvance(count) - 4, 0)
+    draw_text(painter, room, "  ".join(filter(None, [node.name, layer.caption])), font(10), "muted")
+    draw_text(painter, second, count, font(10), "muted", RIGHT)
+    _draw_ports(painter, look)
+
+
+def _draw_ports(painter: QPainter, look: Look) -> None:
+    node = look.node
+    origin = QPointF(*node.position)
+    for slot, shape in enumerate(look.shapes):
+        port = QPointF(*output_point(node, slot)) - origin
+        draw_text(painter, QRectF(port.x() + 8, port.y() + 4, NODE_WIDTH / 2, 14), shape, font(11))
+        _draw_port(painter, port, filled=True)
+    for slot in range(input_slots(node)):
+        wired = slot < len(node.inputs) and node.inputs[slot] is not None
+        _draw_port(painter, QPointF(*input_point(node, slot)) - origin, wired)
+
+
+def _draw_port(painter: QPainter, centre: QPointF, filled: bool) -> None:
+    painter.setPen(QPen(theme.color("muted"), 1))
+    painter.setBrush(theme.color("muted" if filled else "canvas"))
+    painter.drawEllipse(centre, 2.5 if filled else 3.5, 2.5 if filled else 3.5)
+
+
+class WireItem(QGraphicsPathItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.corners: list[Point] = []
+        self.setZValue(-1)
+
+    def follow(self, corners: list[Point]) -> None:
+        if corners != self.corners:
+            self.corners = corners
+            self.setPath(rounded_path(corners))
+
+    def paint_as(self, role: str = "faint", dashed: bool = False) -> None:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        self.setPen(QPen(theme.color(role), 1.5 if role == "faint" else 2.5, style))
+
+
+def rounded_path(corners: list[Point]) -> QPainterPath:
+    points = [corners[0], *(b for a, b in pairwise(corners) if a != b)]
+    path = QPainterPath(QPointF(*points[0]))
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        path.lineTo(_towards(corner, before))
+        path.quadTo(QPointF(*corner), _towards(corner, after))
+    path.lineTo(*points[-1])
+    return path
+
+
+def _towards(corner: Point, other: Point) -> QPointF:
+    share = min(0.5, 7 / dist(corner, other))
+    return QPointF(*corner) + (QPointF(*other) - QPointF(*corner)) * share
+
+
+class NoteItem(QGraphicsItem):
+    """A sentence beside a node, and a button if there is an evident fix. Its size ignores the zoom."""
+
+    WIDTH = 250
+
+    def __init__(self, text: str, fix: Fix | None = None, is_problem: bool = True) -> None:
+        super().__init__()
+        self.text, self.fix, self._is_problem = text, fix, is_problem
+        self._text_box = self._fitted(text, top=8)
+        self._label = fix.label.partition(":")[0] if fix else ""
+        width = QFontMetricsF(font(12, bold=True)).horizontalAdvance(self._label) + 20
+        self.button = QRectF(20, self._text_box.bottom() + 7, min(width, self.WIDTH - 20), 24) if fix else QRectF()
+        self._box = QRectF(10, -16, self.WIDTH, self._text_box.united(self.button).bottom() + 25)
+        self.setZValue(2)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+
+    def _fitted(self, text: str, top: int) -> QRectF:
+        room = QRectF(20, top - 16, self.WIDTH - 20, 999)
+        return room.intersected(
+            QFontMetricsF(font(12)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).adjusted(0, 0, 999, 0)
+        )
+
+    def boundingRect(self) -> QRectF:
+        return self._box.adjusted(-10, -1, 1, 1)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        fill, edge = (
+            theme.color(role) for role in (("bad_wash", "bad") if self._is_problem else ("selected", "accent"))
+        )
+        edge = blend(fill, edge, 0.5)
+        painter.setPen(QPen(edge, 1))
+        painter.drawLine(0, 0, 10, 0)
+        draw_box(painter, self._box, fill, 7, edge)
+        draw_paragraph(painter, self._text_box, self.text, font(12))
+        if self.fix:
+            draw_box(painter, self.button, theme.color("accent"), 5)
+            draw_text(painter, self.button, self._label, font(12, bold=True), "on_accent", CENTRE)

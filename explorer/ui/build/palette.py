@@ -1,0 +1,87 @@
+"""The searchable list that layers are dragged from."""
+
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QDrag, QPainter, QPixmap
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+
+from explorer.graph.model import Node
+from explorer.ui.build import offers
+from explorer.ui.build.items import BODY, Look, draw_node
+from explorer.ui.build.picker import swatch
+from explorer.ui.theme import font, theme
+from explorer.ui.widgets.parts import column, label, search_box, tip
+
+_HINT = "Drag a layer onto the canvas, or double-click to add it after the selected one."
+
+
+class Palette(QFrame):
+    chosen = Signal(object)
+    """An offer, to be added without dragging."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.search = search_box("Search layers")
+        self.list = _List()
+        self.setLayout(column(self.search, self.list, label(_HINT, "muted", wrap=True), margin=10))
+        self.search.textChanged.connect(self._narrow)
+        self.search.returnPressed.connect(self._choose)
+        self.list.itemActivated.connect(self._choose)
+        theme.changed.connect(self._narrow)
+        self._narrow()
+
+    def _narrow(self) -> None:
+        text, family = self.search.text().strip(), None
+        self.list.clear()
+        for offer in offers.search(text):
+            if not text and offer.family != family:
+                family = offer.family
+                self._add_heading(family.upper())
+            QListWidgetItem(swatch(offer.family), offer.title, self.list).setToolTip(tip(offer.explanation))
+        if not self.list.count():
+            self._add_heading("NO LAYER MATCHES")
+        elif text:
+            self.list.setCurrentRow(0)
+
+    def _add_heading(self, text: str) -> None:
+        heading = QListWidgetItem(text, self.list)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        heading.setFont(font(10, bold=True))
+        heading.setForeground(theme.color("muted"))
+        heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+        heading.setSizeHint(QSize(40, 24))
+
+    def _choose(self) -> None:
+        if offer := self.list.offer:
+            self.chosen.emit(offer)
+
+
+class _List(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setDragEnabled(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+
+    @property
+    def offer(self) -> offers.Offer | None:
+        item = self.currentItem()
+        return offers.OFFERS.get(item.text()) if item else None
+
+    def startDrag(self, supported: Qt.DropAction) -> None:
+        if offer := self.offer:
+            drag = QDrag(self)
+            drag.setMimeData(offers.to_mime(offer))
+            drag.setPixmap(self._picture(offer))
+            drag.setHotSpot(QPoint(-10, -10))  # beside the cursor, so that the wire under it stays in view
+            drag.exec(Qt.DropAction.CopyAction)
+
+    def _picture(self, offer: offers.Offer) -> QPixmap:
+        pixmap = QPixmap(BODY.size().toSize() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(theme.color("canvas"))
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(-BODY.topLeft())
+            draw_node(painter, Look(Node(offer.sample, ""), (), 0, troubled=False, selected=False))
+        return pixmap

@@ -1,0 +1,1 @@
+"""The Gallery page: ready-made networks and recent files."""

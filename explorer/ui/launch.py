@@ -1,0 +1,50 @@
+"""Starting the application."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+
+from explorer.errors import UserError
+
+_COLLECT_MS = 500
+
+
+def launch(network: str | None = None) -> int:
+    if sys.platform == "win32":
+        importlib.import_module("torch")  # it fails to load after Qt's copy of the C++ runtime
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys():
+        raise UserError("There is no display to open the window on. See 'nn-explorer --help' for what needs none.")
+    from explorer.engine.opening import open_network
+
+    document = open_network(network) if network else None
+    try:
+        from PySide6.QtCore import QTimer
+
+        from explorer.ui.application import make_application, show_window
+    except ImportError as error:
+        raise UserError(f"Qt cannot start: {error}. The README names the system libraries that it needs.") from None
+
+    app = make_application()
+    window = show_window()
+    app.processEvents()
+    importlib.import_module("explorer.ui.workspace")
+    if document:
+        window.add(document)
+    window.start_torch()
+
+    # Left to itself, the collector may run on a worker and destroy Qt objects there, which crashes.
+    # The timer also gives Python the chance to notice Ctrl-C.
+    gc.disable()
+    collector = QTimer(app, interval=_COLLECT_MS)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    return app.exec()
+
+
+def _collect_garbage() -> None:
+    due = [generation for generation in range(3) if gc.get_count()[generation] > gc.get_threshold()[generation]]
+    if due and gc.get_freeze_count():
+        gc.collect(max(due))

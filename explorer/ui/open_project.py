@@ -1,0 +1,48 @@
+"""A document as the pages share it: they edit through it, and it tells them of every change."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from explorer.errors import UserError
+from explorer.project.document import Document
+from explorer.project.fitting import refit_note, reset_note
+from explorer.project.project import Project
+from explorer.ui.runner import Runner
+
+
+class OpenProject(QObject):
+    changed = Signal()
+    said = Signal(str)
+
+    def __init__(self, document: Document, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.runner = runner
+
+    @property
+    def project(self) -> Project:
+        return self.document.project
+
+    def edit(self, label: str, edit: Callable[[Project], Project], refits: bool = False) -> bool:
+        """One undo step. A refused edit changes nothing and says why. One that `refits` says what it did."""
+        before = self.project
+        try:
+            after = edit(before)
+        except UserError as error:
+            self.said.emit(str(error))
+            after = before
+        if after is not before:
+            self.document.commit(label, after)
+            notes = (refit_note(before, after) if refits else "", reset_note(before, after))
+            self.said.emit(" ".join(filter(None, notes)))
+        self.changed.emit()  # also after a refusal, so that a form shows the real value again
+        return after is not before
+
+    def undo(self) -> None:
+        self.document.undo()
+        self.changed.emit()
+
+    def redo(self) -> None:
+        self.document.redo()
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""The Play page: ask the trained network."""

@@ -1,0 +1,42 @@
+"""Each class's probability."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from explorer.ui.theme import font, theme
+from explorer.ui.widgets.painted import RIGHT, Painted, draw_box, draw_text
+
+_MOST, _ROW = 10, 32
+
+
+class Bars(Painted):
+    """Few classes keep their order, so that bars do not jump about. Of many, the likeliest are shown."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[tuple[str, float]] = []
+        self.setMinimumHeight(_MOST * 20)
+        self.setMaximumHeight(_MOST * _ROW)
+
+    def display(self, labels: Sequence[str], probabilities: Sequence[float]) -> None:
+        self.rows = list(zip(labels, probabilities, strict=True))
+        if len(self.rows) > _MOST:
+            self.rows = sorted(self.rows, key=lambda row: -row[1])[:_MOST]
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        height = self.height() / _MOST
+        names = min(self.width() / 3, 16 + 8 * max((len(name) for name, _ in self.rows), default=0))
+        highest = max((probability for _, probability in self.rows), default=0)
+        for index, (name, probability) in enumerate(self.rows):
+            wins = probability == highest > 0
+            line = QRectF(0, index * height, self.width(), height)
+            track = QRectF(names + 12, line.center().y() - 6, self.width() - names - 76, 12)
+            draw_text(painter, QRectF(0, line.top(), names, height), name, font(13, wins), align=RIGHT)
+            draw_box(painter, track, theme.color("hover"), 4)
+            track.setWidth(track.width() * probability)
+            draw_box(painter, track, theme.color("accent" if wins else "faint"), 4)
+            if highest:
+                draw_text(painter, line, f"{probability:.1%}", font(12, wins), "text" if wins else "muted", RIGHT)

@@ -1,0 +1,86 @@
+"""A square to draw on, which also shows the picture that was dropped."""
+
+from PIL import Image, ImageQt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
+
+from explorer.ui.theme import font, theme
+from explorer.ui.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph, draw_picture
+
+SIDE = 300
+_PEN = 16
+
+
+class Pad(Painted):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(SIDE, SIDE)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self._strokes: list[list[QPointF]] = []
+        self._file: tuple[Image.Image, QImage] | None = None
+
+    @property
+    def picture(self) -> Image.Image | None:
+        if self._file:
+            return self._file[0]
+        if not self._strokes:
+            return None
+        image = QImage(SIDE, SIDE, QImage.Format.Format_Grayscale8)
+        image.fill(Qt.GlobalColor.black)
+        with QPainter(image) as painter:
+            self._draw_strokes(painter, QPen(Qt.GlobalColor.white))
+        return Image.frombytes("L", (SIDE, SIDE), bytes(image.constBits()), "raw", "L", image.bytesPerLine())
+
+    def show_picture(self, picture: Image.Image | None) -> None:
+        self._strokes = []
+        self._file = None
+        if picture:
+            small = picture.copy()
+            small.thumbnail((2 * SIDE, 2 * SIDE))
+            self._file = picture, QImage(ImageQt.ImageQt(small)).copy()
+        self._announce()
+
+    def clear(self) -> None:
+        self.show_picture(None)
+
+    def draw(self, painter: QPainter) -> None:
+        box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
+        if self._file:
+            draw_picture(painter, box.adjusted(8, 8, -8, -8), self._file[1])
+        elif self._strokes:
+            self._draw_strokes(painter, QPen(theme.color("text")))
+        else:
+            draw_paragraph(painter, box, "Draw here,\nor drop a picture.", font(14), "muted", CENTRE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self.clear()
+        else:
+            self._file = None
+            self._strokes.append([event.position()])
+            self._announce()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._strokes and event.buttons() & Qt.MouseButton.LeftButton:
+            self._strokes[-1].append(event.position())
+            self._announce()
+
+    def _announce(self) -> None:
+        self.update()
+        self.changed.emit()
+
+    def _draw_strokes(self, painter: QPainter, pen: QPen) -> None:
+        """The pen is finer for a small drawing, so that its loops stay open."""
+        points = [point for stroke in self._strokes for point in stroke]
+        extent = max(max(values) - min(values) for values in ([p.x() for p in points], [p.y() for p in points]))
+        pen.setWidthF(min(_PEN, max(4, extent / 8)))
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen)
+        for stroke in self._strokes:
+            painter.drawPoint(stroke[0])
+            painter.drawPolyline(stroke)

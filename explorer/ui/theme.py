@@ -1,0 +1,130 @@
+"""Colours, icons and the style sheet, light and dark."""
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+import qtawesome
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from explorer.layers.layer import Family
+from explorer.paths import ASSETS
+
+
+@dataclass(frozen=True)
+class Colors:
+    window: str
+    panel: str
+    canvas: str
+    raised: str
+    hover: str
+    border: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    selected: str
+    good: str
+    bad: str
+    bad_wash: str
+    contrast: str
+    """For the second of two curves."""
+
+
+LIGHT = Colors(
+    window="#eef0f4", panel="#ffffff", canvas="#f7f8fa", raised="#ffffff", hover="#eef1f6", border="#d9dde5",
+    text="#1d2330", muted="#5f6b7e", faint="#a3acbb", accent="#3563d9", on_accent="#ffffff", selected="#dfe8fc",
+    good="#1d8552", bad="#c2412d", bad_wash="#fdf1ee", contrast="#d9791c",
+)  # fmt: skip
+DARK = Colors(
+    window="#16191f", panel="#1e222a", canvas="#181b21", raised="#282d37", hover="#2d333f", border="#353c49",
+    text="#e4e8ef", muted="#9aa5b6", faint="#5e6879", accent="#7aa2ff", on_accent="#0e1524", selected="#2a3a5e",
+    good="#58c991", bad="#f08b78", bad_wash="#372523", contrast="#f0a95a",
+)  # fmt: skip
+
+_FAMILY_COLORS = {
+    Family.ENDS: "#8592a6",
+    Family.DENSE: "#8d72d6",
+    Family.CONVOLUTION: "#4a8bdc",
+    Family.POOLING: "#35a8a0",
+    Family.ACTIVATION: "#df9c3c",
+    Family.NORMALISATION: "#78ad55",
+    Family.MERGE: "#d86f97",
+    Family.SHAPING: "#ab8c6c",
+    Family.BLOCK: "#6674d8",
+}
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colors = LIGHT
+        self.mode = "system"
+        # Icons read these when they paint, so changing them in place recolours every icon.
+        self._inks = {role: QColor() for role in ("text", "faint", "on_accent", "bad", "muted")}
+
+    def apply(self, mode: str | None = None) -> None:
+        """`mode` is system, light or dark."""
+        self.mode = mode or self.mode
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.colors = DARK if self.mode == "dark" or (self.mode == "system" and system_is_dark) else LIGHT
+        for role, ink in self._inks.items():
+            ink.setRgba(self.color(role).rgba())
+        app.setPalette(self._palette())
+        sheet = Template((ASSETS / "style.qss").read_text(encoding="utf-8"))
+        app.setStyleSheet(sheet.substitute(asdict(self.colors), icons=(ASSETS / "icons").as_posix()))
+        self.changed.emit()
+
+    def color(self, role: str) -> QColor:
+        return QColor(getattr(self.colors, role))
+
+    def icon(self, name: str, role: str = "text") -> QIcon:
+        icon: QIcon = qtawesome.icon(f"ph.{name}", color=self._inks[role], color_disabled=self._inks["faint"])
+        return icon
+
+    def _palette(self) -> QPalette:
+        role = QPalette.ColorRole
+        palette = QPalette(self.color("raised"), self.color("window"))
+        roles = {
+            "text": (role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText),
+            "panel": (role.Base, role.AlternateBase),
+            "raised": (role.ToolTipBase,),
+            "selected": (role.Highlight,),
+            "accent": (role.Link, role.Accent),
+            "muted": (role.PlaceholderText,),
+        }
+        for name, group in roles.items():
+            for each in group:
+                palette.setColor(each, self.color(name))
+        for each in roles["text"]:
+            palette.setColor(QPalette.ColorGroup.Disabled, each, self.color("faint"))
+        return palette
+
+
+theme = Theme()
+
+
+def family_color(family: Family) -> QColor:
+    return QColor(_FAMILY_COLORS[family])
+
+
+def blend(base: QColor, tint: QColor, share: float) -> QColor:
+    mixed = (a + (b - a) * share for a, b in zip(_channels(base), _channels(tint), strict=True))
+    return QColor(*map(round, mixed))
+
+
+def _channels(color: QColor) -> tuple[int, int, int]:
+    return color.red(), color.green(), color.blue()
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    sized = QApplication.font()
+    sized.setPixelSize(pixels)
+    sized.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return sized

@@ -1,0 +1,1 @@
+"""The Train page: data, recipe, live plots and past runs."""

@@ -1,0 +1,78 @@
+"""Which classes the network takes for which."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QPoint, QRectF
+from PySide6.QtGui import QHelpEvent, QPainter
+from PySide6.QtWidgets import QSizePolicy, QToolTip
+
+from explorer.ui.theme import blend, font, theme
+from explorer.ui.widgets.painted import CENTRE, RIGHT, Painted, draw_text
+from explorer.ui.widgets.parts import tip
+
+_MOST_CLASSES = 60
+
+
+class Confusion(Painted):
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: NDArray[np.int64] | None = None
+        self._labels: tuple[str, ...] = ()
+        self.setMinimumHeight(180)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def display(self, counts: NDArray[np.int64] | None, labels: tuple[str, ...] = ()) -> None:
+        if counts is not self.counts:
+            self.counts, self._labels = counts, labels
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.counts is None or len(self.counts) > _MOST_CLASSES:
+            empty = self.counts is None
+            self.draw_hint(painter, "It appears after the first validation." if empty else "Too many classes to draw.")
+            return
+        grid, count = self._grid(), len(self.counts)
+        side = grid.width() / count
+        shares = self.counts / np.maximum(1, self.counts.sum(axis=1, keepdims=True))
+        for (truth, answer), share in np.ndenumerate(shares):
+            cell = QRectF(grid.left() + answer * side, grid.top() + truth * side, side - 1, side - 1)
+            strength = share if truth == answer else min(0.7, 1.4 * share**0.6)
+            painter.fillRect(
+                cell,
+                blend(theme.color("canvas"), theme.color("accent" if truth == answer else "bad"), strength),
+            )
+            if share and side >= 18:
+                text = str(self.counts[truth, answer])
+                role = "on_accent" if truth == answer and share > 0.6 else "text"
+                draw_text(painter, cell.adjusted(-4, 0, 4, 0), text, font(9 if len(text) < 4 else 7), role, CENTRE)
+        for index, name in enumerate(self._labels if side >= 10 else ()):
+            draw_text(
+                painter,
+                QRectF(0, grid.top() + index * side, grid.left() - 5, side),
+                name,
+                font(10),
+                "muted",
+                RIGHT,
+            )
+            below = QRectF(grid.left() + index * side, grid.bottom(), side, 14)
+            draw_text(painter, below, name[: 2 if side >= 18 else 1], font(10), "muted", CENTRE)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tip(self.describe(event.pos())), self)
+            return True
+        return super().event(event)
+
+    def describe(self, pixel: QPoint) -> str:
+        grid = self._grid()
+        if self.counts is None or not grid.adjusted(0, 0, -1, -1).contains(pixel):
+            return ""
+        side = grid.width() / len(self.counts)
+        truth, answer = int((pixel.y() - grid.top()) / side), int((pixel.x() - grid.left()) / side)
+        total = self.counts[truth].sum()
+        return f"{self.counts[truth, answer]} of {total} “{self._labels[truth]}” taken for “{self._labels[answer]}”"
+
+    def _grid(self) -> QRectF:
+        margin = min(66, 10 + 6 * max(map(len, self._labels), default=0))
+        side = min(self.width() - margin, self.height() - 16)
+        return QRectF(margin + (self.width() - margin - side) / 2, 0, side, side)

@@ -1,0 +1,135 @@
+"""Starting, steering and recording one project's runs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from explorer.data.sources import SOURCES
+from explorer.engine.training import Train
+from explorer.errors import UserError
+from explorer.project import starting
+from explorer.project.fitting import with_fitted_head
+from explorer.project.project import Project
+from explorer.training.checks import require_trainable
+from explorer.training.run import Run
+from explorer.ui.actions import Command
+from explorer.ui.open_project import OpenProject
+
+
+class TrainingControl(QObject):
+    changed = Signal()
+    """A run started, paused, went on or ended."""
+    started = Signal()
+    progressed = Signal()
+
+    def __init__(self, opened: OpenProject) -> None:
+        super().__init__(opened)
+        self._opened = opened
+        self.job: Train | None = None
+        self.failure = ""
+        """Why the last run was refused or broke off."""
+        self._rate = 0.0
+        self._seen: Run | None = None
+        self._checked: tuple[Project, str | None] | None = None
+        opened.runner.ticked.connect(self._look)
+        opened.changed.connect(self._follow_project)
+
+    @property
+    def refusal(self) -> str | None:
+        """Why a run cannot start, as far as is known without trying."""
+        project = self._opened.project
+        if not self._checked or self._checked[0] is not project:
+            self._checked = project, _untrainable(project)
+        source = SOURCES.get(project.data.source)
+        return self._checked[1] or ("Download the data first." if source and source.bytes_to_fetch else None)
+
+    def commands(self) -> dict[str, Command]:
+        job, project = self.job, self._opened.project
+        if not job:
+            idle = "No run is under way."
+            fresh = None if project.weights else "There are no trained weights to go on from."
+            first = starting.continued_run if project.weights else starting.new_run
+            return {
+                "new_run": Command(partial(self.start, starting.new_run), self.refusal),
+                "continue": Command(partial(self.start, starting.continued_run), self.refusal or fresh),
+                "pause": Command(self.stop, idle),
+                "step": Command(partial(self._step_from_rest, first), self.refusal),
+                "stop": Command(self.stop, idle),
+            }
+        return {
+            "new_run": Command(self.stop, "Stop the run that is under way first."),
+            "continue": Command(partial(self._pause, job, False), None if job.paused else "The run is under way."),
+            "pause": Command(partial(self._pause, job, True), "The run is paused." if job.paused else None),
+            "step": Command(partial(self._step, job)),
+            "stop": Command(self.stop),
+        }
+
+    def start(self, first: Callable[[Project, int], Run], paused: bool = False) -> Train:
+        opened = self._opened
+        opened.edit("Match the class count", with_fitted_head, refits=True)
+        run = first(opened.project, starting.next_number(opened.project))
+        job = self.job = Train(run, opened.document.name, watched=True, paused=paused)
+        self.failure, self._rate = "", run.recipe.learning_rate
+        opened.runner.submit(job, self, self._record, self._fail, lane="training")
+        self.changed.emit()
+        self.started.emit()
+        return job
+
+    def stop(self) -> None:
+        if self.job:
+            self.job.stop()
+
+    def stop_and_wait(self) -> None:
+        if job := self.job:
+            job.stop()
+            self._opened.runner.wait(job)
+
+    def _step_from_rest(self, first: Callable[[Project, int], Run]) -> None:
+        self._step(self.start(first, paused=True))
+
+    def _step(self, job: Train) -> None:
+        job.single_step()
+        self.changed.emit()
+
+    def _pause(self, job: Train, paused: bool) -> None:
+        job.pause(paused)
+        self.changed.emit()
+
+    def _record(self, run: Run) -> None:
+        self.job = None
+        self.failure = run.divergence if run.state == "diverged" else ""
+        if run.clock.steps:
+            self._opened.document.record(run)
+        self._opened.said.emit(self.failure)
+        self._opened.changed.emit()
+        self.changed.emit()
+
+    def _fail(self, message: str) -> None:
+        self.job, self.failure = None, message
+        self.changed.emit()
+
+    def _look(self) -> None:
+        if self.job and self.job.latest is not self._seen:
+            self._seen = self.job.latest
+            self.progressed.emit()
+
+    def _follow_project(self) -> None:
+        rate = self._opened.project.recipe.learning_rate
+        # Another optimiser's rate may be a thousand times this one's, and applies only to the next run.
+        if (
+            self.job
+            and rate != self._rate
+            and self._opened.project.recipe.optimizer == self.job.latest.recipe.optimizer
+        ):
+            self._rate = rate
+            self.job.set_learning_rate(rate)
+
+
+def _untrainable(project: Project) -> str | None:
+    """A wrong class count is no obstacle, since Start puts it right."""
+    try:
+        require_trainable(with_fitted_head(project).plan, project.data, project.recipe)
+    except UserError as error:
+        return str(error)
+    return None

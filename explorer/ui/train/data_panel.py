@@ -1,0 +1,133 @@
+"""Choosing the data, and a look at it."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from explorer.data.dataset import Dataset
+from explorer.data.sources import SOURCES, title_of
+from explorer.engine.opening import FetchData
+from explorer.errors import UserError
+from explorer.project.fitting import with_data
+from explorer.project.project import Project
+from explorer.ui import dialogs
+from explorer.ui.open_project import OpenProject
+from explorer.ui.runner import Newest
+from explorer.ui.widgets.parts import button, column, label, show_text
+from explorer.ui.widgets.picture_grid import PictureGrid, Tile
+from explorer.wording import bytes_text, plural, shape_text
+
+_FOLDER = "A folder of IDX files…"
+_COLUMNS = 8
+
+
+class DataPanel(QWidget):
+    def __init__(self, opened: OpenProject) -> None:
+        super().__init__()
+        self._opened = opened
+        self._shown = ""
+        self.loading = Newest(opened.runner, self, "data")
+        self.choice = QComboBox()
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.preview = PictureGrid(_COLUMNS, height=64)
+        self.counts, self.trouble = label(role="muted", wrap=True), label(role="problem", wrap=True)
+        self.download = button("", self._load, "download-simple")
+        self.locate = button("Locate…", self._locate, "folder-open")
+        parts = (self.choice, self.preview, self.counts, self.trouble, self.download, self.locate)
+        self.setLayout(column(label("Data", "heading"), *parts, spacing=6))
+        self.choice.activated.connect(self._picked)
+        opened.changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def choose(self, source: str) -> None:
+        if source in SOURCES:
+            self._opened.edit("Choose the data", partial(with_data, data=SOURCES[source].choice), refits=True)
+        else:
+            self.loading.submit(FetchData(source), self._adopt, self._opened.said.emit)
+
+    def choose_folder(self) -> None:
+        if folder := dialogs.choose_folder(self, "Choose a folder of IDX files"):
+            self.choose(str(folder))
+
+    def _picked(self) -> None:
+        source = self.choice.currentData()
+        self._list_choices()
+        if source is None:
+            self.choose_folder()
+        elif source != self._opened.project.data.source:
+            self.choose(source)
+
+    def _adopt(self, dataset: Dataset) -> None:
+        self._shown = dataset.choice.source
+        self._opened.edit("Choose the data", partial(with_data, data=dataset.choice), refits=True)
+        self._list_choices()
+        self._display(dataset)
+
+    def _locate(self) -> None:
+        if folder := dialogs.choose_folder(self, f"Locate {title_of(self._shown)}"):
+            self.loading.submit(FetchData(str(folder)), self._relocate, self._opened.said.emit)
+
+    def _relocate(self, dataset: Dataset) -> None:
+        def moved(project: Project) -> Project:
+            if replace(project.data, source=dataset.choice.source) != dataset.choice:
+                raise UserError("That folder has other classes or another picture size than the data that moved.")
+            runs = [replace(run, data=dataset.choice) if run.data == project.data else run for run in project.runs]
+            return replace(project, data=dataset.choice, runs=tuple(runs))
+
+        self._opened.edit("Locate the data", moved)
+
+    def _follow(self) -> None:
+        source = self._opened.project.data.source
+        if source == self._shown or not self.isVisible():
+            return
+        self._shown = source
+        self.loading.drop()
+        self._list_choices()
+        if source in SOURCES and SOURCES[source].bytes_to_fetch:
+            self._display(None)
+        else:
+            self._load()
+
+    def _load(self) -> None:
+        self.loading.submit(FetchData(self._shown), self._loaded, partial(self._display, None))
+        self._display(None)
+
+    def _loaded(self, dataset: Dataset) -> None:
+        self._list_choices()
+        self._display(dataset)
+        self._opened.changed.emit()  # a download lets a run start
+
+    def _list_choices(self) -> None:
+        current = self._opened.project.data.source
+        self.choice.clear()
+        for name, source in SOURCES.items():
+            size = f" ({bytes_text(source.bytes_to_fetch)})" if source.bytes_to_fetch else ""
+            self.choice.addItem(source.title + size, name)
+        if current not in SOURCES:
+            self.choice.addItem(title_of(current), current)
+        self.choice.addItem(_FOLDER, None)
+        self.choice.setCurrentIndex(self.choice.findData(current))
+
+    def _display(self, dataset: Dataset | None, trouble: str = "") -> None:
+        named, waiting = SOURCES.get(self._shown), self.loading.job is not None
+        to_fetch = named.bytes_to_fetch if named else 0
+        self.preview.hint = "Loading…" if waiting else "Not on this computer yet." if to_fetch else "No preview."
+        self.preview.display([Tile(pixels) for pixels in dataset.train.images[: 2 * _COLUMNS]] if dataset else [])
+        show_text(self.counts, _counts(dataset) if dataset else "")
+        show_text(self.trouble, trouble)
+        self.download.setText(f"Download {bytes_text(to_fetch)}")
+        self.download.setVisible(bool(to_fetch) and not waiting)
+        self.locate.setVisible(not named and not waiting and not Path(self._shown).is_dir())
+
+
+def _counts(dataset: Dataset) -> str:
+    test = f", {dataset.test.size:,} to test" if dataset.test else ""
+    return (
+        f"{plural(len(dataset.choice.labels), 'class')}, {shape_text(dataset.choice.shape)}. "
+        f"{dataset.train.size:,} to train, {dataset.validation.size:,} to validate{test}."
+    )

@@ -1,0 +1,73 @@
+"""Help for the widgets that draw themselves."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from explorer.data.dataset import Pixels
+from explorer.ui.theme import font, theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Painted(QWidget):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def draw_hint(self, painter: QPainter, text: str) -> None:
+        """What an empty view says."""
+        draw_paragraph(painter, QRectF(self.rect()).adjusted(12, 0, -12, 0), text, font(12), "muted", CENTRE)
+
+
+def draw_text(
+    painter: QPainter, box: QRectF, text: str, face: QFont, role: str = "text", align: Qt.AlignmentFlag = LEFT
+) -> None:
+    """One line, shortened to fit."""
+    painter.setFont(face)
+    painter.setPen(theme.color(role))
+    painter.drawText(box, align, QFontMetricsF(face).elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
+
+
+def draw_paragraph(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    face: QFont,
+    role: str = "text",
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignTop,
+) -> None:
+    painter.setFont(face)
+    painter.setPen(theme.color(role))
+    painter.drawText(box, align | Qt.TextFlag.TextWordWrap, text)
+
+
+def draw_box(
+    painter: QPainter, box: QRectF, fill: QColor, radius: float, edge: QColor | None = None, width: float = 1
+) -> None:
+    painter.setPen(QPen(edge, width) if edge else Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def draw_picture(painter: QPainter, box: QRectF, image: QImage) -> None:
+    """As large as fits, in the middle of the box."""
+    size = image.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    target = QRectF(0, 0, size.width(), size.height())
+    target.moveCenter(box.center())
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, size.width() < 3 * image.width())
+    painter.drawImage(target, image)
+
+
+def to_image(pixels: Pixels) -> QImage:
+    """From channels × height × width."""
+    channels, height, width = pixels.shape
+    layout = QImage.Format.Format_Grayscale8 if channels == 1 else QImage.Format.Format_RGB888
+    return QImage(np.moveaxis(pixels, 0, 2).tobytes(), width, height, width * channels, layout).copy()

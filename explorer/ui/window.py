@@ -1,0 +1,220 @@
+"""The main window: the page switch, a tab per project, and the menus."""
+
+from __future__ import annotations
+
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QTabBar
+
+from explorer.catalog.small import blank
+from explorer.engine.jobs import Call
+from explorer.engine.opening import open_network
+from explorer.engine.warm_up import warm_up
+from explorer.errors import UserError
+from explorer.network.summary import totals
+from explorer.paths import ASSETS
+from explorer.project import file
+from explorer.project.document import Document
+from explorer.ui import dialogs, recent
+from explorer.ui.actions import PAGES, Actions, Command
+from explorer.ui.gallery.page import GalleryPage
+from explorer.ui.runner import Runner
+from explorer.ui.status_bar import StatusBar
+from explorer.ui.theme import theme
+from explorer.ui.widgets.parts import STRETCH, button, column, frame, literal, row
+from explorer.ui.widgets.toast import Toast
+
+if TYPE_CHECKING:
+    from explorer.ui.workspace import Workspace
+
+_THEMES = ("system", "light", "dark")
+_NO_PROJECT = "Open a network from the gallery first."
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.page = "Gallery"
+        self.workspaces: list[Workspace] = []
+        self.runner = Runner(self)
+        self.commands = Actions(self.menuBar(), self._commands)
+        self.gallery = GalleryPage()
+        self.status = StatusBar(self.runner)
+        self.toast = Toast(self)
+        self.page_buttons = {page: button(page, self.commands[page].trigger, role="page") for page in PAGES}
+        self.tabs = QTabBar(tabsClosable=True, expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
+        self._stack = QStackedWidget()
+        self._auto_device = ("Starting torch…", "")
+
+        self._stack.addWidget(self.gallery)
+        top = row(8, *self.page_buttons.values(), 20, self.tabs, STRETCH, spacing=2)
+        top.setContentsMargins(0, 0, 0, 3)
+        self.setCentralWidget(frame(column(frame(top, "top"), self._stack, spacing=0), role=""))
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for name in _THEMES:
+            self.commands[name].setCheckable(True)
+        for each in self.page_buttons.values():
+            each.setCheckable(True)
+
+        self.runner.failed.connect(self.toast.say)
+        self.gallery.chosen.connect(self.open)
+        self.gallery.blank_chosen.connect(self.open_blank)
+        self.tabs.currentChanged.connect(self._refresh)
+        self.tabs.tabBarClicked.connect(self._leave_gallery)
+        self.tabs.tabCloseRequested.connect(lambda index: self.close_project(self.workspaces[index]))
+        self.commands.about_to_run.connect(self._finish_typing)
+        self._refresh()
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.workspaces[self.tabs.currentIndex()] if self.workspaces else None
+
+    def start_torch(self) -> None:
+        self.runner.submit(Call("", warm_up), self, self._torch_is_ready, lane="training")
+
+    def open(self, name: str) -> None:
+        """A catalog name or a file."""
+        for index, workspace in enumerate(self.workspaces):
+            if workspace.document.path == Path(name).resolve():
+                self.tabs.setCurrentIndex(index)
+                self._leave_gallery(index)
+                return
+        try:
+            document = self.runner.call(Call("Opening", lambda: open_network(name)))
+        except UserError as error:
+            dialogs.tell(self, "Not opened", str(error))
+            return
+        if document.path:
+            recent.remember(document.path)
+        self.add(document)
+
+    def open_blank(self) -> None:
+        self.add(Document(blank(), "Untitled"))
+
+    def add(self, document: Document) -> None:
+        from explorer.ui.workspace import (
+            Workspace,
+        )  # brings in the plots, which the gallery can paint without
+
+        workspace = Workspace(document, self.runner, self.commands)
+        workspace.changed.connect(self._refresh)
+        workspace.page_wanted.connect(self.show_page)
+        workspace.opened.said.connect(self.toast.say)
+        self.workspaces.append(workspace)
+        self._stack.addWidget(workspace)
+        self.tabs.setCurrentIndex(self.tabs.addTab(document.name))
+        self.show_page("Build")
+
+    def close_project(self, workspace: Workspace) -> None:
+        if workspace.may_close():
+            index = self.workspaces.index(workspace)
+            self.workspaces.remove(workspace)
+            self.tabs.removeTab(index)
+            self._stack.removeWidget(workspace)
+            workspace.release()
+            workspace.deleteLater()
+            self._refresh()
+
+    def show_page(self, page: str) -> None:
+        self.page = page
+        self._refresh()
+        if page == "Build" and self.workspace:
+            self.workspace.build.canvas.setFocus()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._finish_typing("quit")
+        if not all(workspace.may_close() for workspace in self.workspaces):
+            event.ignore()
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.runner.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
+            if path.suffix.lower() == file.SUFFIX:
+                self.open(str(path))
+            elif not self.workspace:
+                self.toast.say(_NO_PROJECT)
+            elif path.is_dir():
+                self.workspace.train.data.choose(str(path))
+                self.show_page("Train")
+            else:
+                self.workspace.play.ask_about(path)
+
+    def _commands(self) -> dict[str, Command]:
+        workspace = self.workspace
+        commands = {
+            "new": Command(self.open_blank),
+            "open": Command(self._choose_project),
+            "quit": Command(self.close),
+            "about": Command(self._about),
+            **{mode: Command(partial(self._set_theme, mode)) for mode in _THEMES},
+            **{page: Command(partial(self.show_page, page)) for page in (PAGES if workspace else PAGES[:1])},
+        }
+        if workspace:
+            commands |= workspace.commands(self.page) | {"close": Command(partial(self.close_project, workspace))}
+        return commands
+
+    def _refresh(self) -> None:
+        workspace = self.workspace
+        if not workspace:
+            self.page = "Gallery"
+        if workspace and self.page != "Gallery":
+            workspace.setCurrentWidget(workspace.pages[self.page])
+            self._stack.setCurrentWidget(workspace)
+        else:
+            self._stack.setCurrentWidget(self.gallery)
+        self.commands.refresh(otherwise="This works on the Build page." if workspace else _NO_PROJECT)
+        for mode in _THEMES:
+            self.commands[mode].setChecked(mode == theme.mode)
+        for page, each in self.page_buttons.items():
+            each.setChecked(page == self.page)
+            each.setEnabled(self.commands[page].isEnabled())
+            each.setToolTip(self.commands[page].toolTip())
+        for index, other in enumerate(self.workspaces):
+            if self.tabs.tabText(index) != (text := literal(other.document.name) + " •" * other.unsaved):
+                self.tabs.setTabText(index, text)
+        self.setWindowTitle(f"{workspace.document.name} – NN Explorer" if workspace else "NN Explorer")
+        self.status.totals.setText(totals(workspace.document.project.plan) if workspace else "")
+        wanted = workspace.document.project.recipe.device if workspace else "auto"
+        self.status.show_device(*(self._auto_device if wanted == "auto" else (wanted.upper(),)))
+
+    def _finish_typing(self, action: str) -> None:
+        """A value that was typed but not entered counts, when the user goes on to save or train."""
+        focused = QApplication.focusWidget()
+        if focused and action in ("save", "save_as", "close", "quit", "new_run", "continue", "step"):
+            focused.clearFocus()
+            focused.setFocus()
+
+    def _leave_gallery(self, tab: int) -> None:
+        if tab >= 0 and self.page == "Gallery":
+            self.show_page("Build")
+
+    def _torch_is_ready(self, device: tuple[str, str]) -> None:
+        self._auto_device = device
+        self.toast.say(device[1])
+        self._refresh()
+
+    def _choose_project(self) -> None:
+        if path := dialogs.choose_file(self, "Open a project", "NN Explorer projects (*.nnx)"):
+            self.open(str(path))
+
+    def _set_theme(self, mode: str) -> None:
+        QSettings().setValue("theme", mode)
+        theme.apply(mode)
+        self._refresh()
+
+    def _about(self) -> None:
+        credits = (ASSETS / "CREDITS.txt").read_text(encoding="utf-8")
+        text = f"NN Explorer {version('nn-explorer')}, under the MIT licence.\n\n{credits}"
+        dialogs.tell(self, "About NN Explorer", text, QMessageBox.Icon.NoIcon)

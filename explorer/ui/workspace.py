@@ -1,0 +1,100 @@
+"""One open project: its three pages, and saving it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMessageBox, QStackedWidget
+
+from explorer.engine.jobs import Call
+from explorer.errors import UserError
+from explorer.project import file
+from explorer.project.document import Document
+from explorer.ui import dialogs, recent
+from explorer.ui.actions import Actions, Command
+from explorer.ui.build.page import BuildPage
+from explorer.ui.open_project import OpenProject
+from explorer.ui.play.page import PlayPage
+from explorer.ui.runner import Runner
+from explorer.ui.train.control import TrainingControl
+from explorer.ui.train.page import TrainPage
+
+
+class Workspace(QStackedWidget):
+    changed = Signal()
+    """Something that the window shows or enables is different."""
+    page_wanted = Signal(str)
+
+    def __init__(self, document: Document, runner: Runner, actions: Actions) -> None:
+        super().__init__()
+        self.document = document
+        self.opened = OpenProject(document, runner, self)
+        self.training = TrainingControl(self.opened)
+        self.build = BuildPage(self.opened, actions)
+        self.train = TrainPage(self.opened, self.training, actions)
+        self.play = PlayPage(self.opened, self.training, actions)
+        self.pages = {"Build": self.build, "Train": self.train, "Play": self.play}
+        for page in self.pages.values():
+            self.addWidget(page)
+        for signal in (self.build.editor.changed, self.training.changed):
+            signal.connect(self.changed)
+        self.training.started.connect(lambda: self.page_wanted.emit("Train"))
+        self.play.asked.connect(lambda: self.page_wanted.emit("Play"))
+
+    @property
+    def unsaved(self) -> bool:
+        return self.document.modified or self.training.job is not None
+
+    def commands(self, page: str) -> dict[str, Command]:
+        past, future = self.document.past, self.document.future
+        commands = {
+            "save": Command(self.save),
+            "save_as": Command(lambda: self.save(ask=True)),
+            "choose_folder": Command(self.train.data.choose_folder),
+            "open_picture": Command(self.play.choose_picture),
+            **self.training.commands(),
+        }
+        if page in self.pages:
+            commands["undo"] = _travel("Undo", self.opened.undo, past[-1].label if past else None)
+            commands["redo"] = _travel("Redo", self.opened.redo, future[-1].label if future else None)
+        return commands | (self.build.commands() if page == "Build" else {})
+
+    def save(self, ask: bool = False) -> bool:
+        path = self.document.path
+        if ask or not path:
+            name = f"{self.document.name}{file.SUFFIX}"
+            path = dialogs.choose_target(self, "Save the project", name, "NN Explorer project (*.nnx)")
+        return path is not None and self.save_to(path)
+
+    def save_to(self, path: Path) -> bool:
+        project = self.document.project
+        try:
+            self.opened.runner.call(Call("Saving", lambda: file.save(project, path)))
+        except UserError as error:
+            dialogs.tell(self, "Not saved", str(error))
+            return False
+        self.document.mark_saved(project, path)
+        recent.remember(path)
+        self.opened.changed.emit()
+        self.opened.said.emit(f"Saved {path.name}." + (" The run under way is not in it." if self.training.job else ""))
+        return True
+
+    def may_close(self) -> bool:
+        if not self.unsaved:
+            return True
+        state = "is still training. Stop and save it" if self.training.job else "has unsaved changes. Save them"
+        answer = dialogs.ask_to_save(self, f"{self.document.name} {state}?")
+        if answer == QMessageBox.StandardButton.Save:
+            self.training.stop_and_wait()
+            return self.save()
+        return answer == QMessageBox.StandardButton.Discard
+
+    def release(self) -> None:
+        self.training.stop()
+        self.train.data.loading.drop()
+
+
+def _travel(verb: str, run: Callable[[], None], label: str | None) -> Command:
+    if label is None:
+        return Command(run, f"There is nothing to {verb.lower()}.")
+    return Command(run, text=f"{verb} {label[0].lower()}{label[1:]}")
