@@ -18,6 +18,11 @@ def bytes_text(size: float) -> str:
     return _scaled(size, 1000, (" B", " kB", " MB", " GB", " TB"))
 
 
+def share_text(share: float) -> str:
+    """It never rounds to all or nothing."""
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
 def duration_text(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"

@@ -68,7 +68,7 @@ def _resize_head(plan: Plan, output: Step, classes: int) -> Fix | None:
         return None
     setting = {str(found.node.layer.width_setting): classes}
     return Fix(
-        f"Match the class count: set {found.node.name} to {classes}",
+        "Match the class count",
         lambda graph: graph.edited_inside(found.trail, lambda g: edits.configure(g, found.node.id, **setting)),
     )
 

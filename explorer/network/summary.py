@@ -3,7 +3,7 @@
 from explorer.layers.ends import BlockInput, BlockOutput
 from explorer.network.plan import Plan, Step
 from explorer.network.receptive import field_text
-from explorer.wording import bytes_text, count_text, shape_text
+from explorer.wording import bytes_text, count_text, shape_text, share_text
 
 COLUMNS = ("Layer", "Type", "Output shape", "Parameters", "Share", "Multiply-adds", "Memory", "Sees")
 COLUMN_HELP = {
@@ -26,7 +26,7 @@ def row(step: Step, total_parameters: int) -> tuple[str, ...]:
         f"{layer.heading} {layer.caption}".strip() if step.repeats else layer.heading,
         shape_text(signal.shape) if signal else "?",
         f"{step.parameters:,}" if step.parameters else "",
-        f"{step.parameters / total_parameters:.1%}" if step.parameters else "",
+        share_text(step.parameters / total_parameters) if step.parameters else "",
         f"{step.macs:,}" if step.macs else "",
         bytes_text(step.activation_bytes) if step.activation_bytes else "",
         field_text(signal.field) if signal else "",

@@ -43,6 +43,4 @@ def without_heads(plan: Plan, weights: Weights) -> Weights:
     for step in reversed(plan.layers):
         if step.key in reached and not step.macs:
             reached.update(step.sources)
-    if not any(plan.by_key[key].macs for key in reached):
-        return {}  # the network is in pieces, so there is no telling which layer is the head
     return {key: held for key, held in weights.items() if key not in reached}

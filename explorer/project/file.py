@@ -106,5 +106,4 @@ def _with_sources(project: Project, moved: Callable[[str], str]) -> Project:
     def relocated(data: DataChoice) -> DataChoice:
         return data if data.source in SOURCES else replace(data, source=moved(data.source))
 
-    runs = tuple(replace(run, data=relocated(run.data)) for run in project.runs)
-    return replace(project, data=relocated(project.data), runs=runs)
+    return project.with_each_data(relocated)

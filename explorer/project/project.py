@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,6 +25,8 @@ class Learnt:
 
     weights: Weights
     preprocessing: Preprocessing
+    data: DataChoice
+    """What they were trained on. They answer under no other labels."""
     origin: str
     """Such as 'Run 2, best at step 400'."""
     run: int | None = None
@@ -55,6 +58,15 @@ class Project:
     def with_weights(self, weights: Weights) -> Project:
         return replace(self, learnt=self.learnt and replace(self.learnt, weights=weights))
 
+    def with_each_data(self, changed: Callable[[DataChoice], DataChoice]) -> Project:
+        """For when data is found somewhere else: changes every mention of it."""
+        return replace(
+            self,
+            data=changed(self.data),
+            learnt=self.learnt and replace(self.learnt, data=changed(self.learnt.data)),
+            runs=tuple(replace(run, data=changed(run.data)) for run in self.runs),
+        )
+
     def with_run(self, run: Run) -> Project:
         """Records the run. Only the latest keeps its checkpoint, which is several times the network's size."""
         others = [replace(each, checkpoint=None) for each in self.runs if each.number != run.number]
@@ -69,7 +81,7 @@ class Project:
             weights = without_heads(plan(run.graph), weights)
         weights = {key: held for key, held in weights.items() if key in self.plan.by_key}
         origin = f"{run.name}, {'best at' if run.best.validation else 'as stopped at'} step {run.best.step:,}"
-        return replace(self, learnt=Learnt(weights, run.preprocessing, origin, run.number))
+        return replace(self, learnt=Learnt(weights, run.preprocessing, run.data, origin, run.number))
 
     def require_usable(self) -> Learnt:
         """Raises unless the network can give an answer that means something."""
@@ -80,6 +92,8 @@ class Project:
         if fresh := untrained(self.plan, self.weights):
             names = listing([step.path for step in fresh])
             raise UserError(f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change.")
+        if not same_classes(self.learnt.data, self.data):
+            raise UserError("This network has not been trained on these classes yet.")
         return self.learnt
 
 

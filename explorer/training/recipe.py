@@ -41,6 +41,7 @@ class Recipe(Settings):
     batch_size: int = Field(default=64, ge=1, le=1_000_000, description="How many samples each step learns from")
     optimizer: str = Field(
         default="adamw",
+        title="optimiser",
         description="The rule that turns gradients into steps",
         json_schema_extra={"enum": [*OPTIMIZERS]},
     )

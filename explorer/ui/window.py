@@ -53,7 +53,6 @@ class Window(QMainWindow):
 
         self._stack.addWidget(self.gallery)
         top = row(8, *self.page_buttons.values(), 20, self.tabs, STRETCH, spacing=2)
-        top.setContentsMargins(0, 0, 0, 3)
         self.setCentralWidget(frame(column(frame(top, "top"), self._stack, spacing=0), role=""))
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)

@@ -49,6 +49,8 @@ class Canvas(Viewport):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         editor.opened.changed.connect(self._cancel_gesture)
         editor.changed.connect(self._fit_on_arrival)
+        editor.changed.connect(self._place_note)
+        self.moved.connect(self._place_note)
         editor.revealed.connect(self.reveal_selection)
 
     def fit(self) -> None:
@@ -109,6 +111,7 @@ class Canvas(Viewport):
         point = self.point_at(event.position())
         gesture.tidy()
         gesture.release(point)
+        self._place_note()
         if event.button() == _Button.RightButton and not gesture.dragged:
             node = self.items_scene.node_at(point)
             if not node or node.id not in self.editor.selection:
@@ -217,6 +220,11 @@ class Canvas(Viewport):
         """Where the note's button is, in pixels."""
         note = self.items_scene.note
         return note.button.translated(self.viewportTransform().map(note.pos())) if note else QRectF()
+
+    def _place_note(self) -> None:
+        if note := self.items_scene.note:
+            anchor = self.viewportTransform().map(note.pos())
+            note.keep_inside(QRectF(self.viewport().rect()).translated(-anchor), BODY.width() * self.zoom)
 
     def _fix_at(self, pixel: QPointF) -> NoteItem | None:
         return self.items_scene.note if self.fix_button().contains(pixel) else None

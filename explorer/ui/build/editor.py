@@ -125,7 +125,7 @@ class Editor(QObject):
         return next(filter(None, (fix_for(self.plan, step) for step in (*selected, *self.plan.problems))), None)
 
     def apply(self, fix: Fix) -> None:
-        self.opened.edit(fix.label.partition(":")[0], lambda project: project.with_graph(fix.apply(project.graph)))
+        self.opened.edit(fix.label, lambda project: project.with_graph(fix.apply(project.graph)))
 
     def _follow(self) -> None:
         """Undo can take away the block that is open, or what was selected."""

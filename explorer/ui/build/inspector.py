@@ -73,7 +73,7 @@ class Inspector(QFrame):
         if not step or not step.problem:
             return []
         fix = fix_for(self._editor.plan, step)
-        remedy = [button(fix.label.partition(":")[0], partial(self._editor.apply, fix), "wrench")] if fix else []
+        remedy = [button(fix.label, partial(self._editor.apply, fix), "wrench")] if fix else []
         return [6, label(step.problem.message, "problem", wrap=True), *remedy]
 
     def _entry(self, node: Node) -> list[Part]:

@@ -138,37 +138,49 @@ def _towards(corner: Point, other: Point) -> QPointF:
 class NoteItem(QGraphicsItem):
     """A sentence beside a node, and a button if there is an evident fix. Its size ignores the zoom."""
 
-    WIDTH = 250
+    _WIDTH, _PADDING, _GAP = 250, 10, 10
 
     def __init__(self, text: str, fix: Fix | None = None, is_problem: bool = True) -> None:
         super().__init__()
-        self.text, self.fix, self._is_problem = text, fix, is_problem
-        self._text_box = self._fitted(text, top=8)
-        self._label = fix.label.partition(":")[0] if fix else ""
-        width = QFontMetricsF(font(12, bold=True)).horizontalAdvance(self._label) + 20
-        self.button = QRectF(20, self._text_box.bottom() + 7, min(width, self.WIDTH - 20), 24) if fix else QRectF()
-        self._box = QRectF(10, -16, self.WIDTH, self._text_box.united(self.button).bottom() + 25)
+        self.text, self.fix = text, fix
+        self._colors = ("bad_wash", "bad") if is_problem else ("selected", "accent")
+        room = QRectF(0, 0, self._WIDTH - 2 * self._PADDING, 999)
+        self._text_height = QFontMetricsF(font(12)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+        self._box = QRectF(self._GAP, -16, self._WIDTH, self._text_height + 2 * self._PADDING + 31 * bool(fix))
+        self._stem = 0.0
         self.setZValue(2)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
 
-    def _fitted(self, text: str, top: int) -> QRectF:
-        room = QRectF(20, top - 16, self.WIDTH - 20, 999)
-        return room.intersected(
-            QFontMetricsF(font(12)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).adjusted(0, 0, 999, 0)
-        )
+    @property
+    def button(self) -> QRectF:
+        if not self.fix:
+            return QRectF()
+        width = QFontMetricsF(font(12, bold=True)).horizontalAdvance(self.fix.label) + 20
+        inner = self._inner
+        return QRectF(inner.left(), inner.bottom() - 24, min(width, inner.width()), 24)
+
+    @property
+    def _inner(self) -> QRectF:
+        return self._box.adjusted(self._PADDING, self._PADDING, -self._PADDING, -self._PADDING)
+
+    def keep_inside(self, view: QRectF, node_width: float) -> None:
+        """Moves up, or to the node's other side, rather than be cut off. Both are in pixels from its anchor."""
+        self.prepareGeometryChange()
+        flipped = view.right() < self._GAP + self._WIDTH and view.left() < -node_width - self._GAP - self._WIDTH
+        self._stem = -node_width if flipped else 0
+        top = max(min(-16, view.bottom() - self._box.height() - 6), 12 - self._box.height())
+        self._box.moveTo(self._stem - self._GAP - self._WIDTH if flipped else self._GAP, top)
 
     def boundingRect(self) -> QRectF:
-        return self._box.adjusted(-10, -1, 1, 1)
+        return self._box.adjusted(-self._GAP, -1, self._GAP, 1)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        fill, edge = (
-            theme.color(role) for role in (("bad_wash", "bad") if self._is_problem else ("selected", "accent"))
-        )
+        fill, edge = map(theme.color, self._colors)
         edge = blend(fill, edge, 0.5)
         painter.setPen(QPen(edge, 1))
-        painter.drawLine(0, 0, 10, 0)
+        painter.drawLine(QPointF(self._stem, 0), QPointF(self._box.center().x(), 0))
         draw_box(painter, self._box, fill, 7, edge)
-        draw_paragraph(painter, self._text_box, self.text, font(12))
+        draw_paragraph(painter, self._inner, self.text, font(12))
         if self.fix:
             draw_box(painter, self.button, theme.color("accent"), 5)
-            draw_text(painter, self.button, self._label, font(12, bold=True), "on_accent", CENTRE)
+            draw_text(painter, self.button, self.fix.label, font(12, bold=True), "on_accent", CENTRE)

@@ -72,7 +72,7 @@ class BuildPage(Page):
         centre.setStretchFactor(0, 1)
         centre.setCollapsible(0, False)
         centre.setSizes([400, 196])
-        self.lay_out(self.layers, centre, self.inspector, sides=(226, 296))
+        self.lay_out(self.layers, centre, self.inspector, sides=(236, 296))
 
         self.layers.chosen.connect(self._add)
         self.canvas.menu_wanted.connect(self._show_menu)

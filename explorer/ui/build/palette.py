@@ -1,5 +1,8 @@
 """The searchable list that layers are dragged from."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QDrag, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
@@ -11,7 +14,8 @@ from explorer.ui.build.picker import swatch
 from explorer.ui.theme import font, theme
 from explorer.ui.widgets.parts import column, label, search_box, tip
 
-_HINT = "Drag a layer onto the canvas, or double-click to add it after the selected one."
+_MOST_USED = ("Convolution", "ReLU", "Max pooling", "Flatten", "Dense")
+_HINT = "Drag a layer onto the canvas."
 
 
 class Palette(QFrame):
@@ -31,17 +35,21 @@ class Palette(QFrame):
         self._narrow()
 
     def _narrow(self) -> None:
-        text, family = self.search.text().strip(), None
         self.list.clear()
-        for offer in offers.search(text):
-            if not text and offer.family != family:
-                family = offer.family
-                self._add_heading(family.upper())
-            QListWidgetItem(swatch(offer.family), offer.title, self.list).setToolTip(tip(offer.explanation))
-        if not self.list.count():
-            self._add_heading("NO LAYER MATCHES")
-        elif text:
+        if text := self.search.text().strip():
+            found = offers.search(text)
+            self._add_section("" if found else "No layer matches", found)
             self.list.setCurrentRow(0)
+            return
+        self._add_section("Most used", [offers.OFFERS[title] for title in _MOST_USED])
+        for family, members in groupby(offers.search(""), key=lambda offer: offer.family):
+            self._add_section(family, members)
+
+    def _add_section(self, heading: str, members: Iterable[offers.Offer]) -> None:
+        if heading:
+            self._add_heading(heading.upper())
+        for offer in members:
+            QListWidgetItem(swatch(offer.family), offer.title, self.list).setToolTip(tip(offer.explanation))
 
     def _add_heading(self, text: str) -> None:
         heading = QListWidgetItem(text, self.list)

@@ -35,7 +35,7 @@ class Problems(QFrame):
             line = row(link, label(step.problem.message if step.problem else "", wrap=True))
             line.setStretch(1, 1)
             if fix := fix_for(plan, step):
-                line.addWidget(button(fix.label.partition(":")[0], partial(editor.apply, fix), "wrench"))
+                line.addWidget(button(fix.label, partial(editor.apply, fix), "wrench"))
             self._rows.addLayout(line)
         if not plan.problems:
             self._rows.addWidget(label(plan.obstacle or "No problems: every shape fits.", "muted"))

@@ -7,8 +7,9 @@ from PySide6.QtGui import QPainter
 
 from explorer.ui.theme import font, theme
 from explorer.ui.widgets.painted import RIGHT, Painted, draw_box, draw_text
+from explorer.wording import share_text
 
-_MOST, _ROW = 10, 32
+_MOST, _ROW = 10, 42
 
 
 class Bars(Painted):
@@ -33,10 +34,10 @@ class Bars(Painted):
         for index, (name, probability) in enumerate(self.rows):
             wins = probability == highest > 0
             line = QRectF(0, index * height, self.width(), height)
-            track = QRectF(names + 12, line.center().y() - 6, self.width() - names - 76, 12)
+            track = QRectF(names + 12, line.center().y() - 8, self.width() - names - 76, 16)
             draw_text(painter, QRectF(0, line.top(), names, height), name, font(13, wins), align=RIGHT)
             draw_box(painter, track, theme.color("hover"), 4)
             track.setWidth(track.width() * probability)
             draw_box(painter, track, theme.color("accent" if wins else "faint"), 4)
             if highest:
-                draw_text(painter, line, f"{probability:.1%}", font(12, wins), "text" if wins else "muted", RIGHT)
+                draw_text(painter, line, share_text(probability) if wins else f"{probability:.1%}", font(12, wins), "text" if wins else "muted", RIGHT)

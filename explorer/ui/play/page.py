@@ -27,6 +27,7 @@ from explorer.ui.runner import Newest
 from explorer.ui.train.control import TrainingControl
 from explorer.ui.widgets.parts import STRETCH, Page, action_button, button, column, frame, label, row
 from explorer.ui.widgets.picture_grid import PictureGrid, Tile
+from explorer.wording import share_text
 
 if TYPE_CHECKING:
     from explorer.engine.predicting import Answer, Predictor
@@ -61,10 +62,11 @@ class PlayPage(Page):
         sources_row = row(button("Clear", self.pad.clear, "eraser"), self.sample)
         opener = action_button(actions["open_picture"], text="Open a picture…")
         left = column(label("Input", "heading"), self.pad, sources_row, opener, STRETCH, margin=14)
-        card = column(self.answer, self.remark, row(STRETCH, self.train, STRETCH), 10, self.bars, margin=24)
-        card.setStretchFactor(self.bars, 1)
+        card = column(
+            STRETCH, self.answer, self.remark, row(STRETCH, self.train, STRETCH), 10, self.bars, STRETCH, margin=24
+        )
+        card.setStretchFactor(self.bars, 20)
         centre = column(frame(card, "card"), margin=12)
-        card.addStretch()
         right = column(
             *(label("What the network sees", "heading"), self.seen, self._framing),
             *(10, label("Weights", "heading"), self.weights, STRETCH),
@@ -130,7 +132,7 @@ class PlayPage(Page):
 
     def _show(self, answer: Answer) -> None:
         self.answer.setText(answer.label)
-        self.remark.setText(f"{max(answer.probabilities):.1%} sure")
+        self.remark.setText(f"{share_text(max(answer.probabilities))} sure")
         self.bars.display(answer.labels, answer.probabilities)
         self.seen.display([Tile(answer.seen)])
         self._catch_up()

@@ -76,8 +76,7 @@ class DataPanel(QWidget):
         def moved(project: Project) -> Project:
             if replace(project.data, source=dataset.choice.source) != dataset.choice:
                 raise UserError("That folder has other classes or another picture size than the data that moved.")
-            runs = [replace(run, data=dataset.choice) if run.data == project.data else run for run in project.runs]
-            return replace(project, data=dataset.choice, runs=tuple(runs))
+            return project.with_each_data(lambda data: dataset.choice if data == project.data else data)
 
         self._opened.edit("Locate the data", moved)
 

@@ -11,7 +11,7 @@ from explorer.layers.settings import Settings, setting_text
 from explorer.ui.theme import theme
 from explorer.ui.widgets.parts import button, column, label, tip
 
-_LABEL_WIDTH = 104
+_LABEL_WIDTH, _ROW_HEIGHT = 104, 26
 
 
 class SettingsForm(QWidget):
@@ -30,7 +30,9 @@ class SettingsForm(QWidget):
             self.editors[name], self._setters[name] = self._editor(name, field)
             self.editors[name].setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             self.editors[name].installEventFilter(self)
-            add_row(rare if name in kind.rare else common, name, self.editors[name], field.description or "")
+            add_row(
+                rare if name in kind.rare else common, field.title or name, self.editors[name], field.description or ""
+            )
         self.more = button("More", self._toggle_rare, "caret-right", role="link")
         self.setLayout(column(common, self.more, self._rare, spacing=4))
         self.more.setVisible(rare.rowCount() > 0)
@@ -98,7 +100,8 @@ def form_layout() -> QFormLayout:
 
 def add_row(form: QFormLayout, name: str, editor: QWidget, description: str) -> None:
     caption = label(name.replace("_", " ").capitalize(), "muted")
-    caption.setMinimumWidth(_LABEL_WIDTH)
+    caption.setMinimumSize(_LABEL_WIDTH, _ROW_HEIGHT)
+    editor.setFixedHeight(_ROW_HEIGHT)
     editor.setAccessibleName(caption.text())
     for widget in (caption, editor):
         widget.setToolTip(tip(description))

@@ -1,0 +1,68 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.data import idx
+from explorer.data.sources import SOURCES
+from explorer.engine.training import Train
+from explorer.graph.sketch import chain
+from explorer.layers.activation import ReLU
+from explorer.layers.convolution import Conv2d
+from explorer.layers.dense import Dense
+from explorer.layers.ends import Input, Output
+from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.layers.pooling import MaxPool
+from explorer.layers.shaping import Flatten
+from explorer.project import file, starting
+from explorer.project.project import Project
+
+
+def digits_project(*layers):
+    return Project(chain(Input(), *layers, Output()), SOURCES["mnist"].choice)
+
+
+def tiny_cnn():
+    return digits_project(
+        *(Conv2d(filters=8, kernel=5, stride=2), BatchNorm(), ReLU(), MaxPool(), Conv2d(filters=16), ReLU()),
+        *(Flatten(), Dropout(), Dense(units=10)),
+    )
+
+
+def with_recipe(project, **settings):
+    return replace(project, recipe=project.recipe.changed(**{"device": "cpu", **settings}))
+
+
+def run_to_end(project, start=starting.new_run):
+    return Train(start(project, starting.next_number(project))).work()
+
+
+def node(graph, name):
+    return next(each for _, each in graph.walk() if each.name == name)
+
+
+def names(graph):
+    return [each.name for each in graph.ordered]
+
+
+def feeders(graph, name):
+    return [source and graph[source.node].name for source in node(graph, name).inputs]
+
+
+def same_weights(first, second):
+    return first.keys() == second.keys() and all(
+        np.array_equal(first[key][name], second[key][name]) for key in first for name in first[key]
+    )
+
+
+def contents(project):
+    """All that a project holds, as something that == compares."""
+    arrays = {}
+    description = file._adapter().dump_python(project, mode="json", context=arrays)
+    return json.dumps(description), [(array.dtype, array.shape, array.tobytes()) for _, array in arrays.values()]
+
+
+def write_idx(folder, images, labels, part="train"):
+    folder.mkdir(exist_ok=True)
+    (folder / f"{part}-images-idx3-ubyte").write_bytes(idx.encode(images))
+    (folder / f"{part}-labels-idx1-ubyte").write_bytes(idx.encode(labels))
