@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def shape_text(shape: Sequence[int]) -> str:
-    return "×".join(map(str, shape))
+    return "×".join(map(str, shape)) or "?"
 
 
 def count_text(count: float) -> str:

@@ -74,7 +74,17 @@ def see_to_environment(testing):
     print("Installing into .venv. This takes a few minutes, the first time only.", file=sys.stderr)
     if not (ENVIRONMENT / "pyvenv.cfg").exists() or subprocess.call([PYTHON, "-c", "import pip"]):
         run(sys.executable, "-m", "venv", ENVIRONMENT)
-    run(PYTHON, "-m", "pip", "install", "-c", CONSTRAINTS, "-e", ".[dev]" if testing else ".", cwd=ROOT)
+    run(
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "-c",
+        CONSTRAINTS,
+        "-e",
+        ".[onnx,timm,dev]" if testing else ".[onnx,timm]",
+        cwd=ROOT,
+    )
     stamp.touch()
 
 

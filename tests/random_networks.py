@@ -9,7 +9,7 @@ from explorer.graph.model import Block, Port, Wire
 from explorer.graph.sketch import chain
 from explorer.layers import PALETTE
 from explorer.layers.ends import Input, Output
-from explorer.network.plan import plan
+from explorer.network.planner import plan
 
 KINDS = [kind for kind in PALETTE if kind not in (Input, Output)]
 

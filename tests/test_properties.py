@@ -13,7 +13,7 @@ from explorer.graph import grouping, storage
 from explorer.graph.model import Block
 from explorer.network.fixes import fix_for
 from explorer.network.module import Network
-from explorer.network.plan import plan
+from explorer.network.planner import plan
 from explorer.project import file
 from explorer.project.document import Document
 from explorer.project.project import Learnt, Project
@@ -27,7 +27,7 @@ SEEDS = range(40)
 def edited_document(seed):
     rng = random.Random(seed)
     graph, data = random_network(rng), SOURCES["mnist"].choice
-    learnt = Learnt(Network(plan(graph)).snapshot(), Preprocessing("photo", (8, 8), (0.5,), (0.5,)), data, "random")
+    learnt = Learnt(Network(plan(graph)).snapshot(), Preprocessing("photo", (1, 8, 8), (0.5,), (0.5,)), data, "random")
     document = Document(Project(graph, data, learnt=learnt), "random")
     states = [document.project]
     for _ in range(12):

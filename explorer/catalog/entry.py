@@ -2,11 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import NamedTuple
 
+from explorer.catalog.pretrained import PRETRAINED, Pretrained
 from explorer.data.dataset import DataChoice
+from explorer.graph.edits import with_ids
 from explorer.graph.model import Graph
 from explorer.project.project import Project
 from explorer.training.recipe import Recipe
+
+
+class Mark(NamedTuple):
+    """A published ImageNet top-5 error, of one network on one crop."""
+
+    percent: float
+    source: str
 
 
 @dataclass(frozen=True)
@@ -23,10 +35,26 @@ class Entry:
     graph: Callable[[], Graph]
     data: DataChoice
     recipe: Recipe = field(default_factory=Recipe)
+    series: str = ""
+    """The title of the card that it shares with its variants, if it has any."""
+    error: Mark | None = None
+
+    @property
+    def card(self) -> str:
+        return self.series or self.title
+
+    @property
+    def pretrained(self) -> Pretrained | None:
+        return PRETRAINED.get(self.name)
 
     @property
     def readiness(self) -> str:
-        return "Untrained"
+        if not self.pretrained:
+            return "Untrained"
+        return "Needs download" if self.pretrained.bytes_to_fetch else "Trained"
 
+    @cached_property
     def project(self) -> Project:
-        return Project(self.graph(), self.data, self.recipe)
+        """Ids follow from names, so that weights loaded later find their layers in a copy that was edited."""
+        graph = with_ids(self.graph(), lambda _, path: sha256(path.encode()).hexdigest()[:10])
+        return Project(graph, self.data, self.recipe, catalog_name=self.name)

@@ -1,17 +1,23 @@
 """Networks that learn visibly within a minute on a laptop."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from explorer.blocks.residual import plain, residual
+from explorer.blocks.units import normalised, repeated
 from explorer.catalog.entry import Entry
 from explorer.data.sources import SOURCES
 from explorer.graph import edits
 from explorer.graph.layout import ROW
 from explorer.graph.model import Block, Graph
-from explorer.graph.sketch import chain, chain_block
+from explorer.graph.sketch import Sketch, chain, chain_block
 from explorer.layers.activation import ReLU, Tanh
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.normalisation import BatchNorm, Dropout
-from explorer.layers.pooling import AveragePool, MaxPool
+from explorer.layers.pooling import AveragePool, GlobalAveragePool, MaxPool
 from explorer.layers.shaping import Flatten
 from explorer.project.project import Project
 from explorer.training.recipe import Recipe
@@ -48,6 +54,37 @@ def small_cnn() -> Graph:
     head = (Flatten(), Dense(units=128, bias=False), BatchNorm(), ReLU(), Dropout(), Dense(units=10))
     return chain(Input(), stage(16), stage(48), *head, Output())
 
+
+def deep_stack(block: Callable[[int, int, bool], Block]) -> Graph:
+    """Thirty-two layers with weights on the longest path."""
+    stem = chain_block("Stem", *normalised(16), ReLU(), MaxPool())
+    stages = (*repeated(block(16, 1, False), 2), block(32, 2, True), *repeated(block(32, 1, False), 12))
+    return chain(Input(), stem, *stages, GlobalAveragePool(), Dense(units=10), Output())
+
+
+def two_heads() -> Graph:
+    sketch = Sketch()
+    stages = (Conv2d(filters=16), ReLU(), MaxPool(), Conv2d(filters=32), ReLU(), MaxPool())
+    trunk = sketch.add(chain_block("Trunk", *stages, Flatten(), Dense(units=64), ReLU()), sketch.add(Input()))
+    sketch.add(Output(), sketch.add(Dense(units=10), trunk), name="class")
+    sketch.add(Output(target="group", loss_weight=0.5), sketch.add(Dense(units=2), trunk), name="group")
+    return sketch.graph()
+
+
+_SMALL_RESNET = Entry(
+    "small-resnet",
+    "Small ResNet",
+    "Skip connections",
+    None,
+    "After He, Zhang, Ren and Sun",
+    "The same deep stack, with and without its skips.",
+    "Thirty-two layers, small enough for a laptop. With a skip around every two convolutions it learns at once. "
+    "Its twin, which differs only in having no skips, does worse even on the data that it trains on.",
+    "Train both variants and compare their training loss.",
+    partial(deep_stack, residual),
+    _FASHION,
+    Recipe(length=3, learning_rate=0.005, weight_decay=0.05),
+)
 
 ENTRIES = (
     Entry(
@@ -93,5 +130,29 @@ ENTRIES = (
         small_cnn,
         _FASHION,
         Recipe(length=6, learning_rate=0.005, weight_decay=0.05),
+    ),
+    Entry(
+        "two-heads",
+        "Two heads",
+        "First networks",
+        None,
+        "Multi-task learning",
+        "One trunk says which digit, and whether it is odd.",
+        "Two outputs share every layer but the last. Each has a loss of its own, and training lowers their weighted "
+        "sum, so the trunk has to find features that serve both.",
+        "Set the loss weight of the class output to 0. How many digits does it still get right?",
+        two_heads,
+        _MNIST,
+        Recipe(length=5),
+    ),
+    _SMALL_RESNET,
+    replace(
+        _SMALL_RESNET,
+        name="small-plain",
+        title="Small plain network",
+        series=_SMALL_RESNET.title,
+        idea="Small ResNet with its skips taken out. It could copy a shallower network and do as well, but gradient "
+        "descent does not find that solution. This degradation is the problem that ResNet solved.",
+        graph=partial(deep_stack, plain),
     ),
 )

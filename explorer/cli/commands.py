@@ -1,28 +1,27 @@
 """The commands. Each imports torch only if it needs it."""
 
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from explorer.blocks import EXPLANATIONS
 from explorer.catalog import CATALOG
-from explorer.cli.console import note, print_json, print_table, watch
+from explorer.cli.console import note, print_json, print_table
+from explorer.cli.options import AsJson, NetworkName, Pretrained, WeightsFile, with_weights
+from explorer.cli.train import train
 from explorer.data.pictures import open_picture
 from explorer.data.sources import SOURCES
-from explorer.engine.jobs import Worker, prepare_for_training
-from explorer.engine.opening import FetchData, open_network
-from explorer.engine.training import Train
+from explorer.engine.exporting import WITH_WEIGHTS, export
+from explorer.engine.opening import LIBRARIES, entry_with_weights, open_network
 from explorer.errors import UserError
 from explorer.layers import PALETTE
 from explorer.layers.ends import Input
 from explorer.network import summary
 from explorer.network.fixes import fit_heads
-from explorer.network.plan import plan
-from explorer.project import file, fitting, starting
+from explorer.network.planner import plan
+from explorer.project import file, fitting
 from explorer.training.recipe import OPTIMIZERS
-from explorer.training.run import Run
 
 app = typer.Typer(
     help="Build, inspect, train and use neural networks. With no command, 'nn-explorer [NETWORK]' opens the window.",
@@ -32,16 +31,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-NetworkName = Annotated[str, typer.Argument(metavar="NETWORK", help="A catalog name or a .nnx file.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
 
 @app.command("list")
 def list_names(as_json: AsJson = False) -> None:
     """Name the networks, layers, datasets and optimisers."""
     names = {
         "networks": list(CATALOG),
-        "layers": [kind.__name__ for kind in PALETTE],
+        "layers": [*(kind.__name__ for kind in PALETTE), *EXPLANATIONS],
         "datasets": list(SOURCES),
         "optimizers": list(OPTIMIZERS),
     }
@@ -79,87 +75,26 @@ def summarise(
     else:
         rows = [(step.path, *summary.row(step, planned.parameters)[1:]) for step in steps]
         print_table([summary.COLUMNS, *rows], left_aligned=2)
-        print(f"\n{summary.totals(planned)}")
+        print()
+        print_table(list(summary.figures(planned).items()), left_aligned=1)
 
 
-@app.command()
-def train(
-    network: NetworkName,
-    data: Annotated[str | None, typer.Option(help="A dataset's name, or a folder of IDX files.")] = None,
-    epochs: Annotated[float | None, typer.Option(help="Train for this many passes over the data.")] = None,
-    steps: Annotated[int | None, typer.Option(help="Train for this many steps.")] = None,
-    seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
-    batch_size: Annotated[int | None, typer.Option(help="Samples per step.")] = None,
-    optimizer: Annotated[str | None, typer.Option(help=", ".join(OPTIMIZERS))] = None,
-    lr: Annotated[float | None, typer.Option(help="The learning rate.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Fixes the first weights and the order of samples.")] = None,
-    device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
-    go_on: Annotated[bool, typer.Option("--continue", help="Go on from the project's weights.")] = False,
-    out: Annotated[Path | None, typer.Option(help="Save the trained project as this .nnx file.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Train a network and report its score on held-out data."""
-    lengths = _given(epochs=epochs, steps=steps, seconds=seconds)
-    if len(lengths) > 1:
-        raise UserError("Give only one of --epochs, --steps and --seconds.")
-    settings = _given(batch_size=batch_size, optimizer=optimizer, learning_rate=lr, seed=seed, device=device)
-    for unit, length in lengths.items():
-        settings |= {"unit": unit, "length": length}
-    if out:
-        file.require_writable(out)
-    project = open_network(network).project
-    project = before = replace(project, recipe=project.recipe.changed(**settings))
-
-    with closing(Worker("training", prepare_for_training)) as worker:
-        project = fitting.with_data(project, watch(FetchData(data or project.data.source), worker).choice)
-        note(fitting.refit_note(before, project))
-        start = starting.continued_run if go_on else starting.new_run
-        job = Train(first := start(project, starting.next_number(project)))
-        run = watch(job, worker)
-    note(job.device_note)
-    if out and run.best:
-        file.save(project.with_run(run).using(run), out)
-    if run.state == "diverged":
-        raise UserError(run.divergence)
-    _report(run, first, as_json)
-    note(f"Saved {out}." if out and run.best else "Nothing was saved: --out FILE keeps the trained network.")
-    if run.state == "stopped":
-        raise typer.Exit(130)
-
-
-def _given(**options: object) -> dict[str, object]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _report(run: Run, first: Run, as_json: bool) -> None:
-    steps, samples, seconds = (now - then for now, then in zip(run.clock, first.clock, strict=True))
-    speed = samples / seconds if seconds else 0.0
-    metrics = run.held_out.metrics if run.held_out else {}
-    part = "test" if run.test else "validation"
-    if as_json:
-        print_json(
-            {
-                "steps": steps,
-                "seconds": seconds,
-                "samples_per_second": speed,
-                "metrics": metrics,
-                "split": part,
-            }
-        )
-    else:
-        print(f"{steps:,} steps in {seconds:.1f} s on the {run.device} ({speed:,.0f} samples/s)")
-        for name, value in metrics.items():
-            print(f"{part} {name}: {value:.2%}" if name == "accuracy" else f"{part} {name}: {value:.4f}")
+app.command()(train)
 
 
 @app.command()
 def predict(
     network: NetworkName,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Picture files.")],
+    weights: WeightsFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Name the class of each picture."""
     project = open_network(network).project
+    for path in inputs:
+        if not path.is_file():
+            raise UserError(f"There is no file {path}.")
+    project = with_weights(project, network.lower() in CATALOG and bool(entry_with_weights(project)), weights)
     note(f"Weights: {project.require_usable().origin}")
     from explorer.engine.predicting import Predictor
 
@@ -173,6 +108,42 @@ def predict(
         probabilities = dict(zip(answer.labels, answer.probabilities, strict=True))
         results.append({"input": str(path), "label": answer.label, "probabilities": probabilities})
         if not as_json:
-            print(f"{path}: {answer.label} ({probabilities[answer.label]:.1%})")
+            print(
+                f"{path}: {answer.verdict}",
+                *(f"{name}: {each.verdict}" for name, each in answer.others.items()),
+                sep="; ",
+            )
     if as_json:
         print_json(results)
+
+
+@app.command("export")
+def export_network(
+    network: NetworkName,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .py, .onnx, .safetensors, .csv, .svg or .png file.")],
+    pretrained: Pretrained = False,
+    weights: WeightsFile = None,
+) -> None:
+    """Write a network's code, model, weights, summary or diagram."""
+    document = open_network(network)
+    project = with_weights(document.project, pretrained, weights)
+    note(export(project, document.name, out))
+    if out.suffix.lower() in WITH_WEIGHTS and not project.learnt and entry_with_weights(project):
+        note("Add --pretrained for the published weights.")
+
+
+@app.command("import")
+def import_network(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="torchvision:NAME, timm:NAME, an .onnx file or a catalog name.")
+    ],
+    out: Annotated[Path, typer.Option(help="The .nnx file to write.")],
+    pretrained: Pretrained = False,
+    weights: WeightsFile = None,
+) -> None:
+    """Make an editable project of another tool's model."""
+    file.require_writable(out)
+    project = open_network(model, pretrained).project
+    project = with_weights(project, pretrained and not model.lower().startswith(LIBRARIES), weights)
+    file.save(project, out)
+    note(f"Saved {out}: {summary.totals(project.plan)}.")

@@ -13,6 +13,9 @@ Pixels = NDArray[np.uint8]
 Framing = Literal["symbol", "object", "photo"]
 """How the data's pictures are composed: pen strokes on black, one thing on black, or a whole scene."""
 
+NO_DATA = ""
+"""The source of a network that came with its labels, but without anything to train on."""
+
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 2000
 
 
@@ -21,9 +24,19 @@ class DataChoice:
     """What a project knows of its data without loading it."""
 
     source: str
-    """A dataset's name, or the absolute path of a folder."""
+    """A dataset's name, the absolute path of a folder, or NO_DATA."""
     labels: tuple[str, ...]
     shape: Sizes
+    groups: tuple[str, ...] = ()
+    """For each class, the coarser group that it belongs to. A second head can learn these."""
+
+    def answers(self, target: str) -> tuple[str, ...]:
+        """What an output with this target chooses among."""
+        return self.labels if target == "class" else tuple(dict.fromkeys(self.groups))
+
+    @property
+    def widths(self) -> tuple[int, int]:
+        return len(self.answers("class")), len(self.answers("group"))
 
 
 class Split(NamedTuple):

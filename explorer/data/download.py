@@ -22,7 +22,9 @@ _CHUNK = 1 << 18
 class Remote(NamedTuple):
     url: str
     size: int
+    """Near enough for a progress bar."""
     sha256: str
+    """As much of its start as the publisher gives."""
 
     @property
     def name(self) -> str:
@@ -40,7 +42,7 @@ def fetch(remotes: Sequence[Remote], folder: Path, progress: Progress) -> None:
     def received(count: int) -> None:
         nonlocal done
         done += count
-        progress(done / total, f"{bytes_text(done)} of {bytes_text(total)}")
+        progress(min(1, done / total), f"{bytes_text(done)} of {bytes_text(total)}")
 
     for remote in wanted:
         try:
@@ -54,9 +56,11 @@ def fetch(remotes: Sequence[Remote], folder: Path, progress: Progress) -> None:
 def _fetch_one(remote: Remote, path: Path, received: Callable[[int], None]) -> None:
     digest = hashlib.sha256()
     with urlopen(remote.url, timeout=_TIMEOUT_SECONDS) as response, replacing(path) as file:
-        while file.tell() <= remote.size and (chunk := response.read1(_CHUNK)):
+        while file.tell() <= 2 * remote.size and (chunk := response.read1(_CHUNK)):
             file.write(chunk)
             digest.update(chunk)
             received(len(chunk))
-        if digest.hexdigest() != remote.sha256:
-            raise UserError(f"The download of {remote.name} has the wrong checksum and was discarded. Try again.")
+        if response.length or not digest.hexdigest().startswith(remote.sha256):
+            raise UserError(
+                f"The download of {remote.name} is incomplete or has the wrong checksum, and was discarded. Try again."
+            )

@@ -25,10 +25,11 @@ def framing_of(images: Pixels) -> Framing:
     return "symbol" if np.median(extent) < 0.85 else "object"
 
 
-def frame(image: Image.Image, framing: Framing, size: tuple[int, int], crop: float = 1.0) -> Image.Image:
+def frame(image: Image.Image, framing: Framing, size: tuple[int, int], crop: float, bicubic: bool) -> Image.Image:
     """The picture at `size`. Of a photo, the central `crop` share is kept."""
     if framing == "photo":
-        return ImageOps.fit(image, size, Image.Resampling.BILINEAR, bleed=(1 - crop) / 2)
+        method = Image.Resampling.BICUBIC if bicubic else Image.Resampling.BILINEAR
+        return ImageOps.fit(image, size, method, bleed=(1 - crop) / 2)
     grey = image.convert("L")
     if grey.size == size and np.median(_border(np.asarray(grey))) == 0 and framing == "object":
         return grey
@@ -56,7 +57,7 @@ def _ink(grey: Image.Image, faintest: float) -> Image.Image:
 
 def _background(values: NDArray[np.float32]) -> NDArray[np.float32]:
     """A tilted plane through the border's typical values, since photographed paper is never evenly lit."""
-    rows, columns = np.indices(values.shape, sparse=True)
+    rows, columns = np.arange(values.shape[0])[:, None], np.arange(values.shape[1])
     border = _border(values)
     typical = np.abs(border - np.median(border)) <= 3 * np.median(np.abs(border - np.median(border)))
     places = np.stack([_border(np.broadcast_to(axis, values.shape)) for axis in (rows, columns, 1)], axis=1)

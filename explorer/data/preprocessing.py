@@ -18,6 +18,7 @@ from explorer.wording import shape_text
 if TYPE_CHECKING:
     from torch import Tensor
 
+IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _Side = Annotated[int, Field(ge=1, le=8192)]
 _PerChannel = Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=3)]
 
@@ -25,23 +26,29 @@ _PerChannel = Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=
 @dataclass(frozen=True)
 class Preprocessing:
     framing: Framing
-    size: tuple[_Side, _Side]
-    """The height and width of the pictures learnt from."""
+    shape: tuple[_Side, _Side, _Side]
+    """Of the pictures learnt from."""
     mean: _PerChannel
     deviation: _PerChannel
     """Per channel, of values between 0 and 1."""
     crop: Annotated[float, Field(gt=0, le=1)] = 1.0
+    bicubic: bool = False
 
     @classmethod
-    def fitted_to(cls, dataset: Dataset) -> Preprocessing:
+    def fitted_to(cls, dataset: Dataset, inherited: Preprocessing | None = None) -> Preprocessing:
+        """Weights that were trained before keep the scale of input that they know."""
         sample = dataset.train.images[:2000] / np.float32(255)
         mean, deviation = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
-        return cls(dataset.framing, sample.shape[2:], tuple(mean.tolist()), tuple(deviation.tolist()))
+        scale = (
+            (inherited.mean, inherited.deviation) if inherited else (tuple(mean.tolist()), tuple(deviation.tolist()))
+        )
+        return cls(dataset.framing, sample.shape[1:], *scale)
 
     def pixels(self, image: Image.Image) -> Pixels:
         """A picture as it would be in the dataset: channels × height × width."""
-        framed = frame(image, self.framing, self.size[::-1], self.crop)
-        return np.atleast_3d(np.array(framed.convert("L" if len(self.mean) == 1 else "RGB"))).transpose(2, 0, 1)
+        channels, height, width = self.shape
+        framed = frame(image, self.framing, (width, height), self.crop, self.bicubic)
+        return np.atleast_3d(np.array(framed.convert("L" if channels == 1 else "RGB"))).transpose(2, 0, 1)
 
     def inputs(self, pixels: Tensor, shape: Shape) -> Tensor:
         """A batch of bytes as input for a network that takes `shape`."""

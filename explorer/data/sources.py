@@ -1,6 +1,6 @@
 """The datasets that have a name, and loading any dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,34 +9,35 @@ import numpy as np
 
 from explorer import paths
 from explorer.data import cifar, idx
-from explorer.data.dataset import DataChoice, Dataset, Split, hold_out
+from explorer.data.dataset import NO_DATA, DataChoice, Dataset, Split, hold_out
 from explorer.data.download import Remote, missing
 from explorer.data.framing import framing_of
 from explorer.errors import UserError
 from explorer.layers.analysis import Shape
 from explorer.wording import listing
 
-_DIGITS = tuple("0123456789")
-_CLOTHES = (
-    "T-shirt",
-    "trouser",
-    "pullover",
-    "dress",
-    "coat",
-    "sandal",
-    "shirt",
-    "sneaker",
-    "bag",
-    "ankle boot",
-)
-_THINGS = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
+
+def _with_parity(numbers: Iterable[int]) -> dict[str, str]:
+    return {str(number): "odd" if number % 2 else "even" for number in numbers}
 
 
-@dataclass(frozen=True)
+# Each class, and the group that it belongs to
+_DIGITS = _with_parity(range(10))
+_CLOTHES = {
+    name: "footwear" if name in ("sandal", "sneaker", "ankle boot") else "bag" if name == "bag" else "clothing"
+    for name in ("T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot")
+}
+_THINGS = {
+    name: "vehicle" if name in ("airplane", "automobile", "ship", "truck") else "animal"
+    for name in ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
+}
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
     name: str
     title: str
-    labels: tuple[str, ...]
+    classes: dict[str, str]
     remotes: tuple[Remote, ...] = ()
     """Empty for a dataset that is bundled."""
     shape: Shape = (1, 28, 28)
@@ -44,7 +45,7 @@ class Source:
 
     @property
     def choice(self) -> DataChoice:
-        return DataChoice(self.name, self.labels, self.shape)
+        return DataChoice(self.name, tuple(self.classes), self.shape, tuple(self.classes.values()))
 
     @property
     def folder(self) -> Path:
@@ -80,6 +81,8 @@ _CIFAR_FILE = Remote(
     "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd",
 )
 
+NO_DATA_CHOSEN = "This network comes without data. Choose some to train it on."
+
 SOURCES = {
     source.name: source
     for source in (
@@ -93,7 +96,11 @@ SOURCES = {
 
 
 def title_of(source: str) -> str:
-    return SOURCES[source].title if source in SOURCES else Path(source).name
+    return Path(source).name if is_folder(source) else SOURCES[source].title if source else "None chosen"
+
+
+def is_folder(source: str) -> bool:
+    return source != NO_DATA and source not in SOURCES
 
 
 def same_classes(first: DataChoice, second: DataChoice) -> bool:
@@ -104,6 +111,8 @@ def same_classes(first: DataChoice, second: DataChoice) -> bool:
 
 def load(source: str) -> Dataset:
     """A dataset by name or folder. It fetches nothing."""
+    if source == NO_DATA:
+        raise UserError(NO_DATA_CHOSEN)
     if named := SOURCES.get(source):
         if named.bytes_to_fetch:
             raise UserError(f"{named.title} has not been downloaded yet.")
@@ -129,5 +138,6 @@ def _numbered(folder: Path, train: Split, test: Split | None) -> Dataset:
     def renumbered(split: Split) -> Split:
         return Split(split.images, np.searchsorted(numbers, split.targets))
 
-    choice = DataChoice(str(folder), tuple(map(str, numbers)), train.images.shape[1:])
+    classes = _with_parity(numbers.tolist())
+    choice = DataChoice(str(folder), tuple(classes), train.images.shape[1:], tuple(classes.values()))
     return Dataset(choice, framing_of(train.images), *hold_out(renumbered(train)), test and renumbered(test))

@@ -53,7 +53,9 @@ class Call(Job[T]):
 
     def work(self) -> T:
         self.report(None, "")
-        return self._function()
+        result = self._function()
+        self.check()
+        return result
 
 
 class Worker:

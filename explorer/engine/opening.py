@@ -1,24 +1,52 @@
-"""Getting a network or its data by name."""
+"""Getting a network, its weights or its data by name."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from explorer.catalog import CATALOG
+from explorer.catalog.entry import Entry
+from explorer.catalog.pretrained import KEY_MAPS, imagenet
 from explorer.data import download, sources
-from explorer.data.dataset import Dataset
+from explorer.data.dataset import NO_DATA, Dataset
+from explorer.data.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
 from explorer.engine.jobs import Job
 from explorer.errors import UserError
+from explorer.exchange import state_dict
+from explorer.network.planner import plan
 from explorer.project import file
 from explorer.project.document import Document
+from explorer.project.project import Learnt, Project
+
+LIBRARIES = ("torchvision:", "timm:")
 
 
-def open_network(name: str) -> Document:
-    """`name` is one of the catalog's, which gives an untitled copy, or a file's."""
+def open_network(name: str, pretrained: bool = False) -> Document:
+    """A catalog name, a file, or a library's model. Anything but a .nnx file gives an untitled copy."""
     if name.lower() in CATALOG:
-        return Document(CATALOG[name.lower()].project(), name.lower())
+        return Document(CATALOG[name.lower()].project, name.lower())
+    if name.lower().startswith(LIBRARIES):
+        from explorer.exchange.zoo import import_model
+
+        return Document(import_model(name, pretrained, imagenet().labels), name.partition(":")[2].strip())
     path = Path(name).expanduser()
+    if path.suffix.lower() == ".onnx":
+        require_onnx()
+        from explorer.exchange.onnx_reader import read_onnx
+
+        return Document(read_onnx(path, imagenet().labels), path.stem)
     if not path.exists() and path.suffix.lower() != file.SUFFIX:
         raise UserError(f"There is no network or file called {name}. 'nn-explorer list' names the networks.")
     return Document(file.load(path), path.stem, path.resolve())
+
+
+def require_onnx() -> None:
+    if not find_spec("onnx"):
+        raise UserError("ONNX files need the onnx package: pip install onnx")
+
+
+def entry_with_weights(project: Project) -> Entry | None:
+    entry = CATALOG.get(project.catalog_name or "")
+    return entry if entry and entry.pretrained else None
 
 
 class FetchData(Job[Dataset]):
@@ -33,3 +61,40 @@ class FetchData(Job[Dataset]):
             download.fetch(named.remotes, named.folder, self.report)
         self.report(None, "reading")
         return sources.load(self._source)
+
+
+class FetchWeights(Job[Learnt]):
+    """The published weights of the catalog network that a project began as."""
+
+    def __init__(self, project: Project) -> None:
+        if not (entry := entry_with_weights(project)):
+            raise UserError("There are no published weights for this network.")
+        super().__init__(f"{entry.title} weights")
+        self._entry = entry
+
+    def work(self) -> Learnt:
+        record = self._entry.pretrained
+        assert record
+        download.fetch([record.remote], record.path.parent, self.report)
+        self.report(None, "reading")
+        weights = state_dict.pair(self._entry.project.plan, record.keys.ordered(state_dict.read(record.path)))
+        return Learnt(weights, record.preprocessing, self._entry.data, f"Pretrained on ImageNet ({record.name})")
+
+
+def read_weights(project: Project, path: Path) -> Learnt:
+    """A state dict says nothing of the input that it wants, so the project's own scaling is assumed."""
+    planned = plan(project.graph)
+    planned.require_runnable()
+    weights = state_dict.match(planned, state_dict.read(path), KEY_MAPS, path.suffix.lower() != ".safetensors")
+    return Learnt(weights, _usual_preprocessing(project), project.data, f"From {path.name}")
+
+
+def _usual_preprocessing(project: Project) -> Preprocessing:
+    if project.learnt:
+        return project.learnt.preprocessing
+    if project.data.source != NO_DATA:
+        return Preprocessing.fitted_to(sources.load(project.data.source))
+    if (entry := entry_with_weights(project)) and entry.pretrained:
+        return entry.pretrained.preprocessing
+    _, height, width = project.data.shape
+    return Preprocessing("photo", (3, height, width), IMAGENET_MEAN, IMAGENET_DEVIATION, 0.875)

@@ -1,10 +1,26 @@
 """Paying torch's start-up costs before the user asks for anything."""
 
 import gc
+from typing import NamedTuple
+
+from explorer.training.pace import Pace, measure_pace
 
 
-def warm_up() -> tuple[str, str]:
-    """The name of the device that `auto` picks, and why not the GPU, if one failed."""
+class Machine(NamedTuple):
+    auto: Pace
+    """Of the device that `auto` picks."""
+    cpu: Pace
+    note: str
+    """Why a GPU that is present is not used."""
+
+
+def pace_of(device: str) -> Pace:
+    from explorer.training.device import choose_device
+
+    return measure_pace(choose_device(device))
+
+
+def warm_up() -> Machine:
     import torch
 
     from explorer.engine import activations, predicting  # noqa: F401
@@ -14,5 +30,6 @@ def warm_up() -> tuple[str, str]:
     # The first optimiser imports another second's worth of modules.
     torch.optim.SGD([torch.zeros(1, requires_grad=True)])
     device = choose_device("auto")
+    auto = measure_pace(device)
     gc.freeze()  # spares every later collection the walk through all that
-    return device.name, device.note
+    return Machine(auto, auto if device.torch.type == "cpu" else pace_of("cpu"), device.note)

@@ -1,5 +1,6 @@
 """Adding, changing, copying and removing nodes. Each edit returns a new graph."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import count
@@ -21,9 +22,13 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
     return next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
 
 
+def stem_of(layer: Layer) -> str:
+    return re.sub(r"\W+", "_", layer.kind.lower()) if isinstance(layer, Block) else layer.stem
+
+
 def new_node(graph: Graph, layer: Layer, position: Point = (0, 0)) -> Node:
     """An unwired node with a name that is free in this graph."""
-    stem = layer.kind.lower().replace(" ", "_") if isinstance(layer, Block) else layer.stem
+    stem = stem_of(layer)
     is_end = not (layer.input_count and layer.output_count)
     name = free_name(stem if is_end else f"{stem}1", {node.name for node in graph.nodes})
     return Node(layer, name, (None,) * layer.input_count, position)
@@ -99,14 +104,14 @@ def extract(graph: Graph, node_ids: Collection[str]) -> Graph:
     )
 
 
-def with_ids(graph: Graph, id_for: Callable[[str], str] = lambda _: new_id()) -> Graph:
-    """A copy in which every node, at any depth, has another id."""
-    ids = {node.id: id_for(node.id) for node in graph.nodes}
+def with_ids(graph: Graph, id_for: Callable[[str, str], str] = lambda *_: new_id(), prefix: str = "") -> Graph:
+    """A copy in which every node, at any depth, has the id that `id_for` makes of its old id and its path."""
+    ids = {node.id: id_for(node.id, prefix + node.name) for node in graph.nodes}
 
     def copied(node: Node) -> Node:
         layer = node.layer
         if isinstance(layer, Block):
-            layer = layer.model_copy(update={"graph": with_ids(layer.graph, id_for)})
+            layer = layer.model_copy(update={"graph": with_ids(layer.graph, id_for, f"{prefix}{node.name}.")})
         inputs = tuple(source and Port(ids[source.node], source.slot) for source in node.inputs)
         return replace(node, id=ids[node.id], layer=layer, inputs=inputs)
 

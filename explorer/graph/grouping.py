@@ -68,7 +68,7 @@ def ungroup(graph: Graph, block_id: str) -> Graph:
 
 def _repeat_of(block: Block, block_id: str, repeat: int) -> Graph:
     """One repeat's graph, moved below the repeats before it."""
-    copy = with_ids(block.graph, lambda node_id: repeated_id(node_id, repeat_mark(block_id, repeat)))
+    copy = with_ids(block.graph, lambda node_id, _: repeated_id(node_id, repeat_mark(block_id, repeat)))
     copy = arrange(copy, wrap=False)
     drop = repeat * (max(node.position[1] for node in copy.nodes) - ROW) if copy.nodes else 0
     return move(copy, {node.id: (node.position[0], node.position[1] + drop) for node in copy.nodes})

@@ -174,7 +174,11 @@ class Block(Layer):
 
     @property
     def caption(self) -> str:
-        return f"×{self.repeat}" if self.repeat > 1 else ""
+        """How often it repeats or, around a single layer with a width, that layer's setting."""
+        if self.repeat > 1:
+            return f"×{self.repeat}"
+        inner = [node.layer for node in self.graph.nodes if node.layer.width_setting or isinstance(node.layer, Block)]
+        return inner[0].caption if len(inner) == 1 and inner[0].width_setting else ""
 
 
 def repeat_mark(block_id: str, repeat: int) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """One declaration per layer. Palette, inspector, validation and the running module all come from it."""
 
-from explorer.layers import activation, convolution, dense, ends, merge, normalisation, pooling, shaping
+from explorer.layers import activation, convolution, dense, ends, foreign, merge, normalisation, pooling, shaping
 from explorer.layers.layer import Family, Layer
 
-_MODULES = (ends, dense, convolution, pooling, activation, normalisation, merge, shaping)
+_MODULES = (ends, dense, convolution, pooling, activation, normalisation, merge, shaping, foreign)
 
 LAYERS: dict[str, type[Layer]] = {
     kind.__name__: kind
@@ -16,4 +16,4 @@ LAYERS: dict[str, type[Layer]] = {
 }
 """Every layer by its type name, in palette order. A class without a title of its own is only a base."""
 
-PALETTE = [kind for kind in LAYERS.values() if kind.family is not Family.BLOCK]
+PALETTE = [kind for kind in LAYERS.values() if kind.family not in (Family.BLOCK, Family.FOREIGN)]

@@ -19,15 +19,13 @@ class Constructor:
         self.name = name
         self.arguments = arguments
         self.options = options
+        self.defaults: dict[str, object] = {}
 
     def unless_default(self, **options: tuple[object, object]) -> Constructor:
-        """Adds each option, given as (value, torch's default), that a person would bother to write."""
-        written = {name: value for name, (value, default) in options.items() if value != default}
-        return Constructor(self.name, *self.arguments, **self.options, **written)
-
-    def __str__(self) -> str:
-        options = (f"{name}={value!r}" for name, value in self.options.items())
-        return f"nn.{self.name}({', '.join([*map(repr, self.arguments), *options])})".replace("'", '"')
+        """Adds options as (value, torch's default), so that written code can leave out what a person would."""
+        self.options |= {name: value for name, (value, _) in options.items()}
+        self.defaults |= {name: default for name, (_, default) in options.items()}
+        return self
 
 
 class Expression(NamedTuple):

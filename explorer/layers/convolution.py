@@ -55,7 +55,7 @@ class Filtering(Layer):
     def convolve(self, shape: Shape, filters: int, groups: int) -> Analysis:
         require_spatial(self.title, shape, self.axes)
         _require_groups(groups, shape, filters)
-        slides = self._slides(shape)
+        slides = self.slides(shape)
         sizes = sliding.output_sizes(slides)
         kernel, depth = per_axis(self.kernel, self.axes), shape[0] // groups
         uneven = any(slide.padding % 2 for slide in slides)
@@ -76,7 +76,7 @@ class Filtering(Layer):
             windows=sliding.windows(slides),
         )
 
-    def _slides(self, shape: Shape) -> list[Slide]:
+    def slides(self, shape: Shape) -> list[Slide]:
         kernel, stride, dilation = (per_axis(v, self.axes) for v in (self.kernel, self.stride, self.dilation))
         if self.padding == "same":
             padding = [d * (k - 1) for k, d in zip(kernel, dilation, strict=True)]

@@ -1,5 +1,7 @@
 """Where data enters and leaves a network or a block."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from explorer.layers.analysis import Analysis, Expression, Shape
@@ -42,14 +44,16 @@ class Output(Sink):
     """The network's answer: one score per class. Training compares it with the right answer."""
 
     title, family, stem = "Output", Family.ENDS, "output"
-    rare = ("loss_weight", "auxiliary")
 
+    target: Literal["class", "group"] = Field(
+        default="class", description="The data's class, or its coarser group, such as even or odd"
+    )
     loss_weight: float = Field(default=1.0, ge=0, description="How much this output counts in the loss")
     auxiliary: bool = Field(default=False, description="Adds to the loss in training, but gives no answer")
 
     @property
     def caption(self) -> str:
-        return "auxiliary" if self.auxiliary else ""
+        return "auxiliary" if self.auxiliary else "group" if self.target == "group" else ""
 
 
 class BlockInput(Source):

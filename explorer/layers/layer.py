@@ -20,6 +20,26 @@ class Family(StrEnum):
     MERGE = "Merge"
     SHAPING = "Shape"
     BLOCK = "Blocks"
+    FOREIGN = "Not editable"
+
+    @property
+    def color(self) -> str:
+        """The same on the canvas and in exported diagrams."""
+        return _COLORS[self]
+
+
+_COLORS = {
+    Family.ENDS: "#8592a6",
+    Family.DENSE: "#8d72d6",
+    Family.CONVOLUTION: "#4a8bdc",
+    Family.POOLING: "#35a8a0",
+    Family.ACTIVATION: "#df9c3c",
+    Family.NORMALISATION: "#78ad55",
+    Family.MERGE: "#d86f97",
+    Family.SHAPING: "#ab8c6c",
+    Family.BLOCK: "#6674d8",
+    Family.FOREIGN: "#8c8c8c",
+}
 
 
 class Layer(Settings):

@@ -11,7 +11,8 @@ from explorer.layers.ends import Output
 from explorer.layers.layer import Layer
 from explorer.layers.merge import Elementwise
 from explorer.layers.shaping import Flatten
-from explorer.network.plan import Plan, Step, plan
+from explorer.network.plan import Plan, Step
+from explorer.network.planner import plan
 
 
 class Fix(NamedTuple):
@@ -25,8 +26,8 @@ def fix_for(plan: Plan, step: Step) -> Fix | None:
         return None
     if step.problem.insert:
         return _insertion(f"Insert {step.problem.insert.title}", step, step.problem.insert)
-    if isinstance(step.node.layer, Output) and plan.classes:
-        return _class_count(plan, step, plan.classes)
+    if isinstance(step.node.layer, Output):
+        return _class_count(plan, step, plan.widths[step.output.target])
     if isinstance(step.node.layer, Elementwise):
         return _projection(step)
     return None
@@ -34,21 +35,21 @@ def fix_for(plan: Plan, step: Step) -> Fix | None:
 
 def head(plan: Plan, output: Step) -> Step | None:
     """The layer that decides how many scores this output gets: one unit or filter per score."""
-    step, width = output, output.signal and output.signal.shape[0]
+    step, width = output, output.signal and output.signal.shape[:1]
     while len(step.sources) == 1:
         step = plan.by_key[step.sources[0]]
-        if not step.signal or step.signal.shape[0] != width:
+        if not step.signal or step.signal.shape[:1] != width:
             return None
         if step.node.layer.width_setting:
             return step
     return None
 
 
-def fit_heads(graph: Graph, classes: int) -> Graph:
+def fit_heads(graph: Graph, classes: int | None, groups: int | None = None) -> Graph:
     """Gives every head one score per class. It adds no layer."""
-    current = plan(graph, classes)
+    current = plan(graph, classes, groups)
     for output in current.outputs:
-        if output.problem and (fix := _resize_head(current, output, classes)):
+        if output.problem and (fix := _resize_head(current, output, current.widths[output.output.target])):
             graph = fix.apply(graph)
     return graph
 

@@ -8,7 +8,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from explorer.layers.activation import Identity, ReLU, ReLU6, Softmax
+from explorer.layers.activation import Identity, LeakyReLU, ReLU, ReLU6, Softmax
 from explorer.layers.analysis import Constructor, Expression
 from explorer.layers.ends import Input, Output
 from explorer.layers.normalisation import Dropout
@@ -29,6 +29,7 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(map(build_layer, self.steps))
         for step, layer in self.pairs():
             layer.requires_grad_(not step.frozen)
+        self._scale_for_relu()
         last_reader = {source: step.key for step in self.steps for source in step.sources}
         self._program = [
             (
@@ -39,6 +40,17 @@ class Network(nn.Module):
             )
             for step, layer in zip(self.steps, self._pooling_first(), strict=True)
         ]
+
+    def _scale_for_relu(self) -> None:
+        """Torch's default weights shrink the signal at each ReLU, so that a deep stack such as VGG never starts."""
+        rectified = {step.sources[0] for step in self.steps if isinstance(step.node.layer, ReLU | ReLU6 | LeakyReLU)}
+        for step, layer in self.pairs():
+            if (
+                step.key in rectified
+                and isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d)
+                and not layer.weight.is_meta
+            ):
+                nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu")
 
     @classmethod
     def trained(cls, plan: Plan, weights: Weights, wanted: Sequence[str] | None = None) -> Self:

@@ -1,22 +1,21 @@
-"""Everything that can be known about a graph without allocating a weight. A half-built graph is normal."""
+"""Everything that can be known about a graph without running it: shapes, counts and problems."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from math import prod
+from functools import cached_property
 from typing import NamedTuple
 
-from explorer.graph.model import Block, Graph, Node, Port, Trail, repeat_mark, repeated_id
+from explorer.errors import UserError
+from explorer.graph.model import Node, Trail
 from explorer.layers.analysis import Analysis, Shape
-from explorer.layers.ends import BlockInput, BlockOutput, Input, Output
-from explorer.layers.layer import Layer, ShapeError
+from explorer.layers.ends import Input, Output
+from explorer.layers.foreign import Opaque
+from explorer.layers.layer import Layer
 from explorer.network import receptive
-from explorer.wording import plural, shape_text
+from explorer.wording import listing
 
-MOST_LAYERS = 20_000
-"""With every repeat counted."""
 FLOAT_BYTES = 4
 
 
@@ -64,6 +63,12 @@ class Step:
         return next(iter(self.outputs or self.inputs), None)
 
     @property
+    def output(self) -> Output:
+        """The settings of a step that is known to be an output."""
+        assert isinstance(self.node.layer, Output)
+        return self.node.layer
+
+    @property
     def sources(self) -> list[str]:
         return [signal.source for signal in self.inputs if signal]
 
@@ -77,7 +82,8 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class Plan:
     steps: tuple[Step, ...]
-    classes: int | None
+    widths: Mapping[str, int]
+    """How many scores an output must give, by its target, where that is known."""
 
     @cached_property
     def by_key(self) -> Mapping[str, Step]:
@@ -104,7 +110,7 @@ class Plan:
     @property
     def outputs(self) -> list[Step]:
         """The one that gives the answer comes first, and auxiliary ones last."""
-        return sorted(self._ends(Output), key=lambda step: getattr(step.node.layer, "auxiliary", False))
+        return sorted(self._ends(Output), key=lambda step: (step.output.auxiliary, step.output.target))
 
     def _ends(self, kind: type[Layer]) -> list[Step]:
         return [step for step in self.steps if isinstance(step.node.layer, kind)]
@@ -120,6 +126,21 @@ class Plan:
     @property
     def activation_bytes(self) -> int:
         return sum(step.activation_bytes for step in self.steps)
+
+    @property
+    def depth(self) -> int:
+        return max((step.signal.depth for step in self.layers if step.signal), default=0)
+
+    @property
+    def peak_activation_bytes(self) -> int:
+        """The most that inference holds at once for one sample, if each value is freed after its last use."""
+        last_reader = {source: step.key for step in self.layers for source in step.sources}
+        held = peak = 0
+        for step in self.layers:
+            held += step.activation_bytes
+            peak = max(peak, held)
+            held -= sum(self.by_key[key].activation_bytes for key in set(step.sources) if last_reader[key] == step.key)
+        return peak
 
     def needed_for(self, keys: Iterable[str]) -> list[Step]:
         """The layers that must run to compute these, in order."""
@@ -148,116 +169,9 @@ class Plan:
                 return f"{culprit.path}: {culprit.problem.message}"
         return None
 
-
-def plan(graph: Graph, classes: int | None = None) -> Plan:
-    """`classes` is how many scores each output must give, where that is known."""
-    return Plan(_Planner(classes).steps(graph, _Scope(), ()), classes)
-
-
-class _Scope(NamedTuple):
-    trail: Trail = ()
-    prefix: str = ""
-    marks: tuple[str, ...] = ()
-    frozen: bool = False
-
-
-class _Planner:
-    def __init__(self, classes: int | None) -> None:
-        self._classes = classes
-        self._layers_left = MOST_LAYERS
-
-    def steps(self, graph: Graph, scope: _Scope, arriving: Sequence[Signal | None]) -> tuple[Step, ...]:
-        entering = dict(zip((node.id for node in graph.of_kind(BlockInput)), arriving, strict=False))
-        signals: dict[Port | None, Signal | None] = {}
-        steps = []
-        for node in graph.ordered:
-            inputs = tuple(map(signals.get, node.inputs))
-            step = self._step(node, scope, inputs, entering.get(node.id))
-            for slot, signal in enumerate(step.outputs):
-                signals[Port(node.id, slot)] = signal
-            steps.append(step)
-        self._layers_left -= len(steps)
-        return tuple(steps)
-
-    def _step(self, node: Node, scope: _Scope, inputs: tuple[Signal | None, ...], entering: Signal | None) -> Step:
-        layer, key = node.layer, repeated_id(node.id, scope.marks)
-        place = (node, key, scope.prefix + node.name, scope.trail, scope.frozen or node.frozen, inputs)
-        if isinstance(layer, BlockInput):
-            return Step(*place, outputs=(entering,))
-        problem = _unwired(node)
-        if isinstance(layer, Block):
-            repeats, outputs = self._repeats(node, layer, scope, inputs)
-            if len(repeats) < layer.repeat:
-                problem = Problem(f"With its repeats, the network has over {MOST_LAYERS:,} layers, the limit.")
-            inner = [step for steps in repeats for step in steps]
-            return Step(
-                *place,
-                outputs=(None,) * layer.output_count if problem else outputs,
-                problem=problem,
-                repeats=repeats,
-                parameters=sum(step.parameters for step in inner),
-                macs=sum(step.macs for step in inner),
-                activation_bytes=sum(step.activation_bytes for step in inner),
-            )
-
-        known = [signal for signal in inputs if signal]
-        if len(known) < len(inputs) or isinstance(layer, BlockOutput):
-            return Step(*place, outputs=(None,) * layer.output_count, problem=problem)
-        analysis = _analyse(layer, tuple(signal.shape for signal in known))
-        if isinstance(analysis, Problem):
-            return Step(*place, outputs=(None,) * layer.output_count, problem=analysis)
-        if isinstance(layer, Output):
-            return Step(*place, outputs=(), analysis=analysis, problem=self._misfit(analysis.shape))
-        field = receptive.after(analysis, [signal.field for signal in known])
-        depth = max((signal.depth for signal in known), default=0) + (analysis.macs > 0)
-        return Step(
-            *place,
-            outputs=(Signal(key, analysis.shape, field, depth),),
-            analysis=analysis,
-            parameters=analysis.parameter_count,
-            macs=analysis.macs,
-            activation_bytes=prod(analysis.shape) * FLOAT_BYTES,
-        )
-
-    def _repeats(
-        self, node: Node, block: Block, scope: _Scope, flowing: tuple[Signal | None, ...]
-    ) -> tuple[tuple[tuple[Step, ...], ...], tuple[Signal | None, ...]]:
-        exits = [each.id for each in block.graph.of_kind(BlockOutput)]
-        repeats = []
-        for repeat in range(block.repeat):
-            if repeat and self._layers_left < 0:
-                break
-            inner = _Scope(
-                (*scope.trail, node.id),
-                f"{scope.prefix}{node.name}." + (f"{repeat}." if block.repeat > 1 else ""),
-                scope.marks + repeat_mark(node.id, repeat),
-                scope.frozen or node.frozen,
-            )
-            repeats.append(self.steps(block.graph, inner, flowing))
-            by_id = {step.node.id: step for step in repeats[-1]}
-            flowing = tuple(by_id[each].signal for each in exits)
-        return tuple(repeats), flowing
-
-    def _misfit(self, shape: Shape) -> Problem | None:
-        if self._classes is None or shape == (self._classes,):
-            return None
-        return Problem(
-            f"The data has {plural(self._classes, 'class')}, so Output needs a row of {self._classes} scores, "
-            f"but gets {shape_text(shape)}."
-        )
-
-
-def _unwired(node: Node) -> Problem | None:
-    if None not in node.inputs:
-        return None
-    if any(node.inputs):
-        return Problem(f"{node.layer.heading} needs another input. Drag a wire to its free port.")
-    return Problem("Nothing is wired into this layer. Drag a wire to the port on top of it.")
-
-
-@lru_cache(maxsize=8192)
-def _analyse(layer: Layer, shapes: tuple[Shape, ...]) -> Analysis | Problem:
-    try:
-        return layer.analyse(*shapes)
-    except ShapeError as error:
-        return Problem(str(error), error.insert)
+    def require_runnable(self) -> None:
+        if self.obstacle:
+            raise UserError(self.obstacle)
+        if foreign := [step.node.layer.heading for step in self.in_use if isinstance(step.node.layer, Opaque)]:
+            names = listing(list(dict.fromkeys(foreign)))
+            raise UserError(f"The network can be inspected but not run: NN Explorer has no layer for {names}.")

@@ -1,9 +1,9 @@
 """The plan as rows and totals, for the window and the command line alike."""
 
 from explorer.layers.ends import BlockInput, BlockOutput
-from explorer.network.plan import Plan, Step
+from explorer.network.plan import FLOAT_BYTES, Plan, Step
 from explorer.network.receptive import field_text
-from explorer.wording import bytes_text, count_text, shape_text, share_text
+from explorer.wording import bytes_text, count_text, plural, shape_text, share_text
 
 COLUMNS = ("Layer", "Type", "Output shape", "Parameters", "Share", "Multiply-adds", "Memory", "Sees")
 COLUMN_HELP = {
@@ -13,6 +13,7 @@ COLUMN_HELP = {
     "Memory": "Of the activations of one sample, in float32",
     "Sees": "The receptive field: how many input pixels one unit depends on",
 }
+_BYTES_PER_WEIGHT = {"float32": 4, "float16": 2, "int8": 1}
 
 
 def is_listed(step: Step) -> bool:
@@ -43,8 +44,19 @@ def record(step: Step) -> dict[str, object]:
     }
 
 
+def figures(plan: Plan) -> dict[str, str]:
+    sizes = {f"Size in {name}": bytes_text(plan.parameters * size) for name, size in _BYTES_PER_WEIGHT.items()}
+    return {
+        "Depth": plural(plan.depth, "layer"),
+        "Parameters": f"{plan.parameters:,}",
+        "Multiply-adds": f"{plan.macs:,}",
+        **sizes,
+        "Peak activations": bytes_text(plan.peak_activation_bytes),
+    }
+
+
 def totals(plan: Plan) -> str:
     return (
         f"{plan.parameters:,} parameters · {count_text(plan.macs)} multiply-adds · "
-        f"{bytes_text(plan.activation_bytes)} of activations"
+        f"{bytes_text(plan.parameters * FLOAT_BYTES)}"
     )

@@ -1,12 +1,14 @@
 """Learnt values, held apart from any module as arrays that nobody writes to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
+from explorer.layers.analysis import Shape
 from explorer.network.plan import Plan, Step
 
 
@@ -37,10 +39,36 @@ def untrained(plan: Plan, weights: Weights) -> list[Step]:
     return [step for step in plan.in_use if step.parameters and not fits(step, weights)]
 
 
-def without_heads(plan: Plan, weights: Weights) -> Weights:
-    """Drops the weights that stand for particular classes: all from each output back to its last products."""
+def head_keys(plan: Plan) -> set[str]:
+    """The layers that stand for particular classes: all from each output back to its last products."""
     reached = {output.key for output in plan.outputs}
     for step in reversed(plan.layers):
         if step.key in reached and not step.macs:
             reached.update(step.sources)
-    return {key: held for key, held in weights.items() if key not in reached}
+    return reached
+
+
+def without_heads(plan: Plan, weights: Weights) -> Weights:
+    heads = head_keys(plan)
+    return {key: held for key, held in weights.items() if key not in heads}
+
+
+def completed(plan: Plan, weights: Weights, wanted: Sequence[str]) -> Weights:
+    """Weights for every layer that `wanted` needs: those that fit, and fresh ones for the rest.
+
+    They come from a generator of their own, so a run on another thread stays reproducible.
+    """
+    generator = np.random.default_rng(0)
+
+    def fresh(name: str, shape: Shape, is_product: bool) -> Array:
+        if name == "weight" and is_product:
+            return (generator.random(shape, np.float32) - 0.5) * np.float32(24 / prod(shape[1:])) ** 0.5
+        return np.full(shape, name in ("weight", "running_var"), np.float32 if shape else np.int64)
+
+    return {
+        step.key: weights[step.key]
+        if fits(step, weights)
+        else {name: fresh(name, shape, step.macs > 0) for name, shape in step.analysis.tensors.items()}
+        for step in plan.needed_for(wanted)
+        if step.analysis and step.parameters
+    }

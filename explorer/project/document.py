@@ -1,6 +1,6 @@
 """A project while it is open: its history and whether it is saved."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,10 +28,8 @@ class Document:
     @property
     def modified(self) -> bool:
         now, saved = self.project, self._saved
-        same_settings = (now.data, now.recipe) == (saved.data, saved.recipe)
-        return not (
-            same_settings and now.graph is saved.graph and now.learnt is saved.learnt and now.runs is saved.runs
-        )
+        # Weights cannot be compared, but nothing is ever changed in place, so identity tells.
+        return any(getattr(now, each.name) is not getattr(saved, each.name) for each in fields(Project))
 
     def commit(self, label: str, project: Project) -> None:
         self.past = [*self.past[1 - _LONGEST_HISTORY :], Change(label, self.project)]
@@ -55,6 +53,9 @@ class Document:
             label, project = ahead.pop()
             behind.append(Change(label, self.project))
             self.project = replace(project, runs=self.project.runs)
+
+    def start_afresh(self) -> None:
+        self._saved, self.past, self.future = self.project, [], []
 
     def mark_saved(self, project: Project, path: Path) -> None:
         self._saved, self.path, self.name = project, path, path.stem

@@ -1,33 +1,47 @@
 """Fitting a project's network to its data."""
 
 from dataclasses import replace
+from math import prod
 
-from explorer.data.dataset import DataChoice
+from explorer.data.dataset import NO_DATA, DataChoice
 from explorer.data.sources import same_classes
 from explorer.graph import edits
 from explorer.graph.model import Graph
 from explorer.layers.analysis import Shape
 from explorer.network.fixes import fit_heads
-from explorer.network.plan import plan
+from explorer.network.planner import plan
 from explorer.network.weights import fits, without_heads
 from explorer.project.project import Project
 from explorer.wording import listing, shape_text
 
+_FALLBACK_SIDES = (32, 48, 64, 80, 96, 128)
+
 
 def with_data(project: Project, data: DataChoice) -> Project:
-    """Refits the input and the head. Where the network cannot take the data's size, the data is resized."""
+    """Refits the input and the head. Pretrained weights keep the input that they know, and the data is resized."""
     if not same_classes(project.data, data):
         project = project.with_weights(without_heads(project.plan, project.weights))
-    graph = project.graph
-    if data.shape != project.data.shape and project.plan.inputs:
-        graph = with_input(graph, data.shape)
-        if len(plan(graph).problems) > len(plan(project.graph).problems):
-            graph = with_input(graph, (data.shape[0], *project.plan.input_shape[1:]))
-    return replace(project, data=data).with_graph(fit_heads(graph, len(data.labels)))
+    refit = not project.pretrained and (data.shape != project.data.shape or project.data.source == NO_DATA)
+    graph = with_nearest_input(project.graph, data.shape) if refit else project.graph
+    return replace(project, data=data).with_graph(fit_heads(graph, *data.widths))
+
+
+def with_nearest_input(graph: Graph, pictures: Shape) -> Graph:
+    """An input of the pictures' shape or, if the network would shrink that to nothing, the next that works."""
+    before = plan(graph)
+    if not before.inputs:
+        return graph
+    if len(before.input_shape) == 1:
+        return with_input(graph, (prod(pictures),))
+    larger = [(pictures[0], side, side) for side in _FALLBACK_SIDES if side > max(pictures[1:])]
+    for shape in (pictures, *larger, (pictures[0], *before.input_shape[1:])):
+        if len(plan(candidate := with_input(graph, shape)).problems) <= len(before.problems):
+            return candidate
+    return graph
 
 
 def with_fitted_head(project: Project) -> Project:
-    graph = fit_heads(project.graph, len(project.data.labels))
+    graph = fit_heads(project.graph, *project.data.widths)
     return project if graph is project.graph else project.with_graph(graph)
 
 
@@ -43,7 +57,7 @@ def refit_note(before: Project, after: Project) -> str:
     for step in after.plan.by_key.values():
         setting, earlier = step.node.layer.width_setting, before.plan.by_key.get(step.key)
         if setting and earlier and earlier.node.layer != step.node.layer:
-            changes.append(f"{step.path} now has {getattr(step.node.layer, setting)} {setting}, one per class")
+            changes.append(f"{step.path} now has {getattr(step.node.layer, setting)} {setting}, one per answer")
     if len(after.plan.input_shape) == 3 and after.data.shape[1:] != after.plan.input_shape[1:]:
         changes.append(f"Pictures are resized to {shape_text(after.plan.input_shape[1:])}")
     return " ".join(f"{change}." for change in changes)

@@ -12,7 +12,8 @@ from explorer.data.sources import same_classes
 from explorer.errors import UserError
 from explorer.graph.model import Graph
 from explorer.graph.storage import StoredGraph
-from explorer.network.plan import Plan, plan
+from explorer.network.plan import Plan
+from explorer.network.planner import plan
 from explorer.network.weights import Weights, untrained, without_heads
 from explorer.training.recipe import Recipe
 from explorer.training.run import Run
@@ -39,10 +40,14 @@ class Project:
     recipe: Recipe = field(default_factory=Recipe)
     learnt: Learnt | None = None
     runs: tuple[Run, ...] = ()
+    pretrained: Learnt | None = None
+    """Weights from elsewhere, which a new run starts from."""
+    catalog_name: str | None = None
+    """The catalog network that this began as."""
 
     @cached_property
     def plan(self) -> Plan:
-        return plan(self.graph, len(self.data.labels))
+        return plan(self.graph, *self.data.widths)
 
     @property
     def weights(self) -> Weights:
@@ -64,6 +69,7 @@ class Project:
             self,
             data=changed(self.data),
             learnt=self.learnt and replace(self.learnt, data=changed(self.learnt.data)),
+            pretrained=self.pretrained and replace(self.pretrained, data=changed(self.pretrained.data)),
             runs=tuple(replace(run, data=changed(run.data)) for run in self.runs),
         )
 
@@ -76,19 +82,21 @@ class Project:
         """With the run's best weights, wherever the canvas still has their layers and their classes."""
         if not run.best or not run.preprocessing:
             return self
-        weights = run.best.weights
-        if not same_classes(run.data, self.data):
-            weights = without_heads(plan(run.graph), weights)
-        weights = {key: held for key, held in weights.items() if key in self.plan.by_key}
         origin = f"{run.name}, {'best at' if run.best.validation else 'as stopped at'} step {run.best.step:,}"
-        return replace(self, learnt=Learnt(weights, run.preprocessing, run.data, origin, run.number))
+        return replace(
+            self, learnt=self.adapted(Learnt(run.best.weights, run.preprocessing, run.data, origin, run.number))
+        )
+
+    def adapted(self, learnt: Learnt) -> Learnt:
+        """Without the weights of layers that are gone, or of a head for other classes."""
+        weights = learnt.weights if same_classes(learnt.data, self.data) else without_heads(self.plan, learnt.weights)
+        return replace(learnt, weights={key: held for key, held in weights.items() if key in self.plan.by_key})
 
     def require_usable(self) -> Learnt:
         """Raises unless the network can give an answer that means something."""
         if not self.learnt:
             raise UserError("This network has not been trained yet.")
-        if self.plan.obstacle:
-            raise UserError(self.plan.obstacle)
+        self.plan.require_runnable()
         if fresh := untrained(self.plan, self.weights):
             names = listing([step.path for step in fresh])
             raise UserError(f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change.")

@@ -2,23 +2,31 @@
 
 from dataclasses import replace
 
-from explorer.network.plan import Plan, plan
-from explorer.project.project import Project
+from explorer.network.plan import Plan
+from explorer.network.planner import plan
+from explorer.network.weights import Weights
+from explorer.project.project import Learnt, Project
 from explorer.training.run import Checkpoint, Run
 
 
 def new_run(project: Project, number: int) -> Run:
-    """From seeded weights. Frozen layers keep the ones on the canvas, or freezing would mean nothing."""
+    """From the pretrained weights, or else seeded ones. Frozen layers keep what is on the canvas."""
     frozen = {step.key for step in project.plan.layers if step.frozen}
     kept = {key: held for key, held in project.weights.items() if key in frozen}
-    return Run(number, project.graph, project.data, project.recipe, checkpoint=Checkpoint(kept))
+    base = project.pretrained and project.adapted(project.pretrained)
+    return _first(project, number, (base.weights if base else {}) | kept, base or (project.learnt if kept else None))
+
+
+def _first(project: Project, number: int, weights: Weights, learnt: Learnt | None) -> Run:
+    preprocessing = learnt.preprocessing if learnt else None
+    return Run(number, project.graph, project.data, project.recipe, preprocessing, checkpoint=Checkpoint(weights))
 
 
 def continued_run(project: Project, number: int) -> Run:
     """The latest run where it left off; or, if the canvas has moved on, a new one from the canvas's weights."""
     run = resumable(project)
     if not run or not run.checkpoint:
-        return replace(new_run(project, number), checkpoint=Checkpoint(project.weights))
+        return _first(project, number, project.weights, project.learnt)
     checkpoint = run.checkpoint
     if project.recipe.optimizer != run.recipe.optimizer:
         checkpoint = replace(checkpoint, optimizer={})

@@ -13,6 +13,7 @@ class Evaluation:
     """Higher is better. It picks the best weights."""
     confusion: Array
     """Counts by true class, then by answer."""
+    labels: tuple[str, ...]
 
 
 class Example(NamedTuple):

@@ -2,8 +2,11 @@
 
 from math import prod
 
-from explorer.data.dataset import DataChoice
+import psutil
+
+from explorer.data.dataset import NO_DATA, DataChoice
 from explorer.data.preprocessing import require_feedable
+from explorer.data.sources import NO_DATA_CHOSEN
 from explorer.errors import UserError
 from explorer.layers.normalisation import BatchNorm
 from explorer.network.plan import FLOAT_BYTES, Plan
@@ -12,8 +15,9 @@ from explorer.wording import bytes_text
 
 
 def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
-    if plan.obstacle:
-        raise UserError(plan.obstacle)
+    if data.source == NO_DATA:
+        raise UserError(NO_DATA_CHOSEN)
+    plan.require_runnable()
     if len(plan.inputs) > 1:
         raise UserError(f"The data gives one picture at a time, but the network has {len(plan.inputs)} inputs.")
     require_feedable(data.shape, plan.input_shape)
@@ -23,6 +27,13 @@ def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
         is_norm = isinstance(step.node.layer, BatchNorm) and not step.frozen
         if is_norm and step.signal and recipe.batch_size * prod(step.signal.shape[1:]) == 1:
             raise UserError(f"{step.path} normalises over the batch, so the batch size must be at least 2.")
+
+
+def require_room_for_weights(plan: Plan) -> None:
+    """For holding them, with a copy or two in passing."""
+    needed, free = 3 * FLOAT_BYTES * plan.parameters + plan.activation_bytes, psutil.virtual_memory().available
+    if needed > free:
+        raise UserError(f"That would need about {bytes_text(needed)} of memory, and {bytes_text(free)} is free.")
 
 
 def require_memory(plan: Plan, recipe: Recipe, batch_size: int, free_bytes: int) -> None:

@@ -44,7 +44,7 @@ class Run:
     data: DataChoice
     recipe: Recipe
     preprocessing: Preprocessing | None = None
-    """Fitted to the data at the start, unless it came with the weights."""
+    """Before the start, that of the weights which it starts from, if any."""
     state: State = "running"
     device: str = ""
     clock: Clock = field(default_factory=Clock)

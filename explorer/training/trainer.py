@@ -11,7 +11,7 @@ import torch
 from explorer.data.dataset import Dataset
 from explorer.data.preprocessing import Preprocessing
 from explorer.errors import Cancelled
-from explorer.network.plan import plan
+from explorer.network.planner import plan
 from explorer.tasks.classify import Classify
 from explorer.tasks.task import Task
 from explorer.training import state
@@ -32,10 +32,10 @@ class Trainer:
     """Carries on from wherever `run` stands. `check` is called during long work, and raises Cancelled."""
 
     def __init__(self, run: Run, dataset: Dataset, device: Device, check: Callable[[], None] = lambda: None) -> None:
-        planned = plan(run.graph, len(run.data.labels))
+        planned = plan(run.graph, *run.data.widths)
         require_trainable(planned, run.data, run.recipe)
         require_memory(planned, run.recipe, min(run.recipe.batch_size, dataset.train.size), device.free_bytes())
-        preprocessing = run.preprocessing or Preprocessing.fitted_to(dataset)
+        preprocessing = Preprocessing.fitted_to(dataset, run.preprocessing)
 
         torch.manual_seed(run.recipe.seed)
         self.task: Task = Classify(planned, dataset, preprocessing, device.torch, run.recipe.seed)
@@ -102,7 +102,9 @@ class Trainer:
         run = replace(self.report(), state=ending)
         if not self.diverged:
             checkpoint = state.capture(self.task.network, self._optimizer, self._device.torch)
-            unvalidated = Best(self._steps, checkpoint.weights, None) if self._steps else None
+            unvalidated = (
+                Best(self._steps, checkpoint.weights, None) if self._steps not in (0, self._validated_at) else None
+            )
             run = replace(run, checkpoint=checkpoint, best=run.best if run.held_out else unvalidated)
         if run.best and run.best.validation:
             self.task.network.load(run.best.weights)
@@ -118,23 +120,25 @@ class Trainer:
         with suppress(Cancelled):
             evaluation = self.task.validate(check)
             self._validated_at = self._steps
-            self._plot("validation", evaluation.metrics)
+            # Normalisation statistics take some steps to settle, so a wild loss here is not yet divergence.
+            if not evaluation.metrics["loss"] < _DIVERGED_LOSS:
+                return
+            self._curves.add("validation", self._steps, evaluation.metrics)
             to_beat = self._run.best and self._run.best.validation
-            if not self.diverged and (not to_beat or evaluation.merit >= to_beat.merit):
-                best = Best(self._steps, self.task.network.snapshot(), evaluation)
-                self._run = replace(self._run, best=best, test=None)
+            if not to_beat or evaluation.merit >= to_beat.merit:
+                self._run = replace(
+                    self._run, best=Best(self._steps, self.task.network.snapshot(), evaluation), test=None
+                )
 
     def _plot_training(self) -> None:
         """Reading a value waits for the device, so the steps' metrics are gathered and read together."""
         if self._unplotted:
             batches, sizes = zip(*self._unplotted, strict=True)
             totals = {name: torch.stack([batch[name] for batch in batches]).sum().item() for name in batches[0]}
-            self._plot("training", {name: total / sum(sizes) for name, total in totals.items()})
+            metrics = {name: total / sum(sizes) for name, total in totals.items()}
+            self._curves.add("training", self._steps, metrics)
+            self.diverged |= not metrics["loss"] < _DIVERGED_LOSS
             self._unplotted.clear()
-
-    def _plot(self, part: str, metrics: dict[str, float]) -> None:
-        self._curves.add(part, self._steps, metrics)
-        self.diverged |= not metrics["loss"] < _DIVERGED_LOSS
 
     @contextmanager
     def _timed(self) -> Iterator[None]:

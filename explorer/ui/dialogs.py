@@ -1,9 +1,21 @@
 """The few modal questions."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
+
+from explorer.ui.widgets.parts import column, label, row
 
 _Button = QMessageBox.StandardButton
 
@@ -38,15 +50,41 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
     return _remembered(QFileDialog.getExistingDirectory(parent, title, _last_folder()))
 
 
-def choose_target(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
-    """The dialog adds a missing suffix itself, so that it asks before replacing that very file."""
-    dialog = QFileDialog(parent, title, _last_folder(), kind)
+def choose_target(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` are names by suffix. The dialog adds a missing one itself, so that it asks before replacing that file."""
+    suffixes = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+    dialog = QFileDialog(parent, title, _last_folder(), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(name).suffix)
-    dialog.selectFile(name)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes.get(chosen, "")))
+    dialog.selectFile(stem + next(iter(kinds)))
     chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
     dialog.deleteLater()
     return _remembered(chosen)
+
+
+def ask_for_model(parent: QWidget) -> tuple[str, bool] | None:
+    """A name such as timm:regnety_008, and whether its pretrained weights are wanted."""
+    dialog, library = QDialog(parent), QComboBox()
+    name, pretrained = (
+        QLineEdit(placeholderText="such as efficientnet_b0"),
+        QCheckBox("Download its pretrained weights"),
+    )
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    library.addItems(["torchvision", "timm"])
+    name.setMinimumWidth(260)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setWindowTitle("Import a model")
+    dialog.setLayout(
+        column(
+            label("Its submodules become blocks that you can edit."), row(library, name), pretrained, buttons, margin=16
+        )
+    )
+    name.setFocus()
+    given = dialog.exec() and name.text().strip()
+    dialog.deleteLater()
+    return (f"{library.currentText()}:{given}", pretrained.isChecked()) if given else None
 
 
 def _last_folder() -> str:

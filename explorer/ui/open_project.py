@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from explorer.engine.warm_up import Machine
 from explorer.errors import UserError
 from explorer.project.document import Document
 from explorer.project.fitting import refit_note, reset_note
@@ -19,6 +20,8 @@ class OpenProject(QObject):
         super().__init__(parent)
         self.document = document
         self.runner = runner
+        self.machine: Machine | None = None
+        """Known once torch has started."""
 
     @property
     def project(self) -> Project:

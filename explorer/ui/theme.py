@@ -44,18 +44,6 @@ DARK = Colors(
     good="#58c991", bad="#f08b78", bad_wash="#372523", contrast="#f0a95a",
 )  # fmt: skip
 
-_FAMILY_COLORS = {
-    Family.ENDS: "#8592a6",
-    Family.DENSE: "#8d72d6",
-    Family.CONVOLUTION: "#4a8bdc",
-    Family.POOLING: "#35a8a0",
-    Family.ACTIVATION: "#df9c3c",
-    Family.NORMALISATION: "#78ad55",
-    Family.MERGE: "#d86f97",
-    Family.SHAPING: "#ab8c6c",
-    Family.BLOCK: "#6674d8",
-}
-
 
 class Theme(QObject):
     changed = Signal()
@@ -111,7 +99,7 @@ theme = Theme()
 
 
 def family_color(family: Family) -> QColor:
-    return QColor(_FAMILY_COLORS[family])
+    return QColor(family.color)
 
 
 def blend(base: QColor, tint: QColor, share: float) -> QColor:

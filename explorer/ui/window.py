@@ -11,21 +11,25 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QTabBar
 
+from explorer.catalog import CATALOG
 from explorer.catalog.small import blank
 from explorer.engine.jobs import Call
-from explorer.engine.opening import open_network
-from explorer.engine.warm_up import warm_up
+from explorer.engine.opening import entry_with_weights, open_network
+from explorer.engine.warm_up import Machine, warm_up
 from explorer.errors import UserError
 from explorer.network.summary import totals
 from explorer.paths import ASSETS
 from explorer.project import file
 from explorer.project.document import Document
+from explorer.project.project import Project
 from explorer.ui import dialogs, recent
 from explorer.ui.actions import PAGES, Actions, Command
+from explorer.ui.gallery.compare import Compare
 from explorer.ui.gallery.page import GalleryPage
 from explorer.ui.runner import Runner
 from explorer.ui.status_bar import StatusBar
 from explorer.ui.theme import theme
+from explorer.ui.transfers import WEIGHT_SUFFIXES
 from explorer.ui.widgets.parts import STRETCH, button, column, frame, literal, row
 from explorer.ui.widgets.toast import Toast
 
@@ -49,7 +53,7 @@ class Window(QMainWindow):
         self.page_buttons = {page: button(page, self.commands[page].trigger, role="page") for page in PAGES}
         self.tabs = QTabBar(tabsClosable=True, expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
         self._stack = QStackedWidget()
-        self._auto_device = ("Starting torch…", "")
+        self._machine: Machine | None = None
 
         self._stack.addWidget(self.gallery)
         top = row(8, *self.page_buttons.values(), 20, self.tabs, STRETCH, spacing=2)
@@ -64,6 +68,7 @@ class Window(QMainWindow):
 
         self.runner.failed.connect(self.toast.say)
         self.gallery.chosen.connect(self.open)
+        self.gallery.compared.connect(self.compare)
         self.gallery.blank_chosen.connect(self.open_blank)
         self.tabs.currentChanged.connect(self._refresh)
         self.tabs.tabBarClicked.connect(self._leave_gallery)
@@ -78,8 +83,8 @@ class Window(QMainWindow):
     def start_torch(self) -> None:
         self.runner.submit(Call("", warm_up), self, self._torch_is_ready, lane="training")
 
-    def open(self, name: str) -> None:
-        """A catalog name or a file."""
+    def open(self, name: str, download: bool = False) -> None:
+        """A catalog name or a file. Published weights are loaded if they are here, or if asked for."""
         for index, workspace in enumerate(self.workspaces):
             if workspace.document.path == Path(name).resolve():
                 self.tabs.setCurrentIndex(index)
@@ -92,12 +97,12 @@ class Window(QMainWindow):
             return
         if document.path:
             recent.remember(document.path)
-        self.add(document)
+        self.add(document, download)
 
     def open_blank(self) -> None:
         self.add(Document(blank(), "Untitled"))
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document, download: bool = False) -> None:
         from explorer.ui.workspace import (
             Workspace,
         )  # brings in the plots, which the gallery can paint without
@@ -106,10 +111,15 @@ class Window(QMainWindow):
         workspace.changed.connect(self._refresh)
         workspace.page_wanted.connect(self.show_page)
         workspace.opened.said.connect(self.toast.say)
+        workspace.train.forecast.alternative_wanted.connect(self._open_alternative)
+        workspace.opened.machine = self._machine
         self.workspaces.append(workspace)
         self._stack.addWidget(workspace)
         self.tabs.setCurrentIndex(self.tabs.addTab(document.name))
         self.show_page("Build")
+        entry = entry_with_weights(document.project)
+        if entry and document.project is entry.project and (download or not workspace.transfers.download_size):
+            workspace.transfers.fetch(on_opening=True)
 
     def close_project(self, workspace: Workspace) -> None:
         if workspace.may_close():
@@ -120,6 +130,26 @@ class Window(QMainWindow):
             workspace.release()
             workspace.deleteLater()
             self._refresh()
+
+    def import_model(self, name: str, pretrained: bool) -> None:
+        def fail(message: str) -> None:
+            if message:
+                dialogs.tell(self, "Not imported", message)
+
+        # Building a model draws random numbers, so it waits its turn behind a run that must stay reproducible.
+        self.runner.submit(
+            Call(f"Importing {name}", partial(open_network, name, pretrained)), self, self.add, fail, "training"
+        )
+
+    def compare(self, name: str | None = None) -> Compare:
+        """Starts with that catalog network, or else with the open project, beside a well-known one."""
+        projects = {
+            f"{each.document.name} (tab {tab})": each.document.project for tab, each in enumerate(self.workspaces, 1)
+        }
+        first = CATALOG[name].title if name else list(projects)[self.tabs.currentIndex()] if projects else "AlexNet"
+        dialog = Compare(self, self.runner, projects, [first, "ResNet-18" if first != "ResNet-18" else "MobileNet v2"])
+        dialog.show()
+        return dialog
 
     def show_page(self, page: str) -> None:
         self.page = page
@@ -140,10 +170,12 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
-            if path.suffix.lower() == file.SUFFIX:
+            if path.suffix.lower() in (file.SUFFIX, ".onnx"):
                 self.open(str(path))
             elif not self.workspace:
                 self.toast.say(_NO_PROJECT)
+            elif path.suffix.lower() in WEIGHT_SUFFIXES:
+                self.workspace.transfers.load_weights(path)
             elif path.is_dir():
                 self.workspace.train.data.choose(str(path))
                 self.show_page("Train")
@@ -155,6 +187,8 @@ class Window(QMainWindow):
         commands = {
             "new": Command(self.open_blank),
             "open": Command(self._choose_project),
+            "import": Command(self._choose_model),
+            "compare": Command(self.compare),
             "quit": Command(self.close),
             "about": Command(self._about),
             **{mode: Command(partial(self._set_theme, mode)) for mode in _THEMES},
@@ -186,7 +220,10 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{workspace.document.name} – NN Explorer" if workspace else "NN Explorer")
         self.status.totals.setText(totals(workspace.document.project.plan) if workspace else "")
         wanted = workspace.document.project.recipe.device if workspace else "auto"
-        self.status.show_device(*(self._auto_device if wanted == "auto" else (wanted.upper(),)))
+        if wanted != "auto":
+            self.status.show_device(wanted.upper())
+        elif self._machine:
+            self.status.show_device(self._machine.auto.device, self._machine.note)
 
     def _finish_typing(self, action: str) -> None:
         """A value that was typed but not entered counts, when the user goes on to save or train."""
@@ -199,13 +236,24 @@ class Window(QMainWindow):
         if tab >= 0 and self.page == "Gallery":
             self.show_page("Build")
 
-    def _torch_is_ready(self, device: tuple[str, str]) -> None:
-        self._auto_device = device
-        self.toast.say(device[1])
+    def _torch_is_ready(self, machine: Machine) -> None:
+        self._machine = machine
+        self.toast.say(machine.note)
+        for workspace in self.workspaces:
+            workspace.opened.machine = machine
+            workspace.opened.changed.emit()
         self._refresh()
 
+    def _open_alternative(self, project: Project) -> None:
+        self.add(Document(project, project.catalog_name or "Untitled"))
+        self.show_page("Train")
+
+    def _choose_model(self) -> None:
+        if answer := dialogs.ask_for_model(self):
+            self.import_model(*answer)
+
     def _choose_project(self) -> None:
-        if path := dialogs.choose_file(self, "Open a project", "NN Explorer projects (*.nnx)"):
+        if path := dialogs.choose_file(self, "Open a project", "Projects and ONNX models (*.nnx *.onnx)"):
             self.open(str(path))
 
     def _set_theme(self, mode: str) -> None:

@@ -18,6 +18,7 @@ from explorer.ui.play.page import PlayPage
 from explorer.ui.runner import Runner
 from explorer.ui.train.control import TrainingControl
 from explorer.ui.train.page import TrainPage
+from explorer.ui.transfers import Transfers
 
 
 class Workspace(QStackedWidget):
@@ -30,8 +31,9 @@ class Workspace(QStackedWidget):
         self.document = document
         self.opened = OpenProject(document, runner, self)
         self.training = TrainingControl(self.opened)
+        self.transfers = Transfers(self.opened, self)
         self.build = BuildPage(self.opened, actions)
-        self.train = TrainPage(self.opened, self.training, actions)
+        self.train = TrainPage(self.opened, self.training, self.transfers, actions)
         self.play = PlayPage(self.opened, self.training, actions)
         self.pages = {"Build": self.build, "Train": self.train, "Play": self.play}
         for page in self.pages.values():
@@ -53,7 +55,10 @@ class Workspace(QStackedWidget):
             "choose_folder": Command(self.train.data.choose_folder),
             "open_picture": Command(self.play.choose_picture),
             **self.training.commands(),
+            **self.transfers.commands(),
         }
+        if page != "Train" and not self.training.job and self.train.has_advice:
+            commands["new_run"] = Command(lambda: self.page_wanted.emit("Train"))
         if page in self.pages:
             commands["undo"] = _travel("Undo", self.opened.undo, past[-1].label if past else None)
             commands["redo"] = _travel("Redo", self.opened.redo, future[-1].label if future else None)
@@ -62,8 +67,9 @@ class Workspace(QStackedWidget):
     def save(self, ask: bool = False) -> bool:
         path = self.document.path
         if ask or not path:
-            name = f"{self.document.name}{file.SUFFIX}"
-            path = dialogs.choose_target(self, "Save the project", name, "NN Explorer project (*.nnx)")
+            path = dialogs.choose_target(
+                self, "Save the project", self.document.name, {file.SUFFIX: "NN Explorer project"}
+            )
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
@@ -92,6 +98,7 @@ class Workspace(QStackedWidget):
     def release(self) -> None:
         self.training.stop()
         self.train.data.loading.drop()
+        self.transfers.loading.drop()
 
 
 def _travel(verb: str, run: Callable[[], None], label: str | None) -> Command:

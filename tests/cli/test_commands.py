@@ -42,7 +42,7 @@ def test_summary(run):
         {"name": "input", "type": "Input", "shape": [1, 32, 32], "parameters": 0, "macs": 0},
         {"name": "conv1", "type": "Conv2d", "shape": [6, 28, 28], "parameters": 156, "macs": 117_600},
     ]
-    assert "61,706 parameters" in run("summary lenet5")[1]
+    assert "61,706" in run("summary lenet5")[1]
 
 
 def test_summary_for_another_input_and_classes(run):

@@ -12,7 +12,7 @@ from explorer.layers.activation import ReLU, Tanh
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.merge import Add, Concatenate
-from explorer.network.plan import plan
+from explorer.network.planner import plan
 from tests.helpers import feeders, names, node
 
 

@@ -13,7 +13,7 @@ from explorer.layers.pooling import AveragePool, GlobalAveragePool, MaxPool
 from explorer.layers.shaping import Flatten
 from explorer.network.fixes import fix_for
 from explorer.network.module import Network
-from explorer.network.plan import plan
+from explorer.network.planner import plan
 from explorer.network.receptive import field_text
 from tests.helpers import names, node
 

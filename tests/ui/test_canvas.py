@@ -156,7 +156,7 @@ def test_group_repeat_enter_undo_from_inside_and_ungroup(small):
 
 
 def test_find_goes_into_blocks_and_the_summary_selects_in_step(user):
-    user.open(CATALOG["small-cnn"].project())
+    user.open(CATALOG["small-cnn"].project)
     user.press("Ctrl+F")
     user.type("stage2 conv")
     summary = user.workspace.build.summary

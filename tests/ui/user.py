@@ -5,10 +5,10 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySeque
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from explorer.graph.geometry import input_point, output_point
 from explorer.project.document import Document
 from explorer.ui.application import show_window
 from explorer.ui.build import offers
-from explorer.ui.build.geometry import input_point, output_point
 from tests.helpers import node
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -106,7 +106,7 @@ class User:
 
     def _drop(self, target, mime, pixel):
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-            QApplication.sendEvent(target, kind(pixel, Qt.DropAction.CopyAction, mime, LEFT, PLAIN))
+            QApplication.sendEvent(target, kind(QPointF(pixel), Qt.DropAction.CopyAction, mime, LEFT, PLAIN))
 
     def press(self, *keys):
         for key in keys:

@@ -13,10 +13,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip
 
+from explorer.graph.geometry import input_point, output_point, route_between
 from explorer.graph.model import Point, Trail, Wire
 from explorer.ui.build import gestures, offers
 from explorer.ui.build.editor import Editor
-from explorer.ui.build.geometry import input_point, output_point, route_between
 from explorer.ui.build.items import BODY, NoteItem, WireItem
 from explorer.ui.build.landing import Landing, dropped_at, typed_after
 from explorer.ui.build.minimap import Minimap
@@ -64,9 +64,8 @@ class Canvas(Viewport):
         place = landing or self.keyboard_landing()
 
         def add(typed: offers.Match) -> None:
-            if layer := typed.layer_or_complaint(self.editor.opened.said.emit):
-                self.editor.add(layer, place)
-                self.reveal_selection()
+            self.editor.add(typed.offer.title, typed.make, place)
+            self.reveal_selection()
 
         picker = Picker(self, "Add a layer, such as: conv 16 5", offers.rows, add)
         picker.open_at(self.mapFromScene(QPointF(*place.position) + BODY.topRight() + QPointF(8, 0)))
@@ -170,7 +169,7 @@ class Canvas(Viewport):
     def dropEvent(self, event: QDropEvent) -> None:
         self.preview(None)
         if offer := offers.dragged(event.mimeData()):
-            self.editor.add(offer.make(), self._landing_of(offer, event))
+            self.editor.add(offer.title, offer.make, self._landing_of(offer, event))
             self.setFocus()
             event.accept()
 

@@ -12,6 +12,7 @@ from explorer.network.fixes import Fix, fix_for
 from explorer.network.plan import Plan, Step
 from explorer.project.project import Project
 from explorer.ui.build.landing import Landing
+from explorer.ui.build.offers import USUAL_CHANNELS
 from explorer.ui.open_project import OpenProject
 
 
@@ -73,12 +74,15 @@ class Editor(QObject):
 
         self.opened.edit(label, edited)
 
-    def add(self, layer: Layer, landing: Landing) -> None:
-        def added(graph: Graph) -> Graph:
-            node = edits.new_node(graph, layer, landing.position)
-            return edits.add(graph, node, landing.source, landing.target)
+    def add(self, title: str, make: Callable[[int], Layer], landing: Landing) -> None:
+        source = landing.source
+        signal = self.plan.by_key[source.node].outputs[source.slot] if source else None
 
-        self.edit(f"Add {layer.heading}", added, select_new=True)
+        def added(graph: Graph) -> Graph:
+            layer = make(signal.shape[0] if signal and signal.shape else USUAL_CHANNELS)
+            return edits.add(graph, edits.new_node(graph, layer, landing.position), source, landing.target)
+
+        self.edit(f"Add {title}", added, select_new=True)
 
     def delete(self) -> None:
         if wire := self.wire:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPen
 
 from explorer.graph import edits, wiring
+from explorer.graph.geometry import input_point, output_point, route_between
 from explorer.graph.layout import NODE_HEIGHT
 from explorer.graph.model import Graph, Node, Point, Port, Wire
-from explorer.ui.build.geometry import input_point, output_point, route_between
 from explorer.ui.build.items import BODY, NoteItem, WireItem
 from explorer.ui.build.landing import Landing, dropped_at
 from explorer.ui.theme import theme

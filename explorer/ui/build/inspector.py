@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
+from explorer.blocks import EXPLANATIONS
 from explorer.graph import edits
 from explorer.graph.model import Block, Graph, Node
 from explorer.layers.activation import Activation
@@ -91,7 +92,7 @@ class NodeForm(QWidget):
         self._common = form_layout()
         add_row(self._common, "name", self.name, "What the summary and the weights call this layer")
         add_row(self._common, "frozen", self.frozen, "Training leaves frozen weights as they are")
-        explanation = label(node.layer.explanation(), "muted", wrap=True)
+        explanation = label(EXPLANATIONS.get(node.layer.heading) or node.layer.explanation(), "muted", wrap=True)
         self.setLayout(column(self._heading, explanation, 4, self._common, self.settings, spacing=5))
         self.name.entered.connect(lambda name: self._edit("Rename", partial(edits.rename, name=name)))
         self.settings.edited.connect(self._configure)

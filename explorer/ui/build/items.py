@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
+from explorer.graph.geometry import input_point, output_point
 from explorer.graph.layout import NODE_HEIGHT, NODE_WIDTH
 from explorer.graph.model import Block, Node, Point
 from explorer.graph.wiring import input_slots
 from explorer.network.fixes import Fix
 from explorer.network.plan import Step
-from explorer.ui.build.geometry import input_point, output_point
 from explorer.ui.theme import blend, family_color, font, theme
 from explorer.ui.widgets.painted import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
 from explorer.wording import count_text, shape_text

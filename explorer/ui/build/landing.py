@@ -5,11 +5,11 @@ from math import dist
 from typing import NamedTuple
 
 from explorer.graph import wiring
+from explorer.graph.geometry import distance_to_route, input_point, output_point
 from explorer.graph.layout import LANE, NODE_WIDTH, ROW
 from explorer.graph.model import Graph, Node, Point, Port, Wire
 from explorer.layers.ends import Sink
 from explorer.layers.layer import Layer
-from explorer.ui.build.geometry import distance_to_route, input_point, output_point
 
 _WIRE_REACH, _END_REACH = 60, 130
 

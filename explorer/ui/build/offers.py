@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QMimeData
 
-from explorer.errors import UserError
+from explorer.blocks import EXPLANATIONS, PALETTE_BLOCKS
+from explorer.graph.edits import with_ids
+from explorer.graph.model import Block
 from explorer.layers import PALETTE
 from explorer.layers.layer import Family, Layer
 from explorer.ui.build.picker import Row
 
+USUAL_CHANNELS = 32
 _MIME = "application/x-nn-explorer-layer"
 
 
@@ -21,14 +24,28 @@ class Offer:
     title: str
     family: Family
     explanation: str
-    make: Callable[[], Layer]
+    make: Callable[[int], Layer]
+    """Given the number of channels that will reach it."""
 
     @cached_property
     def sample(self) -> Layer:
-        return self.make()
+        return self.make(USUAL_CHANNELS)
 
 
-OFFERS = {kind.title: Offer(kind.title, kind.family, kind.explanation(), kind) for kind in PALETTE}
+def _layer_offer(kind: type[Layer]) -> Offer:
+    return Offer(kind.title, kind.family, kind.explanation(), lambda _: kind())
+
+
+def _block_offer(make: Callable[[int], Block]) -> Offer:
+    def fresh(channels: int) -> Block:
+        block = make(channels)
+        return block.changed(graph=with_ids(block.graph))
+
+    kind = make(USUAL_CHANNELS).kind
+    return Offer(kind, Family.BLOCK, EXPLANATIONS[kind], fresh)
+
+
+OFFERS = {offer.title: offer for offer in (*map(_layer_offer, PALETTE), *map(_block_offer, PALETTE_BLOCKS))}
 _ORDER = [*(family for family in Family if family is not Family.ENDS), Family.ENDS]
 
 
@@ -43,7 +60,7 @@ def search(text: str) -> list[Offer]:
         tests = (
             joined.startswith(wanted),
             all(any(word.startswith(part) for word in words) for part in typed),
-            wanted in joined or wanted in getattr(offer.make, "__name__", "").lower(),
+            wanted in joined or wanted in type(offer.sample).__name__.lower(),
             all(part in f"{offer.family} {offer.explanation}".lower() for part in typed),
         )
         return tests.index(True) if any(tests) else -1
@@ -61,12 +78,8 @@ class Match(NamedTuple):
     def settings(self) -> dict[str, str]:
         return dict(zip(self.offer.sample.names(), self.values, strict=False))
 
-    def layer_or_complaint(self, complain: Callable[[str], None]) -> Layer | None:
-        try:
-            return self.offer.make().changed(**self.settings)
-        except UserError as error:
-            complain(str(error))
-            return None
+    def make(self, channels: int) -> Layer:
+        return self.offer.make(channels).changed(**self.settings)
 
 
 def rows(text: str) -> list[Row[Match]]:

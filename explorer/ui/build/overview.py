@@ -1,10 +1,9 @@
 """What the inspector shows while nothing is selected."""
 
 from explorer.errors import UserError
-from explorer.network.plan import FLOAT_BYTES
+from explorer.network.summary import figures
 from explorer.project.project import Project
 from explorer.ui.widgets.parts import Part, facts, label
-from explorer.wording import bytes_text
 
 _HOW_TO = {
     "Add a layer": "drag it in, or Tab",
@@ -16,17 +15,10 @@ _HOW_TO = {
 
 
 def overview(project: Project, name: str) -> list[Part]:
-    plan = project.plan
-    totals = {
-        "Parameters": f"{plan.parameters:,}",
-        "Size": bytes_text(plan.parameters * FLOAT_BYTES),
-        "Multiply-adds": f"{plan.macs:,}",
-        "Activations": bytes_text(plan.activation_bytes),
-    }
     return [
         label(name, "title", wrap=True),
         label("Select a layer to see its settings and the arithmetic behind its numbers.", "muted", wrap=True),
-        *(10, label("Totals", "heading"), facts(totals)),
+        *(10, label("Totals", "heading"), facts(figures(project.plan))),
         *(10, label("Weights", "heading"), label(_weights_text(project), wrap=True)),
         *(10, label("On the canvas", "heading"), facts(_HOW_TO)),
     ]

@@ -13,6 +13,7 @@ from explorer.network.summary import is_listed
 from explorer.ui.actions import Actions, Command
 from explorer.ui.build import clipboard
 from explorer.ui.build.canvas import Canvas
+from explorer.ui.build.code_view import CodeView
 from explorer.ui.build.editor import Editor
 from explorer.ui.build.inspector import Inspector
 from explorer.ui.build.offers import Offer
@@ -47,10 +48,11 @@ class BuildPage(Page):
         self.layers = Palette()
         self.canvas = Canvas(editor)
         self.inspector = Inspector(editor, actions)
-        self.summary, self.problems = Summary(editor), Problems(editor)
+        self.summary, self.code, self.problems = Summary(editor), CodeView(editor), Problems(editor)
         self.drawer = QTabWidget(documentMode=True)
         self.drawer.tabBar().setDrawBase(False)
         self.drawer.addTab(self.summary, "Summary")
+        self.drawer.addTab(self.code, "Code")
         self.drawer.addTab(self.problems, "Problems")
         self.train = action_button(actions["new_run"], "primary", text="Train")
         self._crumbs = row(spacing=2)
@@ -117,7 +119,7 @@ class BuildPage(Page):
         }
 
     def _add(self, offer: Offer) -> None:
-        self.editor.add(offer.make(), self.canvas.keyboard_landing())
+        self.editor.add(offer.title, offer.make, self.canvas.keyboard_landing())
         self.canvas.reveal_selection()
 
     def _selected(self) -> Graph:

@@ -5,12 +5,12 @@ from math import dist
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
+from explorer.graph.geometry import distance_to_route, input_point, output_point, route
 from explorer.graph.layout import NODE_WIDTH
 from explorer.graph.model import Graph, Node, Point, Port, Wire
 from explorer.graph.wiring import input_slots
 from explorer.network.fixes import fix_for
 from explorer.ui.build.editor import Editor
-from explorer.ui.build.geometry import distance_to_route, input_point, output_point, route
 from explorer.ui.build.items import BODY, NodeItem, NoteItem, WireItem, look_of
 from explorer.ui.theme import theme
 

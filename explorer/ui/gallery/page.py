@@ -4,21 +4,23 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget
+from PySide6.QtWidgets import QComboBox, QListWidget, QTabWidget, QWidget
 
 from explorer.catalog import CATALOG
 from explorer.catalog.entry import Entry
 from explorer.ui.gallery.cards import BLANK, Cards
+from explorer.ui.gallery.chart import AXES, Chart
 from explorer.ui.gallery.details import Details
 from explorer.ui.recent import recent_files
-from explorer.ui.widgets.parts import STRETCH, Page, button, clear, column, frame, label, search_box, tip
+from explorer.ui.widgets.parts import STRETCH, Page, button, clear, column, frame, label, row, search_box, tip
 
 _ALL = "All networks"
 
 
 class GalleryPage(Page):
-    chosen = Signal(str)
-    """A catalog name or a file."""
+    chosen = Signal(str, bool)
+    """A catalog name or a file, and whether to download its weights."""
+    compared = Signal(str)
     blank_chosen = Signal()
 
     def __init__(self) -> None:
@@ -29,23 +31,31 @@ class GalleryPage(Page):
         self.families.setCurrentRow(0)
         self.families.setFixedHeight(self.families.count() * (self.fontMetrics().height() + 9) + 4)
         self.cards = Cards()
-        self.details = Details()
+        self.chart, self.details = Chart(), Details()
+        self.views = QTabWidget(documentMode=True)
+        self.views.tabBar().setDrawBase(False)
+        self.views.addTab(self.cards, "Cards")
+        self.views.addTab(self._chart_with_controls(), "Chart")
         self.recent = column(spacing=0)
         left = column(self.search, self.families, label("Recent files", "heading"), self.recent, STRETCH, margin=12)
-        self.lay_out(frame(left), frame(column(self.cards, margin=10), "canvas"), self.details, sides=(220, 330))
+        self.lay_out(frame(left), frame(column(self.views, margin=8), "canvas"), self.details, sides=(220, 330))
 
         self.search.textChanged.connect(self._filter)
         self.families.currentRowChanged.connect(self._filter)
         self.cards.currentRowChanged.connect(lambda: self.details.display(self.cards.chosen))
-        self.cards.itemActivated.connect(self._open)
+        self.cards.itemActivated.connect(lambda: self._open())
         self.search.returnPressed.connect(self._open)
-        self.details.open.clicked.connect(self._open)
+        self.details.opened.connect(self._open)
+        self.details.compared.connect(lambda: self.compared.emit(self.details.name))
+        self.details.shown.connect(self.chart.choose)
+        self.chart.picked.connect(self.details.display)
         self._filter()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.details.display(self.details.name)  # weights may have been downloaded meanwhile
         clear(self.recent)
         for path in recent_files():
-            link = button(path.stem, partial(self.chosen.emit, str(path)), "file", role="link")
+            link = button(path.stem, partial(self.chosen.emit, str(path), False), "file", role="link")
             link.setToolTip(tip(str(path)))
             link.setMinimumWidth(40)
             self.recent.addWidget(link)
@@ -56,14 +66,33 @@ class GalleryPage(Page):
         words, family = self.search.text().lower().split(), self.families.currentItem().text()
 
         def matches(entry: Entry) -> bool:
-            text = f"{entry.name} {entry.title} {entry.year} {entry.authors} {entry.tagline} {entry.idea}".lower()
+            facts = (entry.name, entry.title, str(entry.year), entry.authors, entry.tagline, entry.idea)
+            text = " ".join(facts).lower()
             return family in (_ALL, entry.family) and all(word in text for word in words)
 
         found = [entry.name for entry in CATALOG.values() if matches(entry)]
-        self.cards.display(found if words or family != _ALL else [BLANK, *found])
+        found.sort(key=lambda name: not all(word in f"{name} {CATALOG[name].title}".lower() for word in words))
+        one_per_card = {CATALOG[name].card: name for name in reversed(found)}.values()
+        cards = [name for name in found if name in one_per_card]
+        self.cards.display(cards if words or family != _ALL else [BLANK, *cards])
+        self.chart.display(found)
 
-    def _open(self) -> None:
+    def _chart_with_controls(self) -> QWidget:
+        self.axis = QComboBox()
+        self.axis.addItems(list(AXES))
+        self.axis.currentTextChanged.connect(self.chart.plot_against)
+        heading = row(
+            label("ImageNet top-5 error against", "heading"),
+            self.axis,
+            STRETCH,
+            label("Area shows parameters", "muted"),
+        )
+        layout = column(heading, self.chart, margin=14)
+        layout.setStretch(1, 1)
+        return frame(column(frame(layout, "card"), margin=6), "canvas")
+
+    def _open(self, download: bool = False) -> None:
         if self.details.name == BLANK:
             self.blank_chosen.emit()
         elif self.details.name:
-            self.chosen.emit(self.details.name)
+            self.chosen.emit(self.details.name, download)

@@ -9,7 +9,7 @@ from explorer.ui.theme import font, theme
 from explorer.ui.widgets.painted import RIGHT, Painted, draw_box, draw_text
 from explorer.wording import share_text
 
-_MOST, _ROW = 10, 42
+MOST_BARS, _ROW = 10, 42
 
 
 class Bars(Painted):
@@ -18,17 +18,17 @@ class Bars(Painted):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[tuple[str, float]] = []
-        self.setMinimumHeight(_MOST * 20)
-        self.setMaximumHeight(_MOST * _ROW)
+        self.setMinimumHeight(MOST_BARS * 20)
+        self.setMaximumHeight(MOST_BARS * _ROW)
 
     def display(self, labels: Sequence[str], probabilities: Sequence[float]) -> None:
         self.rows = list(zip(labels, probabilities, strict=True))
-        if len(self.rows) > _MOST:
-            self.rows = sorted(self.rows, key=lambda row: -row[1])[:_MOST]
+        if len(self.rows) > MOST_BARS:
+            self.rows = sorted(self.rows, key=lambda row: -row[1])[:MOST_BARS]
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        height = self.height() / _MOST
+        height = self.height() / MOST_BARS
         names = min(self.width() / 3, 16 + 8 * max((len(name) for name, _ in self.rows), default=0))
         highest = max((probability for _, probability in self.rows), default=0)
         for index, (name, probability) in enumerate(self.rows):
@@ -40,4 +40,11 @@ class Bars(Painted):
             track.setWidth(track.width() * probability)
             draw_box(painter, track, theme.color("accent" if wins else "faint"), 4)
             if highest:
-                draw_text(painter, line, share_text(probability) if wins else f"{probability:.1%}", font(12, wins), "text" if wins else "muted", RIGHT)
+                draw_text(
+                    painter,
+                    line,
+                    share_text(probability) if wins else f"{probability:.1%}",
+                    font(12, wins),
+                    "text" if wins else "muted",
+                    RIGHT,
+                )

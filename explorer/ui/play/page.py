@@ -13,15 +13,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 
 from explorer.data import sources
+from explorer.data.dataset import NO_DATA
 from explorer.data.pictures import open_picture
 from explorer.engine.jobs import Call
+from explorer.engine.opening import entry_with_weights
 from explorer.errors import UserError
 from explorer.project.project import Project, project_of
 from explorer.training.run import Best
 from explorer.ui import dialogs
 from explorer.ui.actions import Actions
 from explorer.ui.open_project import OpenProject
-from explorer.ui.play.bars import Bars
+from explorer.ui.play.bars import MOST_BARS, Bars
 from explorer.ui.play.pad import SIDE, Pad
 from explorer.ui.runner import Newest
 from explorer.ui.train.control import TrainingControl
@@ -52,6 +54,7 @@ class PlayPage(Page):
         self.pad, self.bars = Pad(), Bars()
         self.answer, self.remark = label(role="answer"), label(role="muted", wrap=True)
         self.train = action_button(actions["new_run"], "primary", text="Train it")
+        self.pretrained = action_button(actions["pretrained"])
         self.seen = PictureGrid(1, height=200, hint="Nothing yet.")
         self._framing, self.weights = label(role="muted", wrap=True), label(wrap=True)
         self.sample = button("Try a sample", self._try_sample, "shuffle")
@@ -63,7 +66,14 @@ class PlayPage(Page):
         opener = action_button(actions["open_picture"], text="Open a picture…")
         left = column(label("Input", "heading"), self.pad, sources_row, opener, STRETCH, margin=14)
         card = column(
-            STRETCH, self.answer, self.remark, row(STRETCH, self.train, STRETCH), 10, self.bars, STRETCH, margin=24
+            STRETCH,
+            self.answer,
+            self.remark,
+            row(STRETCH, self.pretrained, self.train, STRETCH),
+            10,
+            self.bars,
+            STRETCH,
+            margin=24,
         )
         card.setStretchFactor(self.bars, 20)
         centre = column(frame(card, "card"), margin=12)
@@ -115,12 +125,15 @@ class PlayPage(Page):
             return
         self._stale = False
         project, picture = self._project(), self.pad.picture
-        self.train.setVisible(False)
+        self.train.hide()
+        self.pretrained.hide()
+        self.sample.setVisible(project.data.source != NO_DATA)
         try:
             learnt = project.require_usable()
         except UserError as error:
             self.weights.setText("None yet.")
             self.train.setVisible(not self._control.job)
+            self.pretrained.setVisible(bool(entry_with_weights(project)) and not project.learnt)
             self._show_nothing("It answers once the run has been validated." if self._control.job else str(error))
             return
         self.weights.setText(learnt.origin + (", still training" if project is not self._opened.project else ""))
@@ -131,14 +144,16 @@ class PlayPage(Page):
             self._show_nothing("Draw something, drop a picture, or try a sample.")
 
     def _show(self, answer: Answer) -> None:
+        others = [f"{name}: {other.verdict}" for name, other in answer.others.items()]
         self.answer.setText(answer.label)
-        self.remark.setText(f"{share_text(max(answer.probabilities))} sure")
+        self.remark.setText("\n".join([f"{share_text(max(answer.probabilities))} sure", *others]))
         self.bars.display(answer.labels, answer.probabilities)
         self.seen.display([Tile(answer.seen)])
         self._catch_up()
 
     def _show_nothing(self, reason: str) -> None:
         labels = self._project().data.labels
+        labels = labels if len(labels) <= MOST_BARS else ()
         self.answer.setText("?")
         self.remark.setText(reason)
         self.bars.display(labels, [0] * len(labels))

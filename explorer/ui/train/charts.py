@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.training.run import Run
-from explorer.ui.widgets.parts import column, frame, label, row
+from explorer.ui.widgets.parts import column, frame, label, row, show_text
 from explorer.ui.widgets.plot import Plot
 from explorer.wording import duration_text
 
@@ -39,7 +39,8 @@ class Charts(QWidget):
         cards = [frame(column(plot, margin=10), "card") for plot in self.plots.values()]
         for tile in (*tiles, *cards):
             tile.setSizePolicy(QSizePolicy.Policy.Ignored, tile.sizePolicy().verticalPolicy())
-        layout = column(row(*tiles, spacing=10), row(*cards, spacing=10), spacing=10)
+        self.other_outputs = label(role="muted", wrap=True)
+        layout = column(row(*tiles, spacing=10), row(*cards, spacing=10), self.other_outputs, spacing=10)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -53,6 +54,12 @@ class Charts(QWidget):
             elif not all(plot.view.getViewBox().autoRangeEnabled()):
                 plot.view.enableAutoRange()
         validation = run.best.validation if run and run.best else None
+        others = (
+            [f"{name}: {value:.1%}" for name, value in validation.metrics.items() if " of " in name]
+            if validation
+            else []
+        )
+        show_text(self.other_outputs, f"Validation {', '.join(others)}" if others else "")
         values = (
             f"{validation.metrics['accuracy']:.1%}" if validation else _NONE,
             f"{run.test.metrics['accuracy']:.1%}" if run and run.test else _NONE,

@@ -4,11 +4,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from explorer.data.dataset import Dataset
-from explorer.data.sources import SOURCES, title_of
+from explorer.data.dataset import NO_DATA, Dataset
+from explorer.data.sources import SOURCES, is_folder, title_of
 from explorer.engine.opening import FetchData
 from explorer.errors import UserError
 from explorer.project.fitting import with_data
@@ -28,7 +27,8 @@ class DataPanel(QWidget):
     def __init__(self, opened: OpenProject) -> None:
         super().__init__()
         self._opened = opened
-        self._shown = ""
+        self._shown: str | None = None
+        self.epoch_size: int | None = None
         self.loading = Newest(opened.runner, self, "data")
         self.choice = QComboBox()
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -40,9 +40,11 @@ class DataPanel(QWidget):
         self.setLayout(column(label("Data", "heading"), *parts, spacing=6))
         self.choice.activated.connect(self._picked)
         opened.changed.connect(self._follow)
-
-    def showEvent(self, event: QShowEvent) -> None:
         self._follow()
+
+    @property
+    def _source(self) -> str:
+        return self._opened.project.data.source
 
     def choose(self, source: str) -> None:
         if source in SOURCES:
@@ -65,11 +67,10 @@ class DataPanel(QWidget):
     def _adopt(self, dataset: Dataset) -> None:
         self._shown = dataset.choice.source
         self._opened.edit("Choose the data", partial(with_data, data=dataset.choice), refits=True)
-        self._list_choices()
-        self._display(dataset)
+        self._loaded(dataset)
 
     def _locate(self) -> None:
-        if folder := dialogs.choose_folder(self, f"Locate {title_of(self._shown)}"):
+        if folder := dialogs.choose_folder(self, f"Locate {title_of(self._source)}"):
             self.loading.submit(FetchData(str(folder)), self._relocate, self._opened.said.emit)
 
     def _relocate(self, dataset: Dataset) -> None:
@@ -82,24 +83,24 @@ class DataPanel(QWidget):
 
     def _follow(self) -> None:
         source = self._opened.project.data.source
-        if source == self._shown or not self.isVisible():
+        if source == self._shown:
             return
         self._shown = source
         self.loading.drop()
         self._list_choices()
-        if source in SOURCES and SOURCES[source].bytes_to_fetch:
+        if source == NO_DATA or (source in SOURCES and SOURCES[source].bytes_to_fetch):
             self._display(None)
         else:
             self._load()
 
     def _load(self) -> None:
-        self.loading.submit(FetchData(self._shown), self._loaded, partial(self._display, None))
+        self.loading.submit(FetchData(self._source), self._loaded, partial(self._display, None))
         self._display(None)
 
     def _loaded(self, dataset: Dataset) -> None:
         self._list_choices()
         self._display(dataset)
-        self._opened.changed.emit()  # a download lets a run start
+        self._opened.changed.emit()  # a run can now be estimated and, after a download, started
 
     def _list_choices(self) -> None:
         current = self._opened.project.data.source
@@ -113,15 +114,16 @@ class DataPanel(QWidget):
         self.choice.setCurrentIndex(self.choice.findData(current))
 
     def _display(self, dataset: Dataset | None, trouble: str = "") -> None:
-        named, waiting = SOURCES.get(self._shown), self.loading.job is not None
+        named, waiting = SOURCES.get(self._source), self.loading.job is not None
+        self.epoch_size = dataset.train.size if dataset else None
         to_fetch = named.bytes_to_fetch if named else 0
-        self.preview.hint = "Loading…" if waiting else "Not on this computer yet." if to_fetch else "No preview."
+        self.preview.hint = "Loading…" if waiting else "Not on this computer yet." if to_fetch else "Choose data above."
         self.preview.display([Tile(pixels) for pixels in dataset.train.images[: 2 * _COLUMNS]] if dataset else [])
         show_text(self.counts, _counts(dataset) if dataset else "")
         show_text(self.trouble, trouble)
         self.download.setText(f"Download {bytes_text(to_fetch)}")
         self.download.setVisible(bool(to_fetch) and not waiting)
-        self.locate.setVisible(not named and not waiting and not Path(self._shown).is_dir())
+        self.locate.setVisible(is_folder(self._source) and not waiting and not Path(self._source).is_dir())
 
 
 def _counts(dataset: Dataset) -> str:

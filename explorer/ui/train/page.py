@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QTableView
 
+from explorer.data.dataset import NO_DATA
 from explorer.data.sources import title_of
 from explorer.project.project import Project
 from explorer.tasks.results import Example
@@ -16,6 +17,8 @@ from explorer.ui.train.charts import Charts
 from explorer.ui.train.confusion import Confusion
 from explorer.ui.train.control import TrainingControl
 from explorer.ui.train.data_panel import DataPanel
+from explorer.ui.train.start_panel import Forecast, StartChoice
+from explorer.ui.transfers import Transfers
 from explorer.ui.widgets.parts import (
     STRETCH,
     Page,
@@ -36,12 +39,13 @@ _RUN_COLUMNS = {"Run": 64, "Data": 0, "Recipe": 0, "State": 78, "Steps": 60, "Va
 
 
 class TrainPage(Page):
-    def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
+    def __init__(self, opened: OpenProject, control: TrainingControl, transfers: Transfers, actions: Actions) -> None:
         super().__init__()
         self._opened, self._control = opened, control
         self._picked: int | None = None
         self._examples: tuple[Example, ...] = ()
         self.data = DataPanel(opened)
+        self.start, self.forecast = StartChoice(opened, transfers), Forecast(opened)
         self.recipe = SettingsForm(Recipe)
         self.buttons = {
             name: action_button(actions[name], "primary" if name == "new_run" else "")
@@ -66,11 +70,11 @@ class TrainPage(Page):
             self.buttons, ((0, 0, 1, 3), (0, 3, 1, 3), (1, 0, 1, 2), (1, 2, 1, 2), (1, 4, 1, 2)), strict=True
         ):
             controls.addWidget(self.buttons[name], *place)
-        settings = column(self.data, 6, label("Recipe", "heading"), self.recipe, STRETCH, margin=14)
-        left = column(scrolling(frame(settings)), column(controls, margin=14), spacing=0)
+        settings = column(self.data, self.start, 6, label("Recipe", "heading"), self.recipe, STRETCH, margin=14)
+        left = column(scrolling(frame(settings)), column(self.forecast.brief, controls, margin=14), spacing=0)
         past = frame(column(row(label("Runs", "heading"), STRETCH, self.use), self.runs, margin=10, spacing=2), "card")
-        centre = column(self.notice, self.charts, past, margin=12, spacing=10)
-        centre.setStretch(1, 1)
+        centre = column(self.notice, self.forecast, self.charts, past, margin=12, spacing=10)
+        centre.setStretchFactor(self.charts, 1)
         right = column(
             *(label("Its answers", "heading"), self.examples),
             *(label("Confusion matrix", "heading"), self._confusion_note, self.confusion),
@@ -92,6 +96,11 @@ class TrainPage(Page):
         runs = self._all_runs()
         return next((run for run in runs if run.number == self._picked), runs[0] if runs else None)
 
+    @property
+    def has_advice(self) -> bool:
+        """Whether the user should see this page before a run starts."""
+        return self._opened.project.data.source == NO_DATA or self.forecast.is_long(self.data.epoch_size)
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -106,6 +115,8 @@ class TrainPage(Page):
         control = self._control
         self.recipe.display(self._opened.project.recipe)
         show_text(self.notice, "" if control.job else control.refusal or control.failure)
+        self.start.refresh()
+        self.forecast.refresh(None if control.job or control.refusal else self.data.epoch_size)
         runs = self._all_runs()
         self.runs.display(
             len(runs),
@@ -124,7 +135,7 @@ class TrainPage(Page):
             self._examples = examples
             self.examples.display(list(map(_tile, examples)))
         scored = run.held_out if run else None
-        self.confusion.display(scored.confusion if scored else None, run.data.labels if run else ())
+        self.confusion.display(scored.confusion if scored else None, scored.labels if scored else ())
         part = "Test" if run and run.test else "Validation"
         self._confusion_note.setText(f"{part} split. True class down, answer across." if scored else "")
         self.use.setVisible(

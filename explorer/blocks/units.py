@@ -1,0 +1,55 @@
+"""The pieces that the other blocks are made of."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from explorer.graph.model import Block
+from explorer.graph.sketch import Sketch, chain_block
+from explorer.layers.activation import Activation, ReLU
+from explorer.layers.convolution import Conv2d
+from explorer.layers.ends import BlockInput, BlockOutput
+from explorer.layers.layer import Layer
+from explorer.layers.merge import Add, Concatenate
+from explorer.layers.normalisation import BatchNorm
+
+Kernel = int | tuple[int, int]
+
+
+def normalised(
+    filters: int, kernel: Kernel = 3, stride: int = 1, padding: int | Literal["same"] = "same", epsilon: float = 1e-5
+) -> tuple[Conv2d, BatchNorm]:
+    """The normalisation's shift does the job of the convolution's bias."""
+    return Conv2d(filters=filters, kernel=kernel, stride=stride, padding=padding, bias=False), BatchNorm(
+        epsilon=epsilon
+    )
+
+
+def conv_unit(
+    filters: int,
+    kernel: Kernel = 3,
+    stride: int = 1,
+    padding: int | Literal["same"] = "same",
+    epsilon: float = 1e-5,
+    activation: type[Activation] = ReLU,
+) -> Block:
+    return chain_block("Conv unit", *normalised(filters, kernel, stride, padding, epsilon), activation())
+
+
+def side_by_side(kind: str, *branches: Sequence[Layer], before: Sequence[Layer] = ()) -> Block:
+    """Branches that read the same input, stacked along the channels."""
+    sketch = Sketch()
+    x = sketch.chain(sketch.add(BlockInput()), *before)
+    sketch.chain(sketch.add(Concatenate(), *(sketch.chain(x, *branch) for branch in branches)), BlockOutput())
+    return Block(kind=kind, graph=sketch.graph())
+
+
+def with_skip(kind: str, main: Sequence[Layer], skip: Sequence[Layer] = (), after: Sequence[Layer] = ()) -> Block:
+    sketch = Sketch()
+    x = sketch.add(BlockInput())
+    sketch.chain(sketch.add(Add(), sketch.chain(x, *main), sketch.chain(x, *skip)), *after, BlockOutput())
+    return Block(kind=kind, graph=sketch.graph())
+
+
+def repeated(block: Block, times: int) -> list[Block]:
+    """Nothing, if that is how often."""
+    return [block.changed(repeat=times)] if times else []

@@ -1,0 +1,108 @@
+"""The train command."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from explorer.cli.console import note, print_json, watch
+from explorer.cli.options import AsJson, NetworkName, Pretrained, WeightsFile, with_weights
+from explorer.engine.estimates import estimate
+from explorer.engine.jobs import Call, Worker, prepare_for_training
+from explorer.engine.opening import FetchData, open_network
+from explorer.engine.training import Train
+from explorer.engine.warm_up import pace_of
+from explorer.errors import UserError
+from explorer.project import file, fitting, starting
+from explorer.project.fine_tuning import Start, starting_from
+from explorer.training.recipe import OPTIMIZERS
+from explorer.training.run import Run
+
+
+def train(
+    network: NetworkName,
+    data: Annotated[str | None, typer.Option(help="A dataset's name, or a folder of IDX files.")] = None,
+    epochs: Annotated[float | None, typer.Option(help="Train for this many passes over the data.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Train for this many steps.")] = None,
+    seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Samples per step.")] = None,
+    optimizer: Annotated[str | None, typer.Option(help=", ".join(OPTIMIZERS))] = None,
+    lr: Annotated[float | None, typer.Option(help="The learning rate.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes the first weights and the order of samples.")] = None,
+    device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
+    pretrained: Pretrained = False,
+    head_only: Annotated[bool, typer.Option("--head-only", help="Freeze all pretrained layers but the head.")] = False,
+    weights: WeightsFile = None,
+    go_on: Annotated[bool, typer.Option("--continue", help="Go on from the project's weights.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Save the trained project as this .nnx file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a network and report its score on held-out data."""
+    lengths = _given(epochs=epochs, steps=steps, seconds=seconds)
+    if len(lengths) > 1:
+        raise UserError("Give only one of --epochs, --steps and --seconds.")
+    settings = _given(batch_size=batch_size, optimizer=optimizer, learning_rate=lr, seed=seed, device=device)
+    for unit, length in lengths.items():
+        settings |= {"unit": unit, "length": length}
+    if out:
+        file.require_writable(out)
+    project = with_weights(open_network(network).project, pretrained, weights)
+    if head_only:
+        if not project.pretrained:
+            raise UserError("--head-only needs weights to keep: add --pretrained or --weights.")
+        project = starting_from(project, Start.NEW_HEAD)
+    if not (data or project.data.source):
+        raise UserError(f"{network} comes without data. Name some with --data, such as --data fashion-mnist.")
+    project = before = replace(project, recipe=project.recipe.changed(**settings))
+
+    with closing(Worker("training", prepare_for_training)) as worker:
+        dataset = watch(FetchData(data or project.data.source), worker)
+        project = fitting.with_data(project, dataset.choice)
+        note(fitting.refit_note(before, project))
+        pace = watch(Call("Preparing", lambda: pace_of(project.recipe.device)), worker)
+        note(estimate(project, dataset.train.size, pace).warning)
+        start = starting.continued_run if go_on else starting.new_run
+        job = Train(first := start(project, starting.next_number(project)))
+        run = watch(job, worker)
+    note(job.device_note)
+    if out and run.best:
+        file.save(project.with_run(run).using(run), out)
+    if run.state == "diverged":
+        raise UserError(run.divergence)
+    _report(run, first, as_json)
+    note(
+        f"Saved {out}."
+        if out and run.best
+        else "The run gave no usable weights."
+        if out
+        else "Nothing was saved: --out FILE keeps the trained network."
+    )
+    if run.state == "stopped":
+        raise typer.Exit(130)
+
+
+def _given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _report(run: Run, first: Run, as_json: bool) -> None:
+    steps, samples, seconds = (now - then for now, then in zip(run.clock, first.clock, strict=True))
+    speed = samples / seconds if seconds else 0.0
+    metrics = run.held_out.metrics if run.held_out else {}
+    part = "test" if run.test else "validation"
+    if as_json:
+        print_json(
+            {
+                "steps": steps,
+                "seconds": seconds,
+                "samples_per_second": speed,
+                "metrics": metrics,
+                "split": part,
+            }
+        )
+    else:
+        print(f"{steps:,} steps in {seconds:.1f} s on the {run.device} ({speed:,.0f} samples/s)")
+        for name, value in metrics.items():
+            print(f"{part} {name}: {value:.2%}" if name.startswith("accuracy") else f"{part} {name}: {value:.4f}")

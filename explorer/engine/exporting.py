@@ -1,0 +1,80 @@
+"""Taking a project away in another format, which the file's extension picks."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import safetensors.numpy
+
+from explorer.engine.opening import require_onnx
+from explorer.errors import UserError
+from explorer.exchange.code import write_code
+from explorer.exchange.diagram import write_png, write_svg
+from explorer.exchange.table import write_csv
+from explorer.files import replacing
+from explorer.network.names import module_paths
+from explorer.network.plan import Plan
+from explorer.network.planner import plan
+from explorer.network.weights import Weights, completed, untrained
+from explorer.project.project import Project
+from explorer.training.checks import require_room_for_weights
+from explorer.wording import listing
+
+FORMATS = {
+    ".py": "PyTorch code",
+    ".onnx": "ONNX model",
+    ".safetensors": "Weights",
+    ".csv": "Summary table",
+    ".svg": "Diagram",
+    ".png": "Diagram",
+}
+WITH_WEIGHTS = (".onnx", ".safetensors")
+
+
+def export(project: Project, name: str, path: Path) -> str:
+    """Gives a sentence that says what was written, and with which weights."""
+    suffix, planned = path.suffix.lower(), plan(project.graph)
+    writers: dict[str, Callable[[], bytes]] = {
+        ".py": lambda: write_code(planned).text.encode(),
+        ".onnx": lambda: _onnx(project, planned),
+        ".safetensors": lambda: _safetensors(project, planned),
+        ".csv": lambda: write_csv(planned),
+        ".svg": lambda: write_svg(project.graph, planned, name).encode(),
+        ".png": lambda: write_png(write_svg(project.graph, planned, name)),
+    }
+    if suffix not in writers:
+        raise UserError(f"{path.name} has no extension that can be exported. Use {listing(list(FORMATS), most=9)}.")
+    content = writers[suffix]()
+    try:
+        with replacing(path) as file:
+            file.write(content)
+    except OSError as error:
+        raise UserError(f"{path} could not be written: {error.strerror or error}.") from None
+    return f"Exported {path.name}." + (f" Weights: {_origin(project, planned)}." if suffix in WITH_WEIGHTS else "")
+
+
+def _origin(project: Project, planned: Plan) -> str:
+    if not project.learnt:
+        return "random, since the network is untrained"
+    fresh = [step.path for step in untrained(planned, project.weights)]
+    return project.learnt.origin + f"; random for {listing(fresh)}" * bool(fresh)
+
+
+def _complete(project: Project, planned: Plan, keys: list[str]) -> Weights:
+    require_room_for_weights(planned)
+    return completed(planned, project.weights, keys)
+
+
+def _safetensors(project: Project, planned: Plan) -> bytes:
+    paths, weights = module_paths(planned), _complete(project, planned, write_code(planned).layers)
+    return safetensors.numpy.save(
+        {f"{paths[key]}.{name}": held[name] for key, held in weights.items() for name in held}
+    )
+
+
+def _onnx(project: Project, planned: Plan) -> bytes:
+    require_onnx()
+    from explorer.exchange.onnx_writer import write_onnx
+
+    planned.require_runnable()
+    weights = _complete(project, planned, [step.key for step in planned.outputs])
+    return write_onnx(planned, weights, project.learnt)

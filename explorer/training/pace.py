@@ -1,0 +1,63 @@
+"""A device's speed, and the time that it predicts for a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from explorer.network.plan import Plan
+from explorer.training.recipe import Recipe
+
+if TYPE_CHECKING:
+    from explorer.training.device import Device
+
+# Fitted to training steps of the catalog's networks, with tests/benchmarks/estimates.py.
+_PASSES_OVER_ACTIVATIONS = 6
+_PASSES_OVER_WEIGHTS = 5
+_SECONDS_PER_LAYER = 60e-6
+
+
+class Pace(NamedTuple):
+    device: str
+    macs: float
+    """Multiply-adds a second, in a convolution."""
+    bytes: float
+    """Bytes a second, through an activation function."""
+
+    def step_seconds(self, plan: Plan, batch_size: int) -> float:
+        """The backward pass costs twice the forward one, from the first layer that learns onwards."""
+        learning: set[str] = set()
+        seconds = 0.0
+        for step in plan.in_use:
+            if (step.parameters and not step.frozen) or learning.intersection(step.sources):
+                learning.add(step.key)
+            forward = step.macs / self.macs + _PASSES_OVER_ACTIVATIONS / 3 * step.activation_bytes / self.bytes
+            seconds += (3 if step.key in learning else 1) * (batch_size * forward + _SECONDS_PER_LAYER / 3)
+            seconds += (not step.frozen) * _PASSES_OVER_WEIGHTS * 4 * step.parameters / self.bytes
+        return seconds
+
+    def run_seconds(self, plan: Plan, recipe: Recipe, samples: int) -> float:
+        batch_size = min(recipe.batch_size, samples)
+        steps = recipe.length * samples / batch_size if recipe.unit == "epochs" else recipe.length
+        return recipe.length if recipe.unit == "seconds" else steps * self.step_seconds(plan, batch_size)
+
+
+def measure_pace(device: Device) -> Pace:
+    """It takes about a tenth of a second, and draws no random numbers."""
+    import torch
+
+    def quickest(work: Callable[[], torch.Tensor]) -> float:
+        times = []
+        for _ in range(4):
+            start = perf_counter()
+            work()[0, 0, 0, 0].item()  # waits for a GPU
+            times.append(perf_counter() - start)
+        return min(times)
+
+    batch = 4 if device.torch.type == "cpu" else 256
+    pictures = torch.ones(batch, 128, 28, 28, device=device.torch).contiguous(memory_format=torch.channels_last)
+    filters = torch.ones(128, 128, 3, 3, device=device.torch).contiguous(memory_format=torch.channels_last)
+    large = pictures.repeat(24, 1, 1, 1) if device.torch.type == "cpu" else pictures
+    macs = filters.numel() * batch * 28 * 28 / quickest(lambda: torch.conv2d(pictures, filters, padding=1))
+    return Pace(device.name, macs, large.nbytes / quickest(large.relu))

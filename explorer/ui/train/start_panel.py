@@ -1,0 +1,81 @@
+"""What a new run starts from, and how long it would take."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from explorer.engine.estimates import Estimate, estimate, is_long
+from explorer.engine.opening import entry_with_weights
+from explorer.project.fine_tuning import Start, start_of, starting_from
+from explorer.training.pace import Pace
+from explorer.ui.open_project import OpenProject
+from explorer.ui.transfers import Transfers
+from explorer.ui.widgets.parts import button, column, frame, label, row, show_text
+from explorer.wording import duration_text
+
+
+class StartChoice(QWidget):
+    def __init__(self, opened: OpenProject, transfers: Transfers) -> None:
+        super().__init__()
+        self._opened, self._transfers = opened, transfers
+        self.choice = QComboBox()
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.choice.addItems(list(Start))
+        self._note = label(role="muted", wrap=True)
+        self.setLayout(column(6, label("Start from", "heading"), self.choice, self._note, spacing=6))
+        self.choice.activated.connect(self._picked)
+
+    def refresh(self) -> None:
+        project, size = self._opened.project, self._transfers.download_size
+        self.setVisible(bool(project.pretrained or entry_with_weights(project)))
+        if not self._transfers.loading.job:
+            self.choice.setCurrentText(start_of(project))
+        show_text(
+            self._note, f"Pretrained weights are downloaded once{size}." if size and not project.pretrained else ""
+        )
+
+    def _picked(self) -> None:
+        start = Start(self.choice.currentText())
+        edit = partial(starting_from, start=start)
+        if start is not Start.RANDOM and not self._opened.project.pretrained:
+            self._transfers.fetch(then=edit)
+        elif start is not start_of(self._opened.project):
+            self._opened.edit("Choose the start", edit, refits=True)
+
+
+class Forecast(QWidget):
+    """`brief` goes beside the Start button. The widget itself shows only for a long run."""
+
+    alternative_wanted = Signal(object)
+
+    def __init__(self, opened: OpenProject) -> None:
+        super().__init__()
+        self._opened = opened
+        self._estimate: Estimate | None = None
+        self.brief, self.warning = label(role="muted"), label(wrap=True)
+        self.smaller = button("Open that instead", self._open_alternative)
+        line = row(self.warning, self.smaller, margin=9)
+        line.setStretch(0, 1)
+        self.setLayout(column(frame(line, "caution")))
+
+    def is_long(self, samples: int | None) -> bool:
+        project, pace = self._opened.project, self._pace
+        return bool(samples and pace and is_long(project, samples, pace))
+
+    @property
+    def _pace(self) -> Pace | None:
+        machine = self._opened.machine
+        return machine and (machine.cpu if self._opened.project.recipe.device == "cpu" else machine.auto)
+
+    def refresh(self, samples: int | None) -> None:
+        """`samples` is the size of an epoch, or None while no run can start."""
+        found = self._estimate = estimate(self._opened.project, samples, self._pace) if samples and self._pace else None
+        show_text(self.brief, f"A run takes about {duration_text(max(1, found.seconds))}." if found else "")
+        self.warning.setText(found.warning if found else "")
+        self.smaller.setVisible(bool(found and found.alternative))
+        self.setVisible(bool(found and found.warning))
+
+    def _open_alternative(self) -> None:
+        if self._estimate:
+            self.alternative_wanted.emit(self._estimate.alternative)

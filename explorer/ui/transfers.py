@@ -1,0 +1,90 @@
+"""Weights coming into an open project, and exports going out of it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from explorer.engine.exporting import FORMATS, export
+from explorer.engine.jobs import Call
+from explorer.engine.opening import FetchWeights, entry_with_weights, read_weights
+from explorer.project.fine_tuning import with_pretrained
+from explorer.project.project import Learnt, Project
+from explorer.ui import dialogs
+from explorer.ui.actions import Command
+from explorer.ui.open_project import OpenProject
+from explorer.ui.runner import Newest
+from explorer.wording import bytes_text
+
+WEIGHT_SUFFIXES = (".safetensors", ".pt", ".pth")
+
+
+def _as_it_is(project: Project) -> Project:
+    return project
+
+
+class Transfers:
+    def __init__(self, opened: OpenProject, parent: QWidget) -> None:
+        self._opened, self._parent = opened, parent
+        self.loading = Newest(opened.runner, parent, "data")
+
+    @property
+    def download_size(self) -> str:
+        """Such as ' (47 MB)', while the published weights have yet to be fetched."""
+        entry = entry_with_weights(self._opened.project)
+        size = entry.pretrained.bytes_to_fetch if entry and entry.pretrained else 0
+        return f" ({bytes_text(size)})" if size else ""
+
+    def commands(self) -> dict[str, Command]:
+        refusal = None if entry_with_weights(self._opened.project) else "This network has no published weights."
+        refusal = refusal or ("They are on their way." if self.loading.job else None)
+        return {
+            "pretrained": Command(self.fetch, refusal, f"Load pretrained weights{self.download_size}"),
+            "load_weights": Command(self._choose_weights),
+            "export": Command(self._choose_export),
+        }
+
+    def fetch(self, then: Callable[[Project], Project] = _as_it_is, on_opening: bool = False) -> None:
+        """Weights that come with opening a network are no work of the user's, so they leave nothing to save."""
+        document = self._opened.document
+
+        def adopt(learnt: Learnt) -> None:
+            untouched = on_opening and not document.modified
+            self._adopt(learnt, then)
+            if untouched:
+                document.start_afresh()
+                self._opened.changed.emit()
+
+        self.loading.submit(FetchWeights(document.project), adopt, self._fail)
+        self._opened.changed.emit()
+
+    def load_weights(self, path: Path) -> None:
+        self.loading.submit(Call(path.name, partial(read_weights, self._opened.project, path)), self._adopt, self._fail)
+
+    def export_to(self, path: Path) -> None:
+        job = Call(f"Exporting {path.name}", partial(export, self._opened.project, self._opened.document.name, path))
+        self._opened.runner.submit(
+            job, self._parent, self._opened.said.emit, partial(self._tell, "Not exported"), "data"
+        )
+
+    def _adopt(self, learnt: Learnt, then: Callable[[Project], Project] = _as_it_is) -> None:
+        self._opened.said.emit(f"Weights loaded. {learnt.origin}.")
+        self._opened.edit("Load weights", lambda project: then(with_pretrained(project, learnt)), refits=True)
+
+    def _fail(self, message: str) -> None:
+        self._opened.changed.emit()
+        self._tell("No weights loaded", message)
+
+    def _tell(self, title: str, message: str) -> None:
+        if message:
+            dialogs.tell(self._parent, title, message)
+
+    def _choose_weights(self) -> None:
+        kinds = f"State dicts ({' '.join(f'*{suffix}' for suffix in WEIGHT_SUFFIXES)});;All files (*)"
+        if path := dialogs.choose_file(self._parent, "Load weights", kinds):
+            self.load_weights(path)
+
+    def _choose_export(self) -> None:
+        if path := dialogs.choose_target(self._parent, "Export", self._opened.document.name, FORMATS):
+            self.export_to(path)

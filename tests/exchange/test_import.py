@@ -1,0 +1,204 @@
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+import safetensors.torch
+import timm
+import torch
+import torchvision
+from onnx import helper, numpy_helper
+from PIL import Image
+from torch import nn
+
+from explorer.catalog import CATALOG
+from explorer.data import sources
+from explorer.data.preprocessing import Preprocessing
+from explorer.engine.exporting import export
+from explorer.engine.opening import open_network, read_weights
+from explorer.engine.predicting import Predictor
+from explorer.errors import UserError
+from explorer.exchange.assembly import project_from
+from explorer.exchange.tracing import trace
+from explorer.graph.model import Block
+from explorer.layers.dense import Dense
+from explorer.layers.foreign import Opaque
+from explorer.layers.shaping import Flatten
+from explorer.project import file
+from explorer.project.fine_tuning import with_pretrained
+from tests.helpers import contents, digits_project, names, node, same_weights
+from tests.references import assert_same, outputs_of, randomise, two_inputs
+
+SHAPE = (3, 96, 96)
+OUTSIDE_THE_CATALOG = [
+    *(f"torchvision:{name}" for name in ("densenet121", "efficientnet_b0", "efficientnet_v2_s", "regnet_y_400mf")),
+    *(f"torchvision:{name}" for name in ("regnet_x_400mf", "mnasnet0_5", "mobilenet_v3_small", "resnext50_32x4d")),
+    *(f"timm:{name}" for name in ("mobilenetv3_large_100", "efficientnet_lite0", "seresnext26d_32x4d", "repvgg_a0")),
+]
+
+
+def make(name):
+    library, model = name.split(":")
+    return timm.create_model(model) if library == "timm" else torchvision.models.get_model(model)
+
+
+@pytest.mark.parametrize("name", OUTSIDE_THE_CATALOG)
+def test_an_imported_model_gives_the_originals_outputs(name, tmp_path):
+    model, inputs = randomise(make(name), SHAPE), two_inputs(SHAPE)
+    project = project_from(trace(model, SHAPE), (), Preprocessing("photo", SHAPE, (0.5,), (0.5,)), name)
+    file.save(project, tmp_path / "imported.nnx")
+    opened = file.load(tmp_path / "imported.nnx")
+    assert opened.plan.parameters == sum(parameter.numel() for parameter in model.parameters())
+    assert len(opened.graph.nodes) < 20
+    with torch.no_grad():
+        assert_same(outputs_of(opened, inputs), [model(inputs)])
+
+
+def test_submodules_become_blocks_and_fresh_weights_do_not_count_as_trained():
+    project = open_network("torchvision:resnet18").project
+    assert names(project.graph)[1:9] == ["conv1", "bn1", "relu", "maxpool", "layer1", "layer2", "layer3", "layer4"]
+    assert [each.layer.kind for each in node(project.graph, "layer2").layer.graph.of_kind(Block)] == ["BasicBlock"] * 2
+    assert (project.learnt, project.data.labels[1]) == (None, "goldfish")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("torchvision:shufflenet_v2_x0_5", "it uses chunk in stage2.1, which NN Explorer has no layer for"),
+        ("torchvision:resnet19", "no image classifier called resnet19. Close: resnet18"),
+        ("timm:hf-hub:someone/something", "no image classifier called"),
+    ],
+)
+def test_a_refusal_names_the_cause(name, message):
+    with pytest.raises(UserError, match=message):
+        open_network(name)
+
+
+def test_a_model_that_is_misread_is_refused():
+    with pytest.raises(UserError, match="another result"):
+        trace(nn.Sequential(nn.Linear(4, 4), nn.Softplus(beta=5)), (4,))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "squeezenet1_1"])
+def test_onnx_from_torchs_own_exporter_opens_as_editable_layers(name, tmp_path):
+    model, inputs = randomise(torchvision.models.get_model(name), SHAPE), two_inputs(SHAPE)
+    options = {"dynamo": False, "input_names": ["x"], "dynamic_axes": {"x": {0: "batch"}}}
+    torch.onnx.export(model, (inputs,), tmp_path / "model.onnx", **options)
+    project = open_network(str(tmp_path / "model.onnx")).project
+    assert project.graph.of_kind(Block)
+    with torch.no_grad():
+        assert_same(outputs_of(project, inputs), [model(inputs)])
+
+
+def save_onnx(path, nodes, shape, **constants):
+    ends = [helper.make_tensor_value_info(name, 1, size) for name, size in (("x", ["N", *shape]), ("y", None))]
+    stored = [numpy_helper.from_array(value, name) for name, value in constants.items()]
+    graph = helper.make_graph(nodes, "test", ends[:1], ends[1:], stored)
+    versions = [helper.make_opsetid("", 13), helper.make_opsetid("custom", 1)]
+    onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=8), path)
+    return str(path)
+
+
+@pytest.mark.filterwarnings("ignore:Using padding")
+def test_a_bias_that_is_added_separately_joins_its_layer(tmp_path):
+    rng = np.random.default_rng(0)
+    values = {
+        name: rng.normal(size=size).astype("f")
+        for name, size in {"k": (2, 1, 2, 2), "c": (2, 1, 1), "w": (32, 3), "b": (1, 3)}.items()
+    }
+    nodes = [
+        helper.make_node("Conv", ["x", "k"], ["filtered"], auto_pad="SAME_UPPER"),
+        helper.make_node("Add", ["filtered", "c"], ["shifted"]),
+        helper.make_node("Reshape", ["shifted", "flat"], ["row"]),
+        helper.make_node("MatMul", ["row", "w"], ["product"]),
+        helper.make_node("Add", ["b", "product"], ["y"]),
+    ]
+    path = save_onnx(tmp_path / "old.onnx", nodes, (1, 4, 4), flat=np.array([-1, 32]), **values)
+    inputs = two_inputs((1, 4, 4))
+    (expected,) = onnxruntime.InferenceSession(path).run(None, {"x": inputs.numpy()})
+    assert_same(outputs_of(open_network(path).project, inputs), [torch.from_numpy(expected)])
+
+
+def test_unknown_operations_are_opaque_with_their_shapes(tmp_path):
+    nodes = [
+        helper.make_node("PRelu", ["x", "slope"], ["bent"]),
+        helper.make_node("Split", ["bent"], ["left", "right"], axis=1),
+        helper.make_node("Add", ["left", "right"], ["sum"]),
+        helper.make_node("Mystery", ["sum"], ["y"], domain="custom"),
+    ]
+    project = open_network(save_onnx(tmp_path / "odd.onnx", nodes, (6,), slope=np.ones(6, "f"))).project
+    rows = [(step.node.layer.heading, step.signal.shape, step.parameters) for step in project.plan.layers[1:-1]]
+    assert rows == [("PRelu", (6,), 6), ("Split", (3,), 0), ("Split", (3,), 0), ("Add", (3,), 0), ("Mystery", (), 0)]
+    assert len(project.graph.of_kind(Opaque)) == 4
+    with pytest.raises(UserError, match="no layer for PRelu, Split and Mystery"):
+        Predictor(project)
+    file.save(project, tmp_path / "odd.nnx")
+    assert contents(file.load(tmp_path / "odd.nnx")) == contents(project)
+    export(project, "odd", tmp_path / "odd.svg")
+
+
+@pytest.mark.parametrize("content", [b"", b"not a model", b"\x08\x07"])
+def test_a_damaged_onnx_file_is_refused(tmp_path, content):
+    (tmp_path / "bad.onnx").write_bytes(content)
+    with pytest.raises(UserError, match="not an ONNX file"):
+        open_network(str(tmp_path / "bad.onnx"))
+
+
+def test_our_own_onnx_answers_as_the_project_did(trained, tmp_path):
+    export(trained, "digits", tmp_path / "digits.onnx")
+    picture = Image.fromarray(sources.load("mnist").validation.images[0, 0]).resize((90, 70))
+    before, after = (
+        Predictor(each)(picture) for each in (trained, open_network(str(tmp_path / "digits.onnx")).project)
+    )
+    assert (after.labels, after.probabilities) == (before.labels, pytest.approx(before.probabilities, abs=1e-5))
+
+
+def test_exported_weights_load_again(trained, tmp_path):
+    export(trained, "digits", tmp_path / "digits.safetensors")
+    assert same_weights(read_weights(trained, tmp_path / "digits.safetensors").weights, trained.weights)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda state, path: torch.save(state, path),
+        lambda state, path: torch.save({"epoch": 3, "state_dict": state}, path),
+        lambda state, path: torch.save({f"module.{name}": value.double() for name, value in state.items()}, path),
+    ],
+)
+def test_a_state_dict_loads_into_a_graph_that_matches(save, tmp_path):
+    model = nn.Sequential(
+        nn.Flatten(), nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 128), nn.ReLU(), nn.Linear(128, 10)
+    )
+    save(randomise(model, (1, 28, 28)).state_dict(), tmp_path / "mine.pt")
+    project, inputs = CATALOG["mlp"].project, two_inputs((1, 28, 28))
+    with torch.no_grad():
+        assert_same(
+            outputs_of(with_pretrained(project, read_weights(project, tmp_path / "mine.pt")), inputs), [model(inputs)]
+        )
+    with pytest.raises(UserError, match="conv1 needs a weight of 6×1×5×5"):
+        read_weights(CATALOG["lenet5"].project, tmp_path / "mine.pt")
+
+
+def test_layers_whose_order_the_file_does_not_tell_are_refused(tmp_path):
+    project = digits_project(Flatten(), Dense(units=784, bias=False), Dense(units=784, bias=False))
+    safetensors.torch.save_file(
+        {f"{name}.weight": torch.ones(784, 784) for name in ("up", "down")}, tmp_path / "w.safetensors"
+    )
+    with pytest.raises(UserError, match="does not say which comes first"):
+        read_weights(project, tmp_path / "w.safetensors")
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return self.path.touch, ()
+
+
+def test_a_pickle_runs_nothing(tmp_path):
+    torch.save({"weight": Trap(tmp_path / "sprung")}, tmp_path / "trap.pt")
+    with pytest.raises(UserError, match="holds more than weights"):
+        read_weights(CATALOG["mlp"].project, tmp_path / "trap.pt")
+    assert not (tmp_path / "sprung").exists()
