@@ -46,8 +46,8 @@ def write_onnx(plan: Plan, weights: Weights, learnt: Learnt | None = None) -> by
     if (size := FLOAT_BYTES * sum(step.parameters for step in plan.in_use)) > _LARGEST:
         raise UserError(f"The weights take {bytes_text(size)}, and an ONNX file holds at most {bytes_text(_LARGEST)}.")
     paths = module_paths(plan)
-    inputs, outputs = ([_described(paths[step.key], step) for step in ends] for ends in (plan.inputs, plan.outputs))
-    graph = helper.make_graph([], "network", inputs, outputs)
+    entries, exits = ([_described(paths[step.key], step) for step in ends] for ends in (plan.inputs, plan.outputs))
+    graph = helper.make_graph([], "network", entries, exits)
     model = helper.make_model(
         graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=10, producer_name="NN Explorer"
     )

@@ -36,7 +36,7 @@ class Problem(NamedTuple):
     """A layer that would help if put before this one."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # not frozen only because that slows the making of thousands on every edit
 class Step:
     """One node, analysed. A node in a repeated block has a step for each repeat."""
 

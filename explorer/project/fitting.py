@@ -41,7 +41,7 @@ def with_nearest_input(graph: Graph, pictures: Shape) -> Graph:
 
 
 def with_fitted_head(project: Project) -> Project:
-    graph = fit_heads(project.graph, *project.data.widths)
+    graph = fit_heads(project.graph, *project.data.widths) if project.plan.problems else project.graph
     return project if graph is project.graph else project.with_graph(graph)
 
 

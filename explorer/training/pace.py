@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from explorer.training.device import Device
 
 # Fitted to training steps of the catalog's networks, with tests/benchmarks/estimates.py.
-_PASSES_OVER_ACTIVATIONS = 6
-_PASSES_OVER_WEIGHTS = 5
-_SECONDS_PER_LAYER = 60e-6
+_PASSES_OVER_ACTIVATIONS = 20
+_PASSES_OVER_WEIGHTS = 50
+_SECONDS_PER_LAYER = 250e-6
 
 
 class Pace(NamedTuple):
@@ -49,7 +49,7 @@ def measure_pace(device: Device) -> Pace:
 
     def quickest(work: Callable[[], torch.Tensor]) -> float:
         times = []
-        for _ in range(4):
+        for _ in range(6):
             start = perf_counter()
             work()[0, 0, 0, 0].item()  # waits for a GPU
             times.append(perf_counter() - start)
@@ -60,4 +60,4 @@ def measure_pace(device: Device) -> Pace:
     filters = torch.ones(128, 128, 3, 3, device=device.torch).contiguous(memory_format=torch.channels_last)
     large = pictures.repeat(24, 1, 1, 1) if device.torch.type == "cpu" else pictures
     macs = filters.numel() * batch * 28 * 28 / quickest(lambda: torch.conv2d(pictures, filters, padding=1))
-    return Pace(device.name, macs, large.nbytes / quickest(large.relu))
+    return Pace(device.name, macs, large.nbytes / quickest(large.relu_))

@@ -1,5 +1,7 @@
 """The network's PyTorch source, live, with the selected layers' lines lit."""
 
+from typing import Any
+
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 from PySide6.QtGui import QFontDatabase, QShowEvent, QSyntaxHighlighter, QTextCursor, QTextFormat
@@ -12,7 +14,7 @@ from explorer.network.planner import plan
 from explorer.ui.build.editor import Editor
 from explorer.ui.theme import theme
 
-_ROLES = {
+_ROLES: dict[Any, str] = {
     Token.Keyword: "accent",
     Token.Operator.Word: "accent",
     Token.Name.Class: "good",

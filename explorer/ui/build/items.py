@@ -109,6 +109,7 @@ class WireItem(QGraphicsPathItem):
         super().__init__()
         self.corners: list[Point] = []
         self.setZValue(-1)
+        self.paint_as()
 
     def follow(self, corners: list[Point]) -> None:
         if corners != self.corners:

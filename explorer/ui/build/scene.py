@@ -27,8 +27,9 @@ class Scene(QGraphicsScene):
         self.nodes: dict[str, NodeItem] = {}
         self.wires: dict[Wire, WireItem] = {}
         self.note: NoteItem | None = None
+        self._lit: Wire | None = None
         editor.changed.connect(self.refresh)
-        theme.changed.connect(self.refresh)
+        theme.changed.connect(self._recolor)
         self.refresh()
 
     def refresh(self) -> None:
@@ -61,8 +62,14 @@ class Scene(QGraphicsScene):
             self.note.setVisible(graph is editor.graph)
 
     def highlight(self, lit: Wire | None) -> None:
-        for wire, item in self.wires.items():
-            item.paint_as("accent" if wire == lit else "faint")
+        for wire in (each for each in (self._lit, lit) if each and each in self.wires):
+            self.wires[wire].paint_as("accent" if wire == lit else "faint")
+        self._lit = lit
+
+    def _recolor(self) -> None:
+        for item in self.wires.values():
+            item.paint_as()
+        self.refresh()
 
     @property
     def routes(self) -> dict[Wire, list[Point]]:

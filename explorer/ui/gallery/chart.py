@@ -28,8 +28,8 @@ def _log_axis(count: Callable[[Entry], int], low: float, high: float) -> Axis:
 
 
 AXES = {
-    "Multiply-adds": _log_axis(lambda entry: entry.project.plan.macs, 2e8, 4e10),
-    "Parameters": _log_axis(lambda entry: entry.project.plan.parameters, 7e5, 4e8),
+    "Multiply-adds": _log_axis(lambda entry: entry.project.plan.macs, 1.4e8, 4e10),
+    "Parameters": _log_axis(lambda entry: entry.project.plan.parameters, 4e5, 4e8),
     "Year": Axis(lambda entry: entry.year or 0, (2011.3, 2019), {year: str(year) for year in range(2012, 2019)}),
 }
 _ERRORS = (3.0, 23.5)

@@ -72,7 +72,7 @@ class _Column:
     def _show(self, title: str) -> None:
         entry = next((entry for entry in CATALOG.values() if entry.title == title), None)
         project = entry.project if entry else self._projects.get(title)
-        plan, values = project and project.plan, {}
+        plan, values = project.plan if project else None, {}
         self.timing.drop()
         if plan:
             error = f"{entry.error.percent}%" if entry and entry.error else "–"

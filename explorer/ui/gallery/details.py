@@ -80,6 +80,8 @@ def _described(entry: Entry) -> list[Part]:
     return [
         label(" · ".join(filter(None, [str(entry.year or ""), entry.authors])), "muted", wrap=True),
         label(entry.idea, wrap=True),
-        *(4, facts(figures), *source),
+        4,
+        facts(figures),
+        *source,
         *(4, label("One thing to try", "heading"), label(entry.experiment, wrap=True)),
     ]

@@ -15,7 +15,9 @@ _MOST_BARS = 44
 def draw_thumbnail(painter: QPainter, box: QRectF, plan: Plan) -> None:
     steps = [step for step in plan.in_use if step.signal]
     if len(steps) > _MOST_BARS:
-        steps = [step for step in steps if step.macs or not step.inputs or (step.analysis and step.analysis.windows)]
+        steps = [
+            step for step in steps if step.macs or len(step.inputs) != 1 or (step.analysis and step.analysis.windows)
+        ]
         steps = (
             [steps[index * len(steps) // _MOST_BARS] for index in range(_MOST_BARS)] if steps[_MOST_BARS:] else steps
         )
