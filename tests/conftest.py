@@ -1,3 +1,5 @@
+import io
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -5,7 +7,9 @@ from threading import Thread
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from explorer.catalog.pretrained import PRETRAINED
 from explorer.data.download import Remote
 from tests.helpers import run_to_end, tiny_cnn, with_recipe, write_idx
 
@@ -51,3 +55,26 @@ def publish(tmp_path):
     server.shutdown()
     server.server_close()
     thread.join()
+
+
+@pytest.fixture
+def published_squeezenet(publish, monkeypatch):
+    """Stands a file on this machine in for SqueezeNet's published weights, and gives the model that is in it."""
+    import torch
+    import torchvision
+
+    from tests.references import randomise
+
+    model, content = randomise(torchvision.models.squeezenet1_1(), (3, 224, 224)), io.BytesIO()
+    torch.save(model.state_dict(), content)
+    record = replace(PRETRAINED["squeezenet1.1"], remote=publish("squeezenet.pth", content.getvalue()))
+    monkeypatch.setitem(PRETRAINED, "squeezenet1.1", record)
+    return model
+
+
+@pytest.fixture
+def photo(tmp_path):
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (6, 8, 3), np.uint8)).resize((640, 480)).save(
+        tmp_path / "photo.png"
+    )
+    return tmp_path / "photo.png"

@@ -5,6 +5,8 @@ import subprocess
 import sys
 
 import pytest
+import torch
+import torchvision
 from PIL import Image
 
 from explorer.cli.main import main
@@ -82,7 +84,11 @@ def test_a_folder_of_idx_files_is_data(run, idx_folder):
         ("train mlp --lr -1", "learning rate should be greater than 0"),
         ("train mlp --lr 1e6", "diverged"),
         ("train mlp --out nowhere/digits.nnx", "folder is missing"),
-        ("predict mlp digit.png", "not been trained"),
+        ("predict mlp digit.png", "no file digit.png"),
+        (f"predict mlp {__file__}", "not been trained"),
+        ("train resnet18", "comes without data"),
+        ("train mlp --pretrained", "no published weights"),
+        ("export mlp mlp.docx", "Use .py, .onnx"),
     ],
 )
 def test_a_failure_is_one_message(run, line, message):
@@ -117,3 +123,38 @@ def test_ctrl_c_saves_the_run_so_far(tmp_path):
 def test_a_summary_needs_neither_torch_nor_qt():
     blocked = "import sys; sys.modules.update(torch=None, PySide6=None); import explorer.__main__"
     assert explorer("-c", blocked, "summary", "small-cnn").wait() == 0
+
+
+def test_predict_downloads_weights_once_and_agrees_with_torchvision(run, published_squeezenet, photo, tmp_path):
+    preset = torchvision.models.SqueezeNet1_1_Weights.DEFAULT
+    with Image.open(photo) as picture, torch.no_grad():
+        expected = published_squeezenet(preset.transforms()(picture)[None])[0].softmax(dim=0)
+    _, (answer,) = run("predict squeezenet1.1 photo.png --json")
+    assert answer["label"] == preset.meta["categories"][expected.argmax()]
+    assert answer["probabilities"][answer["label"]] == pytest.approx(expected.max().item(), rel=0.05)
+    (tmp_path / "site" / "squeezenet.pth").unlink()
+    assert run("predict squeezenet1.1 photo.png --json")[1] == [answer]
+
+
+def test_fine_tuning_the_head_resizes_the_data_and_keeps_the_trunk(run, published_squeezenet, idx_folder, tmp_path):
+    code, _ = run(
+        f"train squeezenet1.1 --pretrained --head-only --data {idx_folder} --steps 2 --batch-size 4 --out a.nnx"
+    )
+    project = file.load(tmp_path / "a.nnx")
+    assert (code, project.plan.input_shape, project.learnt.preprocessing.mean) == (
+        0,
+        (3, 224, 224),
+        (0.485, 0.456, 0.406),
+    )
+    *trunk, head = project.weights
+    assert same_weights(
+        *({key: weights[key] for key in trunk} for weights in (project.weights, project.pretrained.weights))
+    )
+    assert project.weights[head]["weight"].shape == (2, 512, 1, 1)
+
+
+def test_import_export_and_summary_of_onnx(run):
+    assert run("import torchvision:mnasnet0_5 --out imported.nnx")[0] == 0
+    assert run("export imported.nnx imported.onnx")[0] == 0
+    assert run("summary imported.onnx --json")[1]["parameters"] == 2_218_512
+    assert "not been trained" in run("predict imported.nnx imported.onnx")[0]

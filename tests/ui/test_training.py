@@ -28,9 +28,7 @@ def push(user, name):
 
 def choose_data(user, name):
     user.press("Ctrl+3")
-    choice = user.workspace.train.data.choice
-    choice.setCurrentIndex(choice.findData(name))
-    choice.activated.emit(choice.currentIndex())
+    user.choose(user.workspace.train.data.choice, SOURCES[name].title)
 
 
 def test_pause_step_continue_stop_and_continue(training):

@@ -123,6 +123,11 @@ class User:
         editor.selectAll()
         self.type(text)
 
+    def choose(self, combo, text):
+        index = combo.findText(text, Qt.MatchFlag.MatchStartsWith)
+        combo.setCurrentIndex(index)
+        combo.activated.emit(index)
+
     def will_answer(self, button):
         """Presses that button of the next message box, and gives a list that will hold the box's text."""
         asked, timer = [], QTimer(self.window, interval=10)
