@@ -1,5 +1,7 @@
 """The failures that a user is meant to read."""
 
+from collections.abc import Callable
+
 from pydantic import ValidationError
 
 
@@ -9,6 +11,15 @@ class UserError(Exception):
 
 class Cancelled(Exception):
     """The user stopped a job."""
+
+
+def refusal_of(check: Callable[[], object]) -> str | None:
+    """What the check would tell the user, if it fails."""
+    try:
+        check()
+    except UserError as error:
+        return str(error)
+    return None
 
 
 def first_complaint(error: ValidationError) -> str:

@@ -34,7 +34,7 @@ def with_recipe(project, **settings):
 
 
 def run_to_end(project, start=starting.new_run):
-    return Train(start(project, starting.next_number(project))).work()
+    return Train(start(project, starting.next_number(project)), project).work()
 
 
 def node(graph, name):

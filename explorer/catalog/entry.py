@@ -1,16 +1,22 @@
 """One network of the catalog."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from typing import NamedTuple
+
+import safetensors.numpy
 
 from explorer.catalog.pretrained import PRETRAINED, Pretrained
 from explorer.data.dataset import DataChoice
+from explorer.data.preprocessing import Preprocessing
+from explorer.exchange import state_dict
 from explorer.graph.edits import with_ids
 from explorer.graph.model import Graph
-from explorer.project.project import Project
+from explorer.paths import ASSETS
+from explorer.project.project import Learnt, Project
 from explorer.training.recipe import Recipe
 
 
@@ -38,6 +44,8 @@ class Entry:
     series: str = ""
     """The title of the card that it shares with its variants, if it has any."""
     error: Mark | None = None
+    bundled: Preprocessing | None = None
+    """That of the weights in the assets, if it ships trained."""
 
     @property
     def card(self) -> str:
@@ -50,11 +58,24 @@ class Entry:
     @property
     def readiness(self) -> str:
         if not self.pretrained:
-            return "Untrained"
+            return "Trained" if self.bundled else "Untrained"
         return "Needs download" if self.pretrained.bytes_to_fetch else "Trained"
+
+    @property
+    def weights_path(self) -> Path:
+        return ASSETS / "weights" / f"{self.name}.safetensors"
 
     @cached_property
     def project(self) -> Project:
+        if not self.bundled:
+            return self.untrained
+        modules = state_dict.by_module(safetensors.numpy.load_file(self.weights_path))
+        weights = state_dict.match(self.untrained.plan, modules, (), in_order=False)
+        learnt = Learnt(weights, self.bundled, self.data, "Bundled with NN Explorer")
+        return replace(self.untrained, learnt=learnt, pretrained=learnt)
+
+    @cached_property
+    def untrained(self) -> Project:
         """Ids follow from names, so that weights loaded later find their layers in a copy that was edited."""
         graph = with_ids(self.graph(), lambda _, path: sha256(path.encode()).hexdigest()[:10])
         return Project(graph, self.data, self.recipe, catalog_name=self.name)

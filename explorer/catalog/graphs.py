@@ -170,7 +170,7 @@ def mobilenet_v1() -> Graph:
     return chain(_PHOTO, conv_unit(32, stride=2, activation=ReLU6), separable(64), *stages, *_pooled_head())
 
 
-def mobilenet_v2() -> Graph:
+def _mobilenet_v2_trunk() -> list[Block]:
     channels, blocks = 16, [inverted_residual(32, 16, expansion=1)]
     for filters, depth, stride in ((24, 2, 2), (32, 3, 2), (64, 4, 2), (96, 3, 1), (160, 3, 2), (320, 1, 1)):
         blocks += [
@@ -178,5 +178,14 @@ def mobilenet_v2() -> Graph:
             *repeated(inverted_residual(filters, filters), depth - 1),
         ]
         channels = filters
-    stem, widen = conv_unit(32, stride=2, activation=ReLU6), conv_unit(1280, 1, activation=ReLU6)
-    return chain(_PHOTO, stem, *blocks, widen, *_pooled_head(dropout=0.2))
+    return [conv_unit(32, stride=2, activation=ReLU6), *blocks]
+
+
+def mobilenet_v2() -> Graph:
+    return chain(_PHOTO, *_mobilenet_v2_trunk(), conv_unit(1280, 1, activation=ReLU6), *_pooled_head(dropout=0.2))
+
+
+def rock_paper_scissors() -> Graph:
+    """MobileNet v2 on smaller pictures and without its last, widest convolution, which keeps it under 8 MB."""
+    head = (GlobalAveragePool(), Dropout(rate=0.2), Dense(units=4), Output())
+    return chain(Input(shape=(3, 128, 128)), *_mobilenet_v2_trunk(), *head)

@@ -9,6 +9,7 @@ from explorer.blocks import EXPLANATIONS
 from explorer.catalog import CATALOG
 from explorer.cli.console import note, print_json, print_table
 from explorer.cli.options import AsJson, NetworkName, Pretrained, WeightsFile, with_weights
+from explorer.cli.teach import teach
 from explorer.cli.train import train
 from explorer.data.pictures import open_picture
 from explorer.data.sources import SOURCES
@@ -80,6 +81,7 @@ def summarise(
 
 
 app.command()(train)
+app.command()(teach)
 
 
 @app.command()

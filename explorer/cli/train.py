@@ -58,13 +58,13 @@ def train(
     project = before = replace(project, recipe=project.recipe.changed(**settings))
 
     with closing(Worker("training", prepare_for_training)) as worker:
-        dataset = watch(FetchData(data or project.data.source), worker)
+        dataset = watch(FetchData(data or project.data.source, project), worker)
         project = fitting.with_data(project, dataset.choice)
         note(fitting.refit_note(before, project))
         pace = watch(Call("Preparing", lambda: pace_of(project.recipe.device)), worker)
         note(estimate(project, dataset.train.size, pace).warning)
         start = starting.continued_run if go_on else starting.new_run
-        job = Train(first := start(project, starting.next_number(project)))
+        job = Train(first := start(project, starting.next_number(project)), project)
         run = watch(job, worker)
     note(job.device_note)
     if out and run.best:

@@ -16,6 +16,9 @@ Framing = Literal["symbol", "object", "photo"]
 NO_DATA = ""
 """The source of a network that came with its labels, but without anything to train on."""
 
+RECORDED = "recordings"
+"""The source that stands for the project's own recordings."""
+
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 2000
 
 
@@ -24,7 +27,7 @@ class DataChoice:
     """What a project knows of its data without loading it."""
 
     source: str
-    """A dataset's name, the absolute path of a folder, or NO_DATA."""
+    """A dataset's name, the absolute path of a folder, RECORDED or NO_DATA."""
     labels: tuple[str, ...]
     shape: Sizes
     groups: tuple[str, ...] = ()
@@ -58,6 +61,7 @@ class Dataset:
     """Picks the best weights."""
     test: Split | None
     """Chooses nothing: it is scored once, when a run ends."""
+    augmented: bool = False
 
 
 def hold_out(split: Split) -> tuple[Split, Split]:

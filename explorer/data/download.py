@@ -12,7 +12,7 @@ from explorer.errors import UserError
 from explorer.files import replacing
 from explorer.wording import bytes_text
 
-Progress = Callable[[float, str], None]
+Progress = Callable[[float | None, str], None]
 """Told the share done and what is going on. It raises Cancelled to stop the work."""
 
 _TIMEOUT_SECONDS = 30

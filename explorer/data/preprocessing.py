@@ -54,7 +54,7 @@ class Preprocessing:
         """A batch of bytes as input for a network that takes `shape`."""
         import torch  # here, so that projects open before torch has loaded
 
-        batch = pixels.float()
+        batch = pixels.to(torch.float32, copy=True)
         if len(shape) == 3 and batch.shape[2:] != shape[1:]:
             batch = torch.nn.functional.interpolate(batch, shape[1:], mode="bilinear", antialias=True)
         if len(self.mean) == 1:

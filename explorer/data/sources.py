@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer import paths
 from explorer.data import cifar, idx
-from explorer.data.dataset import NO_DATA, DataChoice, Dataset, Split, hold_out
+from explorer.data.dataset import NO_DATA, RECORDED, DataChoice, Dataset, Split, hold_out
 from explorer.data.download import Remote, missing
 from explorer.data.framing import framing_of
 from explorer.errors import UserError
@@ -81,6 +81,7 @@ _CIFAR_FILE = Remote(
     "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd",
 )
 
+_OTHER_TITLES = {NO_DATA: "None chosen", RECORDED: "My recordings"}
 NO_DATA_CHOSEN = "This network comes without data. Choose some to train it on."
 
 SOURCES = {
@@ -96,11 +97,11 @@ SOURCES = {
 
 
 def title_of(source: str) -> str:
-    return Path(source).name if is_folder(source) else SOURCES[source].title if source else "None chosen"
+    return SOURCES[source].title if source in SOURCES else _OTHER_TITLES.get(source) or Path(source).name
 
 
 def is_folder(source: str) -> bool:
-    return source != NO_DATA and source not in SOURCES
+    return source not in SOURCES and source not in _OTHER_TITLES
 
 
 def same_classes(first: DataChoice, second: DataChoice) -> bool:

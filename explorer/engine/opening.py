@@ -6,8 +6,8 @@ from pathlib import Path
 from explorer.catalog import CATALOG
 from explorer.catalog.entry import Entry
 from explorer.catalog.pretrained import KEY_MAPS, imagenet
-from explorer.data import download, sources
-from explorer.data.dataset import NO_DATA, Dataset
+from explorer.data import download, recordings, sources
+from explorer.data.dataset import NO_DATA, RECORDED, Dataset
 from explorer.data.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
 from explorer.engine.jobs import Job
 from explorer.errors import UserError
@@ -33,7 +33,7 @@ def open_network(name: str, pretrained: bool = False) -> Document:
         require_onnx()
         from explorer.exchange.onnx_reader import read_onnx
 
-        return Document(read_onnx(path, imagenet().labels), path.stem)
+        return Document(read_onnx(path, imagenet().labels), f"{path.stem} from ONNX")
     if not path.exists() and path.suffix.lower() != file.SUFFIX:
         raise UserError(f"There is no network or file called {name}. 'nn-explorer list' names the networks.")
     return Document(file.load(path), path.stem, path.resolve())
@@ -52,15 +52,25 @@ def entry_with_weights(project: Project) -> Entry | None:
 class FetchData(Job[Dataset]):
     """Loads a dataset, and downloads it first if need be."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, project: Project) -> None:
         super().__init__(sources.title_of(source))
-        self._source = source
+        self._source, self._project = source, project
 
     def work(self) -> Dataset:
         if named := sources.SOURCES.get(self._source):
             download.fetch(named.remotes, named.folder, self.report)
         self.report(None, "reading")
-        return sources.load(self._source)
+        return load_data(self._source, self._project, self.report)
+
+
+def load_data(source: str, project: Project, progress: download.Progress = lambda *_: None) -> Dataset:
+    """It fetches nothing. Recordings are decoded at the size that the network takes."""
+    if source != RECORDED:
+        return sources.load(source)
+    shape = project.plan.input_shape
+    return recordings.as_dataset(
+        project.recordings, min(recordings.SIDE, shape[-1]) if len(shape) == 3 else project.data.shape[-1], progress
+    )
 
 
 class FetchWeights(Job[Learnt]):
@@ -73,10 +83,13 @@ class FetchWeights(Job[Learnt]):
         self._entry = entry
 
     def work(self) -> Learnt:
+        return self.fetch(self.report)
+
+    def fetch(self, progress: download.Progress) -> Learnt:
         record = self._entry.pretrained
         assert record
-        download.fetch([record.remote], record.path.parent, self.report)
-        self.report(None, "reading")
+        download.fetch([record.remote], record.path.parent, progress)
+        progress(None, "reading")
         weights = state_dict.pair(self._entry.project.plan, record.keys.ordered(state_dict.read(record.path)))
         return Learnt(weights, record.preprocessing, self._entry.data, f"Pretrained on ImageNet ({record.name})")
 
@@ -93,7 +106,7 @@ def _usual_preprocessing(project: Project) -> Preprocessing:
     if project.learnt:
         return project.learnt.preprocessing
     if project.data.source != NO_DATA:
-        return Preprocessing.fitted_to(sources.load(project.data.source))
+        return Preprocessing.fitted_to(load_data(project.data.source, project))
     if (entry := entry_with_weights(project)) and entry.pretrained:
         return entry.pretrained.preprocessing
     _, height, width = project.data.shape

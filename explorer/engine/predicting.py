@@ -1,14 +1,21 @@
-"""Asking a trained network about a picture."""
+"""Asking a trained network about a picture, and looking inside while it answers."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from PIL import Image
+from torch import Tensor
 
 from explorer.data.dataset import Pixels
 from explorer.data.preprocessing import require_feedable
+from explorer.engine.insight import Insight, Probe, insight_of
 from explorer.errors import UserError
-from explorer.network.module import Network, score_keys
+from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.network.module import Network, detached, score_keys
+from explorer.network.plan import Step
+from explorer.network.weights import Array
 from explorer.project.project import Project
 from explorer.wording import share_text
 
@@ -20,6 +27,9 @@ class Answer(NamedTuple):
     """The picture after framing."""
     others: dict[str, "Answer"]
     """What further outputs say, by their names."""
+    insight: Insight | None = None
+    heat: Array | None = None
+    """Grad-CAM, from 0 to 1, at the last layer that still has positions."""
 
     @property
     def label(self) -> str:
@@ -39,16 +49,58 @@ class Predictor:
         self._labels = {step.path: project.data.answers(step.output.target) for step in heads}
         if not all(self._labels.values()):
             raise UserError("This network's output is not a row of class scores, so it has no answer to give.")
-        self._shape, self._preprocessing = plan.input_shape, learnt.preprocessing
-        require_feedable(learnt.preprocessing.shape, self._shape)
-        self._network = Network.trained(plan, learnt.weights, score_keys(plan)[: len(heads)]).place(torch.device("cpu"))
-
-    def __call__(self, image: Image.Image) -> Answer:
-        pixels = self._preprocessing.pixels(image)
-        with torch.inference_mode():
-            outputs = self._network(self._preprocessing.inputs(torch.from_numpy(pixels)[None], self._shape))
-        (_, main), *others = (
-            (name, Answer(labels, scores.flatten().softmax(dim=0).tolist(), pixels, {}))
-            for (name, labels), scores in zip(self._labels.items(), outputs, strict=True)
+        require_feedable(learnt.preprocessing.shape, plan.input_shape)
+        self._plan, self._learnt = plan, learnt
+        self._scores = score_keys(plan)[: len(heads)]
+        spatial = (
+            s.key for s in plan.needed_for(self._scores[:1]) if s.inputs and s.signal and s.signal.shape[2:] > (1,)
         )
-        return main._replace(others=dict(others))
+        self._last_spatial = [*spatial][-1:]
+        self._network = lru_cache(maxsize=2)(self._build)
+        self._chance = np.random.default_rng(0)
+
+    def __call__(self, image: Image.Image, probe: Probe | None = None) -> Answer:
+        probe = probe or Probe()
+        pixels = self._learnt.preprocessing.pixels(image)
+        step = self._plan.by_key.get(probe.layer or "")
+        watched = [*step.sources[:1], step.key] if step else []
+        explained = self._last_spatial if probe.explain is not None else []
+        keys = (*self._scores, *watched, *explained)
+        with torch.set_grad_enabled(bool(explained)):
+            inputs = self._learnt.preprocessing.inputs(torch.from_numpy(pixels)[None], self._plan.input_shape)
+            values = dict(zip(keys, self._network(keys)(inputs, differentiate_from=explained), strict=True))
+            heat = _grad_cam(values[self._scores[0]], values[explained[0]], probe.explain or 0) if explained else None
+        (_, main), *others = (
+            (name, Answer(labels, values[key].flatten().softmax(dim=0).tolist(), pixels, {}))
+            for (name, labels), key in zip(self._labels.items(), self._scores, strict=True)
+        )
+        return main._replace(
+            others=dict(others), insight=self._look(step, values, probe.training) if step else None, heat=heat
+        )
+
+    def _build(self, keys: tuple[str, ...]) -> Network:
+        return Network.trained(self._plan, self._learnt.weights, keys).place(torch.device("cpu"))
+
+    def _look(self, step: Step, values: dict[str, Tensor], training: bool) -> Insight:
+        arriving = detached(values[step.sources[0]][0]) if step.sources else None
+        leaving = self._as_in_training(step, arriving) if training and arriving is not None else None
+        return insight_of(step.key, arriving, detached(values[step.key][0]) if leaving is None else leaving)
+
+    def _as_in_training(self, step: Step, arriving: Array) -> Array | None:
+        """Only this layer changes its ways. Batch normalisation takes the one picture as its batch."""
+        layer = step.node.layer
+        if isinstance(layer, Dropout):
+            return np.where(self._chance.random(arriving.shape) < layer.rate, 0, arriving / (1 - layer.rate))
+        if isinstance(layer, BatchNorm) and arriving[0].size > 1:
+            scale, shift = (torch.from_numpy(self._learnt.weights[step.key][name]) for name in ("weight", "bias"))
+            batch = torch.from_numpy(arriving)[None]
+            return detached(torch.nn.functional.batch_norm(batch, None, None, scale, shift, True, eps=layer.epsilon)[0])
+        return None
+
+
+def _grad_cam(scores: Tensor, maps: Tensor, target: int) -> Array:
+    """Each map, weighted by how much the class's score gains from it (Selvaraju and others, 2017)."""
+    scores = scores.flatten()
+    (slopes,) = torch.autograd.grad(scores[scores.argmax() if target < 0 else target], maps)
+    heat = (slopes.mean(dim=(2, 3), keepdim=True) * maps).sum(dim=1)[0].relu()
+    return detached(heat / heat.max().clamp(min=1e-12))

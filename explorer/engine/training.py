@@ -7,10 +7,11 @@ from queue import SimpleQueue
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from explorer.data import sources
 from explorer.data.dataset import Dataset
 from explorer.engine.jobs import Job, Status
+from explorer.engine.opening import load_data
 from explorer.errors import UserError
+from explorer.project.project import Project
 from explorer.training.run import Run
 from explorer.wording import duration_text
 
@@ -26,9 +27,11 @@ _EXAMPLES_SHARE = 0.03
 class Train(Job[Run]):
     """Its result is the run as it ended, also when it was stopped."""
 
-    def __init__(self, run: Run, title: str = "Training", watched: bool = False, paused: bool = False) -> None:
+    def __init__(
+        self, run: Run, project: Project, title: str = "Training", watched: bool = False, paused: bool = False
+    ) -> None:
         super().__init__(title)
-        self.latest = run
+        self.latest, self._project = run, project
         self.paused = paused
         self.device_note = ""
         self._watched = watched
@@ -68,7 +71,7 @@ class Train(Job[Run]):
             raise
 
     def _dataset(self) -> Dataset:
-        dataset = sources.load(self.latest.data.source)
+        dataset = load_data(self.latest.data.source, self._project, self.report)
         if dataset.choice != self.latest.data:
             raise UserError(f"The classes or picture size in {dataset.choice.source} have changed. Choose it again.")
         self.check()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from explorer.errors import UserError
-from explorer.graph.layout import ROW, make_room
+from explorer.graph.layout import LANE, ROW, make_room
 from explorer.graph.model import Block, Graph, Node, Point, Port, Wire, new_id
 from explorer.graph.wiring import connect, fed_by, rewired
 from explorer.layers.ends import BlockInput, BlockOutput
@@ -45,10 +45,11 @@ def add(graph: Graph, node: Node, source: Port | None = None, target: Port | Non
 
 
 def insert_before(graph: Graph, target: Port, layer: Layer) -> Graph:
-    x, y = graph[target.node].position
-    source = graph[target.node].inputs[target.slot]
-    beside = x + target.slot * ROW * 3
-    return add(graph, new_node(graph, layer, (beside, y - ROW / 2)), source, target)
+    """In line with its neighbours or, on the way into a merge, in a lane of its own."""
+    after = graph[target.node]
+    x, y = after.position
+    position = (x + LANE, y - ROW) if after.layer.variadic else (x, y - ROW / 2)
+    return add(graph, new_node(graph, layer, position), after.inputs[target.slot], target)
 
 
 def remove(graph: Graph, node_ids: Collection[str]) -> Graph:

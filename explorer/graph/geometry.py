@@ -29,13 +29,16 @@ def input_point(node: Node, slot: int) -> Point:
 def route(graph: Graph, wire: Wire) -> list[Point]:
     start = output_point(graph[wire.source.node], wire.source.slot)
     end = input_point(graph[wire.target.node], wire.target.slot)
-    return route_between(start, end, graph.nodes)
+    # Wires into a wide merge turn at different heights, the outermost lowest, so that each can be followed.
+    count = len(graph[wire.target.node].inputs)
+    from_outside = min(wire.target.slot, count - 1 - wire.target.slot)
+    return route_between(start, end, graph.nodes, min(5 + 5 * from_outside, 15) if count > 2 else _ABOVE)
 
 
-def route_between(start: Point, end: Point, nodes: Sequence[Node] = ()) -> list[Point]:
+def route_between(start: Point, end: Point, nodes: Sequence[Node] = (), above: float = _ABOVE) -> list[Point]:
     """The corners of a wire, which keeps to horizontals and verticals and goes round the nodes."""
     (x1, y1), (x2, y2) = start, end
-    leave, arrive = y1 + _BELOW, y2 - _ABOVE
+    leave, arrive = y1 + _BELOW, y2 - above
     if y2 < y1 + _ABOVE:
         apart = abs(x2 - x1) > NODE_WIDTH + _CLEARANCE
         side = (NODE_WIDTH + COLUMN_GAP) / 2

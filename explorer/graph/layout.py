@@ -71,7 +71,7 @@ def _column_breaks(levels: int, spans: list[tuple[int, int]]) -> list[int]:
         return []
     height = ceil(levels / ceil(levels / tallest))
     breaks = [0]
-    for level in range(1, levels - 1):
+    for level in range(1, levels - 2):
         if level - breaks[-1] >= height and crossing[level] <= 1:
             breaks.append(level)
     return breaks[1:]

@@ -42,6 +42,8 @@ class Window(NamedTuple):
 
     span: float
     stride: float
+    start: float = 0
+    """Where the first output's view begins. Padding makes it negative."""
 
 
 class Sum(NamedTuple):

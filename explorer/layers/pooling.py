@@ -26,13 +26,13 @@ class Pool(Layer):
     def caption(self) -> str:
         return f"{shape_text(per_axis(self.kernel, 2))} /{setting_text(self.stride)}"
 
+    def slides(self, shape: Shape) -> list[Slide]:
+        settings = (per_axis(value, len(shape) - 1) for value in (self.kernel, self.stride, self.padding))
+        return [Slide(n, k, s, 2 * p, ceil=self.ceil_mode) for n, k, s, p in zip(shape[1:], *settings, strict=True)]
+
     def pool(self, shape: Shape, torch_name: str, **options: tuple[object, object]) -> Analysis:
         axes = require_spatial(self.title, shape, 2, 1)
-        kernel, stride, padding = (per_axis(v, axes) for v in (self.kernel, self.stride, self.padding))
-        slides = [
-            Slide(n, k, s, 2 * p, ceil=self.ceil_mode)
-            for n, k, s, p in zip(shape[1:], kernel, stride, padding, strict=True)
-        ]
+        slides = self.slides(shape)
         if any(slide.padding > slide.kernel for slide in slides):
             raise ShapeError("The padding can be at most half of the kernel.")
         code = Constructor(f"{torch_name}{axes}d", kernel_size=self.kernel).unless_default(
@@ -83,10 +83,11 @@ class AdaptivePool(Layer):
         (shape,) = shapes
         axes = require_spatial(self.title, shape, 2, 1)
         sizes = per_axis(self.size, axes)
+        windows = tuple(Window(ceil(n / m), n / m) for n, m in zip(shape[1:], sizes, strict=True))
         return Analysis(
             (shape[0], *sizes),
             Constructor(f"{self.torch_name}{axes}d", self.size),
-            windows=tuple(Window(ceil(n / m), n / m) for n, m in zip(shape[1:], sizes, strict=True)),
+            windows=windows if max(sizes) > 1 else None,
         )
 
 

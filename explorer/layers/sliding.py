@@ -94,4 +94,4 @@ def size_sums(slides: list[Slide]) -> tuple[Sum, ...]:
 
 
 def windows(slides: list[Slide]) -> tuple[Window, ...]:
-    return tuple(Window(slide.span, slide.stride) for slide in slides)
+    return tuple(Window(slide.span, slide.stride, -(slide.padding // 2)) for slide in slides)

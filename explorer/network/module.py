@@ -62,10 +62,13 @@ class Network(nn.Module):
             layer.load_state_dict(tensors, assign=True)
         return network.requires_grad_(False).eval()
 
-    def forward(self, *inputs: Tensor) -> list[Tensor]:
+    def forward(self, *inputs: Tensor, differentiate_from: Sequence[str] = ()) -> list[Tensor]:
+        """`differentiate_from` names steps to take gradients at, when the weights need none."""
         values = dict(zip(self._inputs, inputs, strict=False))
         for key, layer, sources, spent in self._program:
             values[key] = layer(*[values[source] for source in sources])
+            if key in differentiate_from:
+                values[key].requires_grad_()
             for source in spent:
                 del values[source]
         return [values[key] for key in self._wanted]

@@ -16,7 +16,11 @@ def after(analysis: Analysis, arriving: list[Field]) -> Field:
     if not analysis.windows:
         return field
     return tuple(
-        Window(seen.span + (window.span - 1) * seen.stride, seen.stride * window.stride)
+        Window(
+            seen.span + (window.span - 1) * seen.stride,
+            seen.stride * window.stride,
+            seen.start + window.start * seen.stride,
+        )
         for seen, window in zip(field, analysis.windows, strict=True)
     )
 
@@ -26,6 +30,12 @@ def _widest(fields: list[Field]) -> Field:
         return fields[0]
     known = [field for field in fields if field]
     return tuple(map(max, zip(*known, strict=True))) if len(known) == len(fields) else None
+
+
+def region(field: tuple[Window, ...], position: tuple[int, ...]) -> list[tuple[float, float]]:
+    """Per axis, where the view of the unit at `position` begins and ends. It may overhang the input."""
+    starts = [window.start + index * window.stride for window, index in zip(field, position, strict=True)]
+    return [(start, start + window.span) for start, window in zip(starts, field, strict=True)]
 
 
 def field_text(field: Field) -> str:

@@ -31,16 +31,23 @@ class Document:
         # Weights cannot be compared, but nothing is ever changed in place, so identity tells.
         return any(getattr(now, each.name) is not getattr(saved, each.name) for each in fields(Project))
 
-    def commit(self, label: str, project: Project) -> None:
-        self.past = [*self.past[1 - _LONGEST_HISTORY :], Change(label, self.project)]
+    def commit(self, label: str, project: Project, joins_last: bool = False) -> None:
+        if not (joins_last and self.past):
+            self.past = [*self.past[1 - _LONGEST_HISTORY :], Change(label, self.project)]
         self.future = []
         self.project = project
 
-    def record(self, run: Run) -> None:
-        """A run is a fact, which Undo does not take back. Putting its weights on the canvas is an edit."""
+    def record(self, run: Run) -> str:
+        """A run is a fact, which Undo does not take back. Putting its weights on the canvas is an edit.
+
+        A run that was cut short does not displace better weights. Gives a sentence that says so.
+        """
         self.project = self.project.with_run(run)
+        if run.state != "finished" and (better := self.project.better_run_in_use(run)):
+            return f"{better.name} did better, so its weights stay in use."
         if run.best:
             self.commit(f"Use the weights of {run.name}", self.project.using(run))
+        return ""
 
     def undo(self) -> None:
         self._travel(self.past, self.future)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 
 from explorer.data.dataset import DataChoice
 from explorer.data.preprocessing import Preprocessing
+from explorer.data.recordings import Recordings
 from explorer.data.sources import same_classes
-from explorer.errors import UserError
+from explorer.errors import UserError, refusal_of
 from explorer.graph.model import Graph
 from explorer.graph.storage import StoredGraph
 from explorer.network.plan import Plan
@@ -42,6 +44,7 @@ class Project:
     runs: tuple[Run, ...] = ()
     pretrained: Learnt | None = None
     """Weights from elsewhere, which a new run starts from."""
+    recordings: Recordings = field(default_factory=Recordings)
     catalog_name: str | None = None
     """The catalog network that this began as."""
 
@@ -78,6 +81,13 @@ class Project:
         others = [replace(each, checkpoint=None) for each in self.runs if each.number != run.number]
         return replace(self, runs=(*others, run))
 
+    def better_run_in_use(self, run: Run) -> Run | None:
+        def merit(each: Run) -> float:
+            return each.best.validation.merit if each.best and each.best.validation else -inf
+
+        in_use = (each for each in self.runs if self.learnt and each.number == self.learnt.run and self.is_usable)
+        return next((each for each in in_use if each.data == run.data and merit(each) > merit(run)), None)
+
     def using(self, run: Run) -> Project:
         """With the run's best weights, wherever the canvas still has their layers and their classes."""
         if not run.best or not run.preprocessing:
@@ -92,16 +102,29 @@ class Project:
         weights = learnt.weights if same_classes(learnt.data, self.data) else without_heads(self.plan, learnt.weights)
         return replace(learnt, weights={key: held for key, held in weights.items() if key in self.plan.by_key})
 
-    def require_usable(self) -> Learnt:
-        """Raises unless the network can give an answer that means something."""
+    @cached_property
+    def _unusable(self) -> str | None:
         if not self.learnt:
-            raise UserError("This network has not been trained yet.")
-        self.plan.require_runnable()
+            return "This network has not been trained yet."
+        if refusal := refusal_of(self.plan.require_runnable):
+            return refusal
         if fresh := untrained(self.plan, self.weights):
             names = listing([step.path for step in fresh])
-            raise UserError(f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change.")
-        if not same_classes(self.learnt.data, self.data):
-            raise UserError("This network has not been trained on these classes yet.")
+            return f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change."
+        return (
+            None
+            if same_classes(self.learnt.data, self.data)
+            else "This network has not been trained on these classes yet."
+        )
+
+    @property
+    def is_usable(self) -> bool:
+        return not self._unusable
+
+    def require_usable(self) -> Learnt:
+        """Raises unless the network can give an answer that means something."""
+        if self._unusable or not self.learnt:
+            raise UserError(self._unusable)
         return self.learnt
 
 

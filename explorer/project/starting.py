@@ -19,7 +19,15 @@ def new_run(project: Project, number: int) -> Run:
 
 def _first(project: Project, number: int, weights: Weights, learnt: Learnt | None) -> Run:
     preprocessing = learnt.preprocessing if learnt else None
-    return Run(number, project.graph, project.data, project.recipe, preprocessing, checkpoint=Checkpoint(weights))
+    return Run(
+        number,
+        project.graph,
+        project.data,
+        project.recipe,
+        preprocessing,
+        project.recipe.learning_rate,
+        checkpoint=Checkpoint(weights),
+    )
 
 
 def continued_run(project: Project, number: int) -> Run:
@@ -38,8 +46,8 @@ def continued_run(project: Project, number: int) -> Run:
 def resumable(project: Project) -> Run | None:
     if not project.runs or not (run := project.runs[-1]).checkpoint or run.data != project.data:
         return None
-    on_canvas = project.learnt and project.learnt.run == run.number
-    return run if on_canvas and _structure(plan(run.graph)) == _structure(project.plan) else None
+    is_current = run.state == "stopped" or (project.learnt and project.learnt.run == run.number)
+    return run if is_current and _structure(plan(run.graph)) == _structure(project.plan) else None
 
 
 def next_number(project: Project) -> int:

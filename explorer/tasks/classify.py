@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from explorer.data.augmentation import augmented
 from explorer.data.dataset import Dataset, Split
 from explorer.data.preprocessing import Preprocessing
 from explorer.network.module import Network, detached, score_keys
@@ -51,6 +52,7 @@ class Classify:
         leftover = batch_size > 1 and self.epoch_size - start == batch_size + 1
         chosen = self._order(epoch)[start : start + batch_size + leftover]
         pixels, targets = (values.index_select(0, chosen) for values in self._train)
+        pixels = augmented(pixels) if self._dataset.augmented else pixels
         scores, truths = self._scores(pixels), [head.truths(targets) for head in self._heads]
         losses = list(map(cross_entropy, scores, truths))
         weighted = [head.weighted(loss) for head, loss in zip(self._heads, losses, strict=True)]

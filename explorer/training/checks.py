@@ -20,6 +20,9 @@ def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
     plan.require_runnable()
     if len(plan.inputs) > 1:
         raise UserError(f"The data gives one picture at a time, but the network has {len(plan.inputs)} inputs.")
+    for output in plan.outputs:
+        if not data.answers(output.output.target):
+            raise UserError(f"{output.path} has the target '{output.output.target}', which this data does not have.")
     require_feedable(data.shape, plan.input_shape)
     if not any(step.parameters and not step.frozen for step in plan.in_use):
         raise UserError("There is nothing to learn: no layer has weights that are free to change.")

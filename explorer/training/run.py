@@ -45,6 +45,8 @@ class Run:
     recipe: Recipe
     preprocessing: Preprocessing | None = None
     """Before the start, that of the weights which it starts from, if any."""
+    first_rate: float | None = None
+    """The recipe holds the latest one."""
     state: State = "running"
     device: str = ""
     clock: Clock = field(default_factory=Clock)

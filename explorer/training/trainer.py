@@ -25,7 +25,7 @@ _TRAINING_PER_VALIDATION = 8
 _CHEAP_VALIDATION_MACS = 2e10
 _DIVERGED_LOSS = 1000
 """Guessing among a thousand classes costs about 7."""
-_PATIENCE_AT_STOP = 0.3
+_PATIENCE_AT_STOP, _PATIENCE_FOR_TEST = 0.3, 2
 
 
 class Trainer:
@@ -46,6 +46,7 @@ class Trainer:
 
         self.recipe = run.recipe
         self.diverged = False
+        self._had_test = run.test is not None
         self._run = replace(run, preprocessing=preprocessing, device=device.name, checkpoint=None)
         self._device, self._check = device, check
         self._steps, self._samples, self._seconds = run.clock
@@ -110,7 +111,8 @@ class Trainer:
             self.task.network.load(run.best.weights)
             with suppress(Cancelled):
                 run = replace(run, examples=self.task.preview())
-                run = replace(run, test=self.task.test(self._check) if ending == "finished" else run.test)
+                if ending == "finished" or (self._had_test and not run.test):
+                    run = replace(run, test=self.task.test(_deadline(_PATIENCE_FOR_TEST) if stopped else self._check))
         return run
 
     def _validate(self, check: Callable[[], None]) -> None:

@@ -34,6 +34,7 @@ PAGES = ("Gallery", "Build", "Train", "Play")
 MENUS: dict[str, list[_Entry | None]] = {
     "&File": [
         _Entry("new", "New blank network", (_Key.New,), "file-plus"),
+        _Entry("teach", "New network to teach", ("Ctrl+T",), "student"),
         _Entry("open", "Open…", (_Key.Open,), "folder-open"),
         _LINE,
         _Entry("save", "Save", (_Key.Save,), "floppy-disk"),
@@ -82,7 +83,8 @@ MENUS: dict[str, list[_Entry | None]] = {
         _Entry("stop", "Stop", ("Shift+F5",), "stop"),
         _LINE,
         _Entry("choose_folder", "Choose a data folder…", (), "folder"),
-        _Entry("open_picture", "Ask about a picture…", ("Ctrl+Shift+O",), "image"),
+        _Entry("open_picture", "Ask about a picture or video…", ("Ctrl+Shift+O",), "image"),
+        _Entry("camera", "Turn the camera on or off", ("Ctrl+Shift+C",), "video-camera"),
     ],
     "&View": [
         *(_Entry(page, page, (f"Ctrl+{number}",)) for number, page in enumerate(PAGES, 1)),

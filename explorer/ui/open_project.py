@@ -27,8 +27,13 @@ class OpenProject(QObject):
     def project(self) -> Project:
         return self.document.project
 
-    def edit(self, label: str, edit: Callable[[Project], Project], refits: bool = False) -> bool:
-        """One undo step. A refused edit changes nothing and says why. One that `refits` says what it did."""
+    def edit(
+        self, label: str, edit: Callable[[Project], Project], refits: bool = False, joins_last: bool = False
+    ) -> bool:
+        """One undo step. A refused edit changes nothing and says why. One that `refits` says what it did.
+
+        One that `joins_last` is a consequence of the edit before, and is undone with it.
+        """
         before = self.project
         try:
             after = edit(before)
@@ -36,7 +41,7 @@ class OpenProject(QObject):
             self.said.emit(str(error))
             after = before
         if after is not before:
-            self.document.commit(label, after)
+            self.document.commit(label, after, joins_last)
             notes = (refit_note(before, after) if refits else "", reset_note(before, after))
             self.said.emit(" ".join(filter(None, notes)))
         self.changed.emit()  # also after a refusal, so that a form shows the real value again

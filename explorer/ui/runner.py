@@ -1,11 +1,11 @@
-"""The window's side of the worker threads. It polls them, so no Qt object is ever touched from one."""
+"""The window's side of the worker threads. All that they do to Qt is to queue one signal."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 
 from explorer.engine.jobs import Job, Worker, prepare_for_training
 from explorer.errors import Cancelled, UserError
@@ -14,7 +14,7 @@ T = TypeVar("T")
 Lane = Literal["training", "data", "quick"]
 """Each has a thread, so that neither a run nor a download holds up an answer."""
 
-_POLL_MS, _TICK_MS = 10, 125
+_TICK_MS = 125
 
 
 @dataclass(eq=False)
@@ -31,6 +31,7 @@ class Runner(QObject):
     ticked = Signal()
     """A few times a second while a long job runs, and when one starts or ends."""
     failed = Signal(str)
+    _ended = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -40,9 +41,9 @@ class Runner(QObject):
             "quick": Worker("quick"),
         }
         self._pending: list[_Pending] = []
-        self._poll, self._tick = QTimer(self, interval=_POLL_MS), QTimer(self, interval=_TICK_MS)
-        self._poll.timeout.connect(self._collect)
-        self._tick.timeout.connect(self._on_tick)
+        self._tick = QTimer(self, interval=_TICK_MS)
+        self._tick.timeout.connect(self.ticked)
+        self._ended.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
     def long_jobs(self) -> list[Job[Any]]:
@@ -63,13 +64,14 @@ class Runner(QObject):
         """One of the callbacks is called on the window's thread, unless `owner` is gone by then."""
         self._workers[lane].submit(job)
         self._pending.append(_Pending(job, lane, owner, done, failed))
+        job.future.add_done_callback(lambda _: self._ended.emit())
         self._pace()
         if lane != "quick":
             self.ticked.emit()
 
     def wait(self, job: Job[Any]) -> None:
         """Returns once a submitted job's callback has run. Meanwhile the window paints, but takes no input."""
-        loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)
+        loop, timer = QEventLoop(), QTimer(interval=5)
 
         def look() -> None:
             self._collect()
@@ -93,10 +95,6 @@ class Runner(QObject):
         for worker in self._workers.values():
             worker.close()
 
-    def _on_tick(self) -> None:
-        self._collect()
-        self.ticked.emit()
-
     def _collect(self) -> None:
         while finished := next((each for each in self._pending if each.job.future.done()), None):
             self._pending.remove(finished)
@@ -119,13 +117,10 @@ class Runner(QObject):
             finished.done(result)
 
     def _pace(self) -> None:
-        """Every poll takes the interpreter from training, so fast polling is only for awaited answers."""
-        lanes = {each.lane for each in self._pending}
-        for timer, wanted in ((self._poll, "quick" in lanes), (self._tick, bool(lanes - {"quick"}))):
-            if not wanted:
-                timer.stop()
-            elif not timer.isActive():
-                timer.start()
+        if all(each.lane == "quick" for each in self._pending):
+            self._tick.stop()
+        elif not self._tick.isActive():
+            self._tick.start()
 
 
 class Newest:

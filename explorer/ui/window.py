@@ -13,8 +13,10 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWi
 
 from explorer.catalog import CATALOG
 from explorer.catalog.small import blank
+from explorer.data.recordings import Recordings
 from explorer.engine.jobs import Call
 from explorer.engine.opening import entry_with_weights, open_network
+from explorer.engine.teaching import FetchBase
 from explorer.engine.warm_up import Machine, warm_up
 from explorer.errors import UserError
 from explorer.network.summary import totals
@@ -51,7 +53,7 @@ class Window(QMainWindow):
         self.status = StatusBar(self.runner)
         self.toast = Toast(self)
         self.page_buttons = {page: button(page, self.commands[page].trigger, role="page") for page in PAGES}
-        self.tabs = QTabBar(tabsClosable=True, expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
+        self.tabs = QTabBar(tabsClosable=True, expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideNone)
         self._stack = QStackedWidget()
         self._machine: Machine | None = None
 
@@ -69,7 +71,7 @@ class Window(QMainWindow):
         self.runner.failed.connect(self.toast.say)
         self.gallery.chosen.connect(self.open)
         self.gallery.compared.connect(self.compare)
-        self.gallery.blank_chosen.connect(self.open_blank)
+        self.gallery.started.connect(lambda action: self.commands[action].trigger())
         self.tabs.currentChanged.connect(self._refresh)
         self.tabs.tabBarClicked.connect(self._leave_gallery)
         self.tabs.tabCloseRequested.connect(lambda index: self.close_project(self.workspaces[index]))
@@ -98,11 +100,24 @@ class Window(QMainWindow):
         if document.path:
             recent.remember(document.path)
         self.add(document, download)
+        if name in CATALOG and CATALOG[name].bundled:
+            self.show_page("Play")
 
     def open_blank(self) -> None:
         self.add(Document(blank(), "Untitled"))
 
-    def add(self, document: Document, download: bool = False) -> None:
+    def open_to_teach(self, recordings: Recordings | None = None) -> None:
+        def show(base: tuple[Project, str]) -> None:
+            workspace = self.add(Document(base[0], "Taught"))
+            workspace.play.modes.setCurrentWidget(workspace.play.teach)
+            self.show_page("Play")
+            self.toast.say(base[1])
+            if recordings and recordings.count:
+                workspace.play.teacher.edit("Bring the samples", lambda _: recordings)
+
+        self.runner.submit(FetchBase(), self, show, lane="data")
+
+    def add(self, document: Document, download: bool = False) -> Workspace:
         from explorer.ui.workspace import (
             Workspace,
         )  # brings in the plots, which the gallery can paint without
@@ -112,6 +127,7 @@ class Window(QMainWindow):
         workspace.page_wanted.connect(self.show_page)
         workspace.opened.said.connect(self.toast.say)
         workspace.train.forecast.alternative_wanted.connect(self._open_alternative)
+        workspace.play.teach.base_wanted.connect(self.open_to_teach)
         workspace.opened.machine = self._machine
         self.workspaces.append(workspace)
         self._stack.addWidget(workspace)
@@ -120,6 +136,7 @@ class Window(QMainWindow):
         entry = entry_with_weights(document.project)
         if entry and document.project is entry.project and (download or not workspace.transfers.download_size):
             workspace.transfers.fetch(on_opening=True)
+        return workspace
 
     def close_project(self, workspace: Workspace) -> None:
         if workspace.may_close():
@@ -146,7 +163,13 @@ class Window(QMainWindow):
         projects = {
             f"{each.document.name} (tab {tab})": each.document.project for tab, each in enumerate(self.workspaces, 1)
         }
-        first = CATALOG[name].title if name else list(projects)[self.tabs.currentIndex()] if projects else "AlexNet"
+        first = (
+            CATALOG[name].title
+            if name and name in CATALOG
+            else list(projects)[self.tabs.currentIndex()]
+            if projects
+            else "AlexNet"
+        )
         dialog = Compare(self, self.runner, projects, [first, "ResNet-18" if first != "ResNet-18" else "MobileNet v2"])
         dialog.show()
         return dialog
@@ -163,32 +186,38 @@ class Window(QMainWindow):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
+        for workspace in self.workspaces:
+            workspace.release()
         self.runner.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
-            if path.suffix.lower() in (file.SUFFIX, ".onnx"):
-                self.open(str(path))
-            elif not self.workspace:
-                self.toast.say(_NO_PROJECT)
-            elif path.suffix.lower() in WEIGHT_SUFFIXES:
-                self.workspace.transfers.load_weights(path)
-            elif path.is_dir():
-                self.workspace.train.data.choose(str(path))
-                self.show_page("Train")
-            else:
-                self.workspace.play.ask_about(path)
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        networks = [path for path in paths if path.suffix.lower() in (file.SUFFIX, ".onnx")]
+        for path in networks:
+            self.open(str(path))
+        if networks or not paths:
+            return
+        if not self.workspace:
+            self.toast.say(_NO_PROJECT)
+        elif paths[0].suffix.lower() in WEIGHT_SUFFIXES:
+            self.workspace.transfers.load_weights(paths[0])
+        elif paths[0].is_dir() and self.page != "Play":
+            self.workspace.train.data.choose(str(paths[0]))
+            self.show_page("Train")
+        else:
+            self.workspace.play.take_dropped(paths)
 
     def _commands(self) -> dict[str, Command]:
         workspace = self.workspace
         commands = {
             "new": Command(self.open_blank),
+            "teach": Command(self.open_to_teach),
             "open": Command(self._choose_project),
             "import": Command(self._choose_model),
-            "compare": Command(self.compare),
+            "compare": Command(partial(self.compare, self.gallery.details.name if self.page == "Gallery" else None)),
             "quit": Command(self.close),
             "about": Command(self._about),
             **{mode: Command(partial(self._set_theme, mode)) for mode in _THEMES},

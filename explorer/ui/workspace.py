@@ -41,7 +41,7 @@ class Workspace(QStackedWidget):
         for signal in (self.build.editor.changed, self.training.changed):
             signal.connect(self.changed)
         self.training.started.connect(lambda: self.page_wanted.emit("Train"))
-        self.play.asked.connect(lambda: self.page_wanted.emit("Play"))
+        self.play.input.used.connect(lambda: self.page_wanted.emit("Play"))
 
     @property
     def unsaved(self) -> bool:
@@ -53,7 +53,8 @@ class Workspace(QStackedWidget):
             "save": Command(self.save),
             "save_as": Command(lambda: self.save(ask=True)),
             "choose_folder": Command(self.train.data.choose_folder),
-            "open_picture": Command(self.play.choose_picture),
+            "open_picture": Command(self.play.input.choose_file),
+            "camera": Command(self.play.input.toggle_camera),
             **self.training.commands(),
             **self.transfers.commands(),
         }
@@ -97,6 +98,7 @@ class Workspace(QStackedWidget):
 
     def release(self) -> None:
         self.training.stop()
+        self.play.feed.stop()
         self.train.data.loading.drop()
         self.transfers.loading.drop()
 

@@ -42,6 +42,4 @@ if __name__ == "__main__":
             trainer.step()
             times.append(perf_counter() - start)
         predicted, measured = pace.step_seconds(project.plan, 32), median(times[1:])
-        print(
-            f"{name:32} {1000 * predicted:8.1f} ms predicted {1000 * measured:8.1f} measured  {predicted / measured:.2f}x"
-        )
+        print(f"{name:32} {1000 * measured:8.1f} ms a step; the prediction is {predicted / measured:.2f} times that")

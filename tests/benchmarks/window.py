@@ -60,7 +60,7 @@ def time_training(name):
     window.add(Document(project, name))
     ratios, ticks = [], []
     for _ in range(3):
-        unseen = Train(starting.new_run(project, 1))
+        unseen = Train(starting.new_run(project, 1), project)
         window.runner._workers["training"].submit(unseen)
         alone = unseen.result().samples_per_second
         window.commands["new_run"].trigger()

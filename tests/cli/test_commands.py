@@ -13,6 +13,7 @@ from explorer.cli.main import main
 from explorer.data import sources
 from explorer.project import file
 from tests.helpers import same_weights
+from tests.scenes import scene, write_scenes
 
 
 @pytest.fixture
@@ -158,3 +159,12 @@ def test_import_export_and_summary_of_onnx(run):
     assert run("export imported.nnx imported.onnx")[0] == 0
     assert run("summary imported.onnx --json")[1]["parameters"] == 2_218_512
     assert "not been trained" in run("predict imported.nnx imported.onnx")[0]
+
+
+def test_teach_then_predict(run, tmp_path):
+    write_scenes(tmp_path / "scenes", ("none", "paper"))
+    scene("paper", seed=50).save(tmp_path / "new.jpg")
+    assert run("teach scenes --network rps --out taught.nnx")[0] == 0
+    assert run("predict taught.nnx new.jpg --json")[1][0]["label"] == "paper"
+    assert run("train taught.nnx --steps 2 --batch-size 4 --json")[1]["split"] == "validation"
+    assert "no sub-folders with pictures" in run("teach scenes/paper --out taught.nnx")[0]

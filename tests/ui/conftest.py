@@ -38,6 +38,8 @@ def user(qtbot, tmp_path):
     gc.collect()
     gc.enable()
     assert not [
-        thread.name for thread in threading.enumerate() if thread.name.startswith(("training", "data", "quick"))
+        thread.name
+        for thread in threading.enumerate()
+        if thread.name.startswith(("training", "data", "quick", "capture"))
     ]
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]

@@ -53,7 +53,7 @@ def test_weights_are_downloaded_only_on_request_and_then_name_a_photo(user, publ
     assert entry.readiness == "Trained" and not user.workspace.unsaved
     user.drop_file(photo)
     user.settle()
-    assert user.workspace.play.answer.text() in entry.data.labels
+    assert user.workspace.play.answer.answer.text() in entry.data.labels
 
 
 def test_other_data_is_one_undoable_edit_and_fine_tuning_one_choice(user, published_squeezenet):

@@ -81,9 +81,9 @@ def test_build_train_draw_save_quit_and_reopen(user, tmp_path):
     assert float(train.charts.figures["Test accuracy"].text().rstrip("%")) > 94
 
     hands.click(user.window.page_buttons["Play"])
-    draw_seven(hands, user.workspace.play.pad)
-    assert user.workspace.play.answer.text() == "7"
-    before, probabilities = user.project, user.workspace.play.bars.rows
+    draw_seven(hands, user.workspace.play.input.pad)
+    assert user.workspace.play.answer.answer.text() == "7"
+    before, probabilities = user.project, user.workspace.play.answer.bars.rows
 
     path = tmp_path / "my digits"
     when_open(user, QMessageBox, lambda box: hands.click(box.button(QMessageBox.StandardButton.Save)))
@@ -100,5 +100,5 @@ def test_build_train_draw_save_quit_and_reopen(user, tmp_path):
     hands.click(user.window.page_buttons["Train"])
     assert len(user.workspace.train.charts.plots["loss"].curves["training"].getData()[1]) == len(losses)
     hands.click(user.window.page_buttons["Play"])
-    draw_seven(hands, user.workspace.play.pad)
-    assert user.workspace.play.bars.rows == probabilities
+    draw_seven(hands, user.workspace.play.input.pad)
+    assert user.workspace.play.answer.bars.rows == probabilities

@@ -3,12 +3,13 @@ from dataclasses import replace
 
 import pytest
 from PIL import Image
+from PySide6.QtTest import QTest
 
 from explorer.data import sources
 from explorer.data.sources import SOURCES
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
-from explorer.project import file
+from explorer.project import file, starting
 from explorer.project.fitting import with_data
 from tests.helpers import digits_project, tiny_cnn, with_recipe
 
@@ -76,12 +77,12 @@ def test_editing_and_playing_go_on_during_a_run(training):
     training.click(training.at("conv2"))
     training.press("Del", "Ctrl+4")
     play = training.workspace.play
-    training.push(play.sample)
-    training.wait_until(lambda: play.answer.text().isdigit())
+    training.push(play.input.sample)
+    training.wait_until(lambda: play.answer.answer.text().isdigit())
     assert play.weights.text().endswith("still training")
     training.press("Shift+F5")
     training.settle()
-    assert play.remark.text() == "dense1 has not been trained since the last change."
+    assert play.answer.remark.text() == "dense1 has not been trained since the last change."
 
 
 def test_closing_mid_run_offers_to_save_the_run(training, tmp_path):
@@ -124,12 +125,12 @@ def test_a_dropped_picture_is_answered_until_the_labels_change(user, trained, tm
     user.open(trained)
     user.drop_file(tmp_path / "three.png")
     user.settle()
-    assert (user.window.page, user.workspace.play.answer.text()) == ("Play", "3")
+    assert (user.window.page, user.workspace.play.answer.answer.text()) == ("Play", "3")
     choose_data(user, "fashion-mnist")
     assert "dense1 were reset" in user.told
     user.press("Ctrl+4")
     user.settle()
-    assert user.workspace.play.answer.text() == "?"
+    assert user.workspace.play.answer.answer.text() == "?"
 
 
 def test_data_is_downloaded_only_on_request(user, publish, monkeypatch):
@@ -155,3 +156,17 @@ def test_data_that_moved_can_be_located(user, trained, idx_folder, monkeypatch):
     user.push(user.workspace.train.data.locate)
     user.settle()
     assert user.project.data.source == str(moved) and user.workspace.train.data.preview.tiles
+
+
+def test_a_run_cut_short_does_not_displace_better_weights_and_can_continue(user, trained):
+    user.open(with_recipe(trained, length=3600, unit="seconds", learning_rate=1e-6))
+    user.press("Ctrl+R")
+    user.wait_until(lambda: user.workspace.training.job.latest.best)
+    rate = user.workspace.train.recipe.editors["learning_rate"]
+    rate.selectAll()
+    QTest.keyClicks(rate, "0.07")
+    user.workspace.training.stop()
+    user.settle()
+    assert (user.project.learnt, user.told) == (trained.learnt, "Run 1 did better, so its weights stay in use.")
+    assert rate.text() == "0.07"
+    assert starting.resumable(user.project).number == 2

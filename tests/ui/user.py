@@ -28,12 +28,14 @@ class User:
         self.wait_until(self.window.isActiveWindow)
 
     def leave(self):
+        for workspace in self.window.workspaces:
+            workspace.release()
         self.window.runner.close()
         self.window.hide()
         self.window.deleteLater()
 
     def wait_until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
 
     def settle(self):
         self.wait_until(lambda: self.window.runner.idle)

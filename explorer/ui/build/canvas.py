@@ -49,16 +49,19 @@ class Canvas(Viewport):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         editor.opened.changed.connect(self._cancel_gesture)
         editor.changed.connect(self._fit_on_arrival)
-        editor.changed.connect(self._place_note)
-        self.moved.connect(self._place_note)
+        editor.changed.connect(self._place_overlays)
+        self.moved.connect(self._place_overlays)
         editor.revealed.connect(self.reveal_selection)
 
     def fit(self) -> None:
         self.frame_on(self.items_scene.extent.adjusted(-24, -14, 24, 22))
 
     def reveal_selection(self) -> None:
-        if node := self.editor.node:
-            self.ensureVisible(BODY.translated(*node.position), 24, 28)
+        area = QRectF()
+        for node_id in self.editor.selection:
+            area |= BODY.translated(*self.editor.graph[node_id].position)
+        if not area.isNull():
+            self.ensureVisible(area, 24, 28)
 
     def quick_add(self, landing: Landing | None = None) -> None:
         place = landing or self.keyboard_landing()
@@ -110,7 +113,7 @@ class Canvas(Viewport):
         point = self.point_at(event.position())
         gesture.tidy()
         gesture.release(point)
-        self._place_note()
+        self._place_overlays()
         if event.button() == _Button.RightButton and not gesture.dragged:
             node = self.items_scene.node_at(point)
             if not node or node.id not in self.editor.selection:
@@ -175,7 +178,6 @@ class Canvas(Viewport):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.minimap.move(self.width() - self.minimap.width() - 10, self.height() - self.minimap.height() - 10)
         self._fit_on_arrival()
         self.moved.emit()
 
@@ -220,10 +222,14 @@ class Canvas(Viewport):
         note = self.items_scene.note
         return note.button.translated(self.viewportTransform().map(note.pos())) if note else QRectF()
 
-    def _place_note(self) -> None:
+    def _place_overlays(self) -> None:
         if note := self.items_scene.note:
             anchor = self.viewportTransform().map(note.pos())
             note.keep_inside(QRectF(self.viewport().rect()).translated(-anchor), BODY.width() * self.zoom)
+        covered = note.boundingRect().translated(self.viewportTransform().map(note.pos())) if note else QRectF()
+        corner = self.rect().bottomRight() - self.minimap.rect().bottomRight() - QPoint(10, 10)
+        in_the_way = covered.intersects(QRectF(corner, self.minimap.size())) and not self.minimap.underMouse()
+        self.minimap.move(QPoint(10, corner.y()) if in_the_way else corner)
 
     def _fix_at(self, pixel: QPointF) -> NoteItem | None:
         return self.items_scene.note if self.fix_button().contains(pixel) else None

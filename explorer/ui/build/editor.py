@@ -101,6 +101,7 @@ class Editor(QObject):
             lambda graph: edits.paste(graph, edits.with_ids(piece), (x - left, y - top)),
             select_new=True,
         )
+        self.revealed.emit()
 
     def group(self) -> None:
         self.edit("Group", lambda graph: grouping.group(graph, self.selection), select_new=True)

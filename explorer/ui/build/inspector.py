@@ -100,7 +100,7 @@ class NodeForm(QWidget):
 
     def display(self, node: Node) -> None:
         self._heading.setText(node.layer.heading)
-        self.name.setText(node.name)
+        self.name.display(node.name)
         self.frozen.setChecked(node.frozen)
         self._common.setRowVisible(self.frozen, node.frozen or self._editor.plan.by_key[node.id].parameters > 0)
         self.settings.display(node.layer)

@@ -79,7 +79,12 @@ def draw_node(painter: QPainter, look: Look, detailed: bool = True) -> None:
     marker = "warning-circle-fill" if look.troubled else "snowflake" if node.frozen else ""
     if marker:
         theme.icon(marker, "bad" if look.troubled else "muted").paint(painter, int(first.right()) - 14, -15, 15, 15)
-    draw_text(painter, first.adjusted(0, 0, -16 * bool(marker), 0), layer.heading, font(12, bold=True))
+    draw_text(
+        painter,
+        first.adjusted(0, 0, -16 * bool(marker), 0),
+        layer.heading,
+        font(12 if len(layer.heading) <= 20 else 10, bold=True),
+    )
     room = second.adjusted(0, 0, -QFontMetricsF(font(10)).horizontalAdvance(count) - 4, 0)
     draw_text(painter, room, "  ".join(filter(None, [node.name, layer.caption])), font(10), "muted")
     draw_text(painter, second, count, font(10), "muted", RIGHT)

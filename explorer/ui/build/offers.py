@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QMimeData
 
 from explorer.blocks import EXPLANATIONS, PALETTE_BLOCKS
+from explorer.errors import refusal_of
 from explorer.graph.edits import with_ids
 from explorer.graph.model import Block
 from explorer.layers import PALETTE
@@ -85,7 +86,11 @@ class Match(NamedTuple):
 def rows(text: str) -> list[Row[Match]]:
     words = text.split()
     first_value = next((at for at, word in enumerate(words) if at and re.fullmatch(r"[-\d.x×,]*\d", word)), len(words))
-    matches = (Match(offer, words[first_value:]) for offer in search(" ".join(words[:first_value])))
+    matches = [Match(offer, words[first_value:]) for offer in search(" ".join(words[:first_value]))]
+    if words[first_value:]:
+        layers = [match for match in matches if match.offer.family is not Family.BLOCK]
+        # If no layer takes the values, the best match stays, so that choosing it says what is wrong with them.
+        matches = [match for match in layers if not refusal_of(partial(match.make, USUAL_CHANNELS))] or layers[:1]
     return [
         Row(match.offer.title, ", ".join(map(" ".join, match.settings.items())), match.offer.family, match)
         for match in matches

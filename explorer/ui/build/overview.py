@@ -1,6 +1,6 @@
 """What the inspector shows while nothing is selected."""
 
-from explorer.errors import UserError
+from explorer.errors import refusal_of
 from explorer.network.summary import figures
 from explorer.project.project import Project
 from explorer.ui.widgets.parts import Part, facts, label
@@ -25,7 +25,4 @@ def overview(project: Project, name: str) -> list[Part]:
 
 
 def _weights_text(project: Project) -> str:
-    try:
-        return project.require_usable().origin
-    except UserError as error:
-        return str(error)
+    return refusal_of(project.require_usable) or project.require_usable().origin

@@ -138,7 +138,6 @@ class BuildPage(Page):
         point = self.canvas.point_at(pixel.toPointF())
         free = self.canvas.rect().contains(pixel) and not self.canvas.items_scene.node_at(point, margin=30)
         self.editor.paste(piece, point if free else None)
-        self.canvas.reveal_selection()
 
     def _arrange(self) -> None:
         self.editor.edit("Lay out", layout.arrange)

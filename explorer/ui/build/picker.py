@@ -83,7 +83,7 @@ class Picker(QFrame):
         for row in self._rows:
             QListWidgetItem(swatch(row.family), f"{row.text}   {row.detail}".rstrip(), self.list)
         if not self._rows:
-            QListWidgetItem("Nothing matches.", self.list).setFlags(Qt.ItemFlag.NoItemFlags)
+            QListWidgetItem("Nothing matches.", self.list).setFlags(Qt.ItemFlag.ItemIsEnabled)
         self.list.setCurrentRow(0)
 
     def _choose(self) -> None:

@@ -7,7 +7,7 @@ from explorer.network.plan import Plan, Step
 from explorer.ui.build.editor import Editor
 from explorer.ui.widgets.table import Table
 
-_WIDTHS = (0, 0, 100, 92, 56, 110, 70, 70)
+_WIDTHS = (0, 0, 100, 92, 56, 110, 66, 84)
 
 
 class Summary(Table):
@@ -17,7 +17,7 @@ class Summary(Table):
         self._editor = editor
         self._plan: Plan | None = None
         self.steps: list[Step] = []
-        self._picking = False
+        self._picking, self._trail = False, editor.trail
         editor.changed.connect(self._follow)
         self.picked.connect(self._select)
         self._follow()
@@ -27,6 +27,12 @@ class Summary(Table):
         if editor.plan is not self._plan:
             self._plan = editor.plan
             self._fill(editor.plan)
+        if not self._picking and editor.trail != self._trail:
+            block = editor.trail[-1] if editor.trail else None
+            self.verticalScrollBar().setValue(
+                next((row for row, step in enumerate(self.steps) if step.key == block), 0)
+            )
+        self._trail = editor.trail
         if not self._picking:
             self.highlight(row for row, step in enumerate(self.steps) if step.key in editor.selection)
 

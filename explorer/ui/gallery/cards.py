@@ -5,12 +5,12 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.catalog import CATALOG
+from explorer.ui.gallery.starters import STARTERS
 from explorer.ui.gallery.thumbnail import draw_thumbnail
 from explorer.ui.theme import font, theme
 from explorer.ui.widgets.painted import RIGHT, draw_box, draw_paragraph, draw_text
 from explorer.wording import count_text
 
-BLANK = ""
 _NARROWEST, _HEIGHT = 236, 196
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -35,7 +35,7 @@ class Cards(QListWidget):
     def display(self, names: list[str]) -> None:
         self.clear()
         for name in names:
-            item = QListWidgetItem(CATALOG[name].card if name else "Blank network", self)
+            item = QListWidgetItem(CATALOG[name].card if name in CATALOG else STARTERS[name].title, self)
             item.setData(_NAME, name)
         self.setCurrentRow(0)
 
@@ -67,13 +67,14 @@ class _Card(QStyledItemDelegate):
         title, sentence = QRectF(left, top + 90, width, 20), QRectF(left, top + 113, width, 34)
         facts = QRectF(left, card.bottom() - 28, width, 18)
         if entry := CATALOG.get(index.data(_NAME)):
-            draw_thumbnail(painter, picture, entry.project.plan)
+            draw_thumbnail(painter, picture, entry.untrained.plan)
             draw_text(painter, title.adjusted(0, 0, -36, 0), entry.card, font(14, bold=True))
             draw_text(painter, title, str(entry.year or ""), font(12), "muted", RIGHT)
             draw_paragraph(painter, sentence, entry.tagline, font(12), "muted")
-            draw_text(painter, facts, f"{count_text(entry.project.plan.parameters)} parameters", font(11))
+            draw_text(painter, facts, f"{count_text(entry.untrained.plan.parameters)} parameters", font(11))
             draw_text(painter, facts, entry.readiness, font(11), "muted", RIGHT)
         else:
-            theme.icon("plus-circle-thin", "muted").paint(painter, picture.adjusted(0, 6, 0, -6).toRect())
+            starter = STARTERS[index.data(_NAME)]
+            theme.icon(f"{starter.icon}-thin", "muted").paint(painter, picture.adjusted(0, 6, 0, -6).toRect())
             draw_text(painter, title, index.data(), font(14, bold=True))
-            draw_paragraph(painter, sentence, "Build your own by drag and drop.", font(12), "muted")
+            draw_paragraph(painter, sentence, starter.tagline, font(12), "muted")

@@ -6,15 +6,9 @@ from PySide6.QtWidgets import QComboBox, QFrame
 from explorer.catalog import CATALOG
 from explorer.catalog.entry import Entry
 from explorer.data.sources import title_of
-from explorer.ui.gallery.cards import BLANK
+from explorer.ui.gallery.starters import STARTERS, Starter
 from explorer.ui.widgets.parts import STRETCH, Part, button, clear, column, facts, frame, label, row, scrolling
 from explorer.wording import bytes_text, count_text, shape_text
-
-_FIRST_STEPS = (
-    "Drag Convolution, ReLU, Max pooling, Flatten and Dense onto the wire. Each shape appears as you go.",
-    "Press Train, and watch it learn to read digits.",
-    "On the Play page, draw a digit of your own.",
-)
 
 
 class Details(QFrame):
@@ -38,8 +32,8 @@ class Details(QFrame):
         self.variants.activated.connect(lambda: self.display(self.variants.currentData()))
 
     def display(self, name: str | None) -> None:
-        self.name, entry = name, CATALOG.get(name or "")
-        self._title.setText(entry.title if entry else "Blank network" if name == BLANK else "No network matches")
+        self.name, entry, starter = name, CATALOG.get(name or ""), STARTERS.get(name or "")
+        self._title.setText(entry.title if entry else starter.title if starter else "No network matches")
         self.variants.clear()
         for variant in (each for each in CATALOG.values() if entry and each.card == entry.card):
             self.variants.addItem(variant.title, variant.name)
@@ -51,16 +45,16 @@ class Details(QFrame):
             each.setVisible(bool(wanted))
         clear(self._text)
         nothing: list[Part] = [label("Try other words or another family.", "muted", wrap=True)]
-        self._text.addLayout(column(*(_described(entry) if entry else _blank() if name == BLANK else nothing)))
+        self._text.addLayout(column(*(_described(entry) if entry else _steps(starter) if starter else nothing)))
         self.shown.emit(name)
 
 
-def _blank() -> list[Part]:
+def _steps(starter: Starter) -> list[Part]:
     return [
-        label("An input, an output, and room for your own idea.", "muted", wrap=True),
+        label(starter.introduction, "muted", wrap=True),
         8,
-        label("A first network in a minute", "heading"),
-        *(label(f"{number}.  {step}", wrap=True) for number, step in enumerate(_FIRST_STEPS, 1)),
+        label("In a minute", "heading"),
+        *(label(f"{number}.  {step}", wrap=True) for number, step in enumerate(starter.steps, 1)),
     ]
 
 
@@ -74,6 +68,8 @@ def _described(entry: Entry) -> list[Part]:
             {"ImageNet top-5 error": f"{entry.error.percent}%"}
             if entry.error
             else {"Data": title_of(entry.data.source)}
+            if entry.data.source
+            else {}
         ),
     }
     source = [label(f"One network, one crop; from {entry.error.source}.", "muted", wrap=True)] if entry.error else []

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QTabWidget, QWidget
 
 from explorer.catalog import CATALOG
 from explorer.catalog.entry import Entry
-from explorer.ui.gallery.cards import BLANK, Cards
+from explorer.ui.gallery.cards import Cards
 from explorer.ui.gallery.chart import AXES, Chart
 from explorer.ui.gallery.details import Details
+from explorer.ui.gallery.starters import STARTERS
 from explorer.ui.recent import recent_files
 from explorer.ui.widgets.parts import STRETCH, Page, button, clear, column, frame, label, row, search_box, tip
 
@@ -21,7 +22,8 @@ class GalleryPage(Page):
     chosen = Signal(str, bool)
     """A catalog name or a file, and whether to download its weights."""
     compared = Signal(str)
-    blank_chosen = Signal()
+    started = Signal(str)
+    """The action that a starter card stands for."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,7 +76,7 @@ class GalleryPage(Page):
         found.sort(key=lambda name: not all(word in f"{name} {CATALOG[name].title}".lower() for word in words))
         one_per_card = {CATALOG[name].card: name for name in reversed(found)}.values()
         cards = [name for name in found if name in one_per_card]
-        self.cards.display(cards if words or family != _ALL else [BLANK, *cards])
+        self.cards.display(cards if words or family != _ALL else [*STARTERS, *cards])
         self.chart.display(found)
 
     def _chart_with_controls(self) -> QWidget:
@@ -92,7 +94,7 @@ class GalleryPage(Page):
         return frame(column(frame(layout, "card"), margin=6), "canvas")
 
     def _open(self, download: bool = False) -> None:
-        if self.details.name == BLANK:
-            self.blank_chosen.emit()
+        if self.details.name in STARTERS:
+            self.started.emit(self.details.name)
         elif self.details.name:
             self.chosen.emit(self.details.name, download)

@@ -1,11 +1,11 @@
-"""A square to draw on, which also shows the picture that was dropped."""
+"""A square to draw on."""
 
-from PIL import Image, ImageQt
+from PIL import Image
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 
 from explorer.ui.theme import font, theme
-from explorer.ui.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph, draw_picture
+from explorer.ui.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph
 
 SIDE = 300
 _PEN = 16
@@ -19,12 +19,9 @@ class Pad(Painted):
         self.setFixedSize(SIDE, SIDE)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._strokes: list[list[QPointF]] = []
-        self._file: tuple[Image.Image, QImage] | None = None
 
     @property
     def picture(self) -> Image.Image | None:
-        if self._file:
-            return self._file[0]
         if not self._strokes:
             return None
         image = QImage(SIDE, SIDE, QImage.Format.Format_Grayscale8)
@@ -33,24 +30,14 @@ class Pad(Painted):
             self._draw_strokes(painter, QPen(Qt.GlobalColor.white))
         return Image.frombytes("L", (SIDE, SIDE), bytes(image.constBits()), "raw", "L", image.bytesPerLine())
 
-    def show_picture(self, picture: Image.Image | None) -> None:
-        self._strokes = []
-        self._file = None
-        if picture:
-            small = picture.copy()
-            small.thumbnail((2 * SIDE, 2 * SIDE))
-            self._file = picture, QImage(ImageQt.ImageQt(small)).copy()
-        self._announce()
-
     def clear(self) -> None:
-        self.show_picture(None)
+        self._strokes = []
+        self._announce()
 
     def draw(self, painter: QPainter) -> None:
         box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
-        if self._file:
-            draw_picture(painter, box.adjusted(8, 8, -8, -8), self._file[1])
-        elif self._strokes:
+        if self._strokes:
             self._draw_strokes(painter, QPen(theme.color("text")))
         else:
             draw_paragraph(painter, box, "Draw here,\nor drop a picture.", font(14), "muted", CENTRE)
@@ -59,7 +46,6 @@ class Pad(Painted):
         if event.button() == Qt.MouseButton.RightButton:
             self.clear()
         else:
-            self._file = None
             self._strokes.append([event.position()])
             self._announce()
 

@@ -1,176 +1,92 @@
 """The Play page."""
 
-from __future__ import annotations
-
-import random
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import numpy as np
 from PIL import Image
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QTabWidget
 
-from explorer.data import sources
-from explorer.data.dataset import NO_DATA
-from explorer.data.pictures import open_picture
-from explorer.engine.jobs import Call
-from explorer.engine.opening import entry_with_weights
-from explorer.errors import UserError
-from explorer.project.project import Project, project_of
-from explorer.training.run import Best
-from explorer.ui import dialogs
+from explorer.engine import game
 from explorer.ui.actions import Actions
 from explorer.ui.open_project import OpenProject
-from explorer.ui.play.bars import MOST_BARS, Bars
-from explorer.ui.play.pad import SIDE, Pad
-from explorer.ui.runner import Newest
+from explorer.ui.play.answer_view import AnswerView
+from explorer.ui.play.asker import Asker
+from explorer.ui.play.feed import Feed
+from explorer.ui.play.game_view import GameView
+from explorer.ui.play.input_panel import InputPanel
+from explorer.ui.play.inside import Inside
+from explorer.ui.play.pad import SIDE
+from explorer.ui.play.teach_view import TeachView
+from explorer.ui.play.teacher import Teacher
 from explorer.ui.train.control import TrainingControl
-from explorer.ui.widgets.parts import STRETCH, Page, action_button, button, column, frame, label, row
-from explorer.ui.widgets.picture_grid import PictureGrid, Tile
-from explorer.wording import share_text
-
-if TYPE_CHECKING:
-    from explorer.engine.predicting import Answer, Predictor
-
-_FRAMING_NOTES = {
-    "symbol": "Your picture is cropped to the strokes, centred and scaled, like the ones that it learnt from.",
-    "object": "Your picture is cropped to the object and set on black, like the ones that it learnt from.",
-    "photo": "The middle of your picture, at the size of the ones that it learnt from.",
-}
+from explorer.ui.widgets.parts import Page, column, frame, label
 
 
 class PlayPage(Page):
-    asked = Signal()
-
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
-        self._opened, self._control = opened, control
-        self._live: tuple[Best, Project] | None = None
-        self._asking, self._reading = Newest(opened.runner, self), Newest(opened.runner, self)
-        self._stale = False
-        self._predictor = lru_cache(maxsize=1)(_predictor)
-        self.pad, self.bars = Pad(), Bars()
-        self.answer, self.remark = label(role="answer"), label(role="muted", wrap=True)
-        self.train = action_button(actions["new_run"], "primary", text="Train it")
-        self.pretrained = action_button(actions["pretrained"])
-        self.seen = PictureGrid(1, height=200, hint="Nothing yet.")
-        self._framing, self.weights = label(role="muted", wrap=True), label(wrap=True)
-        self.sample = button("Try a sample", self._try_sample, "shuffle")
-        for text in (self.answer, self.remark):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.answer.setMinimumSize(10, 60)
+        self._opened = opened
+        self.feed = Feed(self)
+        self.asker, self.teacher = Asker(opened, control, self.feed), Teacher(opened, self.feed)
+        self.input, self.inside = InputPanel(opened, self.feed), Inside(self.asker)
+        self.answer, self.game = AnswerView(self.asker, actions), GameView(self.asker, self.feed)
+        self.teach = TeachView(opened, control, self.teacher, self.asker)
+        self.modes = QTabWidget(documentMode=True)
+        self.modes.tabBar().setDrawBase(False)
+        for view, title in ((self.answer, "Answer"), (self.game, "Rock, paper, scissors"), (self.teach, "Teach")):
+            self.modes.addTab(view, title)
+        self.modes.setCurrentWidget(self.answer if game.refusal(opened.project.data.labels) else self.game)
+        self.weights = label(role="muted", wrap=True)
+        centre = column(frame(column(self.modes, margin=6), "card"), self.weights, margin=12)
+        self.lay_out(self.input, frame(centre, "canvas"), self.inside, sides=(SIDE + 28, 310))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-        sources_row = row(button("Clear", self.pad.clear, "eraser"), self.sample)
-        opener = action_button(actions["open_picture"], text="Open a picture…")
-        left = column(label("Input", "heading"), self.pad, sources_row, opener, STRETCH, margin=14)
-        card = column(
-            STRETCH,
-            self.answer,
-            self.remark,
-            row(STRETCH, self.pretrained, self.train, STRETCH),
-            10,
-            self.bars,
-            STRETCH,
-            margin=24,
-        )
-        card.setStretchFactor(self.bars, 20)
-        centre = column(frame(card, "card"), margin=12)
-        right = column(
-            *(label("What the network sees", "heading"), self.seen, self._framing),
-            *(10, label("Weights", "heading"), self.weights, STRETCH),
-            margin=14,
-        )
-        self.lay_out(frame(left), frame(centre, "canvas"), frame(right), sides=(SIDE + 28, 296))
+        self.asker.changed.connect(self._refresh)
+        self.teach.previewed.connect(self._preview)
 
-        for signal in (self.pad.changed, opened.changed, control.changed):
-            signal.connect(self._ask)
-        control.progressed.connect(self._follow_run)
+    def take_dropped(self, paths: Sequence[Path]) -> None:
+        if paths[0].is_dir() and self.teach.isVisible():
+            self.teach.import_folders(paths[0])
+        else:
+            self.input.open(paths)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ask()
+        self.asker.awake = True
+        self.asker.ask()
+        self.setFocus()
 
-    def choose_picture(self) -> None:
-        kinds = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.tif *.tiff);;All files (*)"
-        if path := dialogs.choose_file(self, "Ask about a picture", kinds):
-            self.ask_about(path)
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.asker.awake = False
+        if self.feed.is_live:
+            self.feed.stop()
 
-    def ask_about(self, path: Path) -> None:
-        self._reading.submit(Call("", lambda: open_picture(path)), self.pad.show_picture, self._opened.said.emit)
-        self.asked.emit()
-
-    def _try_sample(self) -> None:
-        source = self._project().data.source
-        self._reading.submit(Call("", lambda: _held_out_picture(source)), self.pad.show_picture, self._opened.said.emit)
-
-    def _project(self) -> Project:
-        """While a run is under way, that run's network with its best weights so far."""
-        run = self._control.job.latest if self._control.job else None
-        if not run or not run.best:
-            return self._opened.project
-        if not self._live or self._live[0] is not run.best:
-            self._live = run.best, project_of(run)
-        return self._live[1]
-
-    def _follow_run(self) -> None:
-        job = self._control.job
-        if job and job.latest.best and not (self._live and self._live[0] is job.latest.best):
-            self._ask()
-
-    def _ask(self) -> None:
-        """One question at a time. What changes meanwhile is asked about next, so drawing never queues up."""
-        self._stale = True
-        if not self.isVisible() or self._asking.job:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():
             return
-        self._stale = False
-        project, picture = self._project(), self.pad.picture
-        self.train.hide()
-        self.pretrained.hide()
-        self.sample.setVisible(project.data.source != NO_DATA)
-        try:
-            learnt = project.require_usable()
-        except UserError as error:
-            self.weights.setText("None yet.")
-            self.train.setVisible(not self._control.job)
-            self.pretrained.setVisible(bool(entry_with_weights(project)) and not project.learnt)
-            self._show_nothing("It answers once the run has been validated." if self._control.job else str(error))
-            return
-        self.weights.setText(learnt.origin + (", still training" if project is not self._opened.project else ""))
-        self._framing.setText(_FRAMING_NOTES[learnt.preprocessing.framing])
-        if picture:
-            self._asking.submit(Call("", lambda: self._predictor(project)(picture)), self._show, self._show_nothing)
+        if (name := self._class_for(event)) is not None:
+            self.teacher.start_recording(name)
+        elif event.key() == Qt.Key.Key_Space and self.game.isVisible():
+            self.game.play.click()
         else:
-            self._show_nothing("Draw something, drop a picture, or try a sample.")
+            event.ignore()
 
-    def _show(self, answer: Answer) -> None:
-        others = [f"{name}: {other.verdict}" for name, other in answer.others.items()]
-        self.answer.setText(answer.label)
-        self.remark.setText("\n".join([f"{share_text(max(answer.probabilities))} sure", *others]))
-        self.bars.display(answer.labels, answer.probabilities)
-        self.seen.display([Tile(answer.seen)])
-        self._catch_up()
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat() and self._class_for(event) is not None:
+            self.teacher.stop_recording()
 
-    def _show_nothing(self, reason: str) -> None:
-        labels = self._project().data.labels
-        labels = labels if len(labels) <= MOST_BARS else ()
-        self.answer.setText("?")
-        self.remark.setText(reason)
-        self.bars.display(labels, [0] * len(labels))
-        self.seen.display([])
-        self._catch_up()
+    def _class_for(self, event: QKeyEvent) -> str | None:
+        names, index = self.teacher.recordings.names[:9], event.key() - Qt.Key.Key_1
+        return names[index] if self.teach.isVisible() and 0 <= index < len(names) else None
 
-    def _catch_up(self) -> None:
-        if self._stale:
-            self._ask()
+    def _preview(self, picture: Image.Image) -> None:
+        """A click on a sample selects it. It must not take a running camera away."""
+        if not self.feed.is_live:
+            self.input.show_picture(picture)
 
-
-def _predictor(project: Project) -> Predictor:
-    from explorer.engine.predicting import Predictor
-
-    return Predictor(project)
-
-
-def _held_out_picture(source: str) -> Image.Image:
-    pixels = random.choice(sources.load(source).validation.images)
-    return Image.fromarray(pixels[0] if len(pixels) == 1 else np.moveaxis(pixels, 0, 2))
+    def _refresh(self) -> None:
+        project, pace = self.asker.project, self.asker.pace
+        origin = project.learnt.origin if project.learnt and project.is_usable else "none yet"
+        self.weights.setText(f"Weights: {origin}" + (", still training" if project is not self._opened.project else ""))
+        self.input.rate.setText(f"{pace[0]:.0f} frames/s · {1000 * pace[1]:.0f} ms" if pace else "")

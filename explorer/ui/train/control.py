@@ -5,12 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from explorer.data.dataset import RECORDED
 from explorer.data.sources import SOURCES
 from explorer.engine.training import Train
-from explorer.errors import UserError
+from explorer.errors import refusal_of
 from explorer.project import starting
 from explorer.project.fitting import with_fitted_head
 from explorer.project.project import Project
+from explorer.project.teaching import with_recordings_as_data
 from explorer.training.checks import require_trainable
 from explorer.training.run import Run
 from explorer.ui.actions import Command
@@ -67,9 +69,11 @@ class TrainingControl(QObject):
 
     def start(self, first: Callable[[Project, int], Run], paused: bool = False) -> Train:
         opened = self._opened
+        if opened.project.data.source == RECORDED:
+            opened.edit("Follow the recorded classes", with_recordings_as_data, refits=True)
         opened.edit("Match the class count", with_fitted_head, refits=True)
         run = first(opened.project, starting.next_number(opened.project))
-        job = self.job = Train(run, opened.document.name, watched=True, paused=paused)
+        job = self.job = Train(run, opened.project, opened.document.name, watched=True, paused=paused)
         self.failure, self._rate = "", run.recipe.learning_rate
         opened.runner.submit(job, self, self._record, self._fail, lane="training")
         self.changed.emit()
@@ -99,9 +103,8 @@ class TrainingControl(QObject):
     def _record(self, run: Run) -> None:
         self.job = None
         self.failure = run.divergence if run.state == "diverged" else ""
-        if run.clock.steps:
-            self._opened.document.record(run)
-        self._opened.said.emit(self.failure)
+        remark = self._opened.document.record(run) if run.clock.steps else ""
+        self._opened.said.emit(self.failure or remark)
         self._opened.changed.emit()
         self.changed.emit()
 
@@ -128,8 +131,4 @@ class TrainingControl(QObject):
 
 def _untrainable(project: Project) -> str | None:
     """A wrong class count is no obstacle, since Start puts it right."""
-    try:
-        require_trainable(with_fitted_head(project).plan, project.data, project.recipe)
-    except UserError as error:
-        return str(error)
-    return None
+    return refusal_of(lambda: require_trainable(with_fitted_head(project).plan, project.data, project.recipe))

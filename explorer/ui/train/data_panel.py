@@ -4,14 +4,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from explorer.data.dataset import NO_DATA, Dataset
+from explorer.data.dataset import NO_DATA, RECORDED, Dataset
 from explorer.data.sources import SOURCES, is_folder, title_of
 from explorer.engine.opening import FetchData
 from explorer.errors import UserError
 from explorer.project.fitting import with_data
 from explorer.project.project import Project
+from explorer.project.teaching import with_recordings_as_data
 from explorer.ui import dialogs
 from explorer.ui.open_project import OpenProject
 from explorer.ui.runner import Newest
@@ -27,7 +29,7 @@ class DataPanel(QWidget):
     def __init__(self, opened: OpenProject) -> None:
         super().__init__()
         self._opened = opened
-        self._shown: str | None = None
+        self._shown: object = None
         self.epoch_size: int | None = None
         self.loading = Newest(opened.runner, self, "data")
         self.choice = QComboBox()
@@ -46,11 +48,17 @@ class DataPanel(QWidget):
     def _source(self) -> str:
         return self._opened.project.data.source
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list_choices()
+        self._follow()
+
     def choose(self, source: str) -> None:
         if source in SOURCES:
             self._opened.edit("Choose the data", partial(with_data, data=SOURCES[source].choice), refits=True)
+        elif source == RECORDED:
+            self._opened.edit("Choose the data", with_recordings_as_data, refits=True)
         else:
-            self.loading.submit(FetchData(source), self._adopt, self._opened.said.emit)
+            self.loading.submit(FetchData(source, self._opened.project), self._adopt, self._opened.said.emit)
 
     def choose_folder(self) -> None:
         if folder := dialogs.choose_folder(self, "Choose a folder of IDX files"):
@@ -71,7 +79,7 @@ class DataPanel(QWidget):
 
     def _locate(self) -> None:
         if folder := dialogs.choose_folder(self, f"Locate {title_of(self._source)}"):
-            self.loading.submit(FetchData(str(folder)), self._relocate, self._opened.said.emit)
+            self.loading.submit(FetchData(str(folder), self._opened.project), self._relocate, self._opened.said.emit)
 
     def _relocate(self, dataset: Dataset) -> None:
         def moved(project: Project) -> Project:
@@ -83,9 +91,10 @@ class DataPanel(QWidget):
 
     def _follow(self) -> None:
         source = self._opened.project.data.source
-        if source == self._shown:
+        contents = self._opened.project.recordings if source == RECORDED else source
+        if contents == self._shown or (source == RECORDED and not self.isVisible()):
             return
-        self._shown = source
+        self._shown = contents
         self.loading.drop()
         self._list_choices()
         if source == NO_DATA or (source in SOURCES and SOURCES[source].bytes_to_fetch):
@@ -94,7 +103,7 @@ class DataPanel(QWidget):
             self._load()
 
     def _load(self) -> None:
-        self.loading.submit(FetchData(self._source), self._loaded, partial(self._display, None))
+        self.loading.submit(FetchData(self._source, self._opened.project), self._loaded, partial(self._display, None))
         self._display(None)
 
     def _loaded(self, dataset: Dataset) -> None:
@@ -108,8 +117,9 @@ class DataPanel(QWidget):
         for name, source in SOURCES.items():
             size = f" ({bytes_text(source.bytes_to_fetch)})" if source.bytes_to_fetch else ""
             self.choice.addItem(source.title + size, name)
-        if current not in SOURCES:
-            self.choice.addItem(title_of(current), current)
+        for other in dict.fromkeys([current, *[RECORDED] * bool(self._opened.project.recordings.count)]):
+            if other not in SOURCES:
+                self.choice.addItem(title_of(other), other)
         self.choice.addItem(_FOLDER, None)
         self.choice.setCurrentIndex(self.choice.findData(current))
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QTableView
 
 from explorer.data.dataset import NO_DATA
 from explorer.data.sources import title_of
+from explorer.layers.settings import setting_text
 from explorer.project.project import Project
 from explorer.tasks.results import Example
 from explorer.training.recipe import Recipe
@@ -35,7 +36,7 @@ from explorer.ui.widgets.picture_grid import PictureGrid, Tile
 from explorer.ui.widgets.settings_form import SettingsForm
 from explorer.ui.widgets.table import Table
 
-_RUN_COLUMNS = {"Run": 64, "Data": 0, "Recipe": 0, "State": 78, "Steps": 60, "Validation": 80, "Test": 60}
+_RUN_COLUMNS = {"Run": 72, "Data": 130, "Recipe": 0, "State": 78, "Steps": 60, "Validation": 80, "Test": 60}
 
 
 class TrainPage(Page):
@@ -145,10 +146,12 @@ class TrainPage(Page):
     def _cells(self, run: Run) -> tuple[str, ...]:
         job, validation = self._control.job, run.best.validation if run.best else None
         state = "paused" if run.state == "running" and job and job.paused else run.state
+        rates = dict.fromkeys([run.first_rate or run.recipe.learning_rate, run.recipe.learning_rate])
+        learnt = self._opened.project.learnt
         return (
-            run.name,
+            run.name + " ✓" * bool(learnt and learnt.run == run.number),
             title_of(run.data.source),
-            f"{run.recipe.optimizer} {run.recipe.learning_rate:g}, batch {run.recipe.batch_size}",
+            f"{run.recipe.optimizer} {' → '.join(map(setting_text, rates))}, batch {run.recipe.batch_size}",
             "waiting" if job and run is job.latest and job.status.fraction is None else state,
             f"{run.clock.steps:,}",
             *(f"{scored.metrics['accuracy']:.1%}" if scored else "" for scored in (validation, run.test)),

@@ -1,6 +1,7 @@
 """Help for the widgets that draw themselves."""
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
@@ -57,13 +58,18 @@ def draw_box(
     painter.drawRoundedRect(box, radius, radius)
 
 
-def draw_picture(painter: QPainter, box: QRectF, image: QImage) -> None:
-    """As large as fits, in the middle of the box."""
+def draw_picture(painter: QPainter, box: QRectF, image: QImage) -> QRectF:
+    """As large as fits, in the middle of the box. Gives where that is."""
     size = image.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
     target = QRectF(0, 0, size.width(), size.height())
     target.moveCenter(box.center())
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, size.width() < 3 * image.width())
     painter.drawImage(target, image)
+    return target
+
+
+def from_picture(picture: Image.Image) -> QImage:
+    return to_image(np.moveaxis(np.asarray(picture.convert("RGB")), 2, 0))
 
 
 def to_image(pixels: Pixels) -> QImage:

@@ -28,9 +28,10 @@ class Plot(QWidget):
         self.view.setMinimumSize(80, 70)
         self._roles = dict(series)
         self._keys = {name: QLabel() for name, _ in series}
-        # Only a pen of one pixel takes Qt's fast path, so a live plot must keep to that.
-        self._line_width = line_width
+        self._line_width = line_width * self.devicePixelRatioF()
         self.curves = {name: pg.PlotCurveItem(antialias=True, connect="finite") for name, _ in series}
+        for curve in self.curves.values():
+            curve.setSegmentedLineMode("on")  # Qt is very slow at joining the segments of a line wider than a pixel
         self._dots = {name: pg.ScatterPlotItem(size=5, pen=None) for name in dotted}
         for item in (*self.curves.values(), *self._dots.values()):
             self.view.addItem(item)

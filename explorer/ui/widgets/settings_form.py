@@ -72,10 +72,10 @@ class SettingsForm(QWidget):
             spin.setRange(_limit(field, "ge"), _limit(field, "le"))
             spin.setMinimumWidth(60)
             spin.valueChanged.connect(send)
-            return spin, spin.setValue
+            return spin, lambda value: spin.setValue(value) if value != spin.value() else None
         line = TextField()
         line.entered.connect(send)
-        return line, lambda value: line.setText(setting_text(value))
+        return line, lambda value: line.display(setting_text(value))
 
 
 class TextField(QLineEdit):
@@ -85,6 +85,11 @@ class TextField(QLineEdit):
     def __init__(self) -> None:
         super().__init__()
         self.editingFinished.connect(self._finish)
+
+    def display(self, text: str) -> None:
+        """What the user is in the middle of typing is left alone."""
+        if not self.isModified():
+            self.setText(text)
 
     def _finish(self) -> None:
         if self.isModified():

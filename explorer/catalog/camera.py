@@ -1,0 +1,26 @@
+"""The networks for the webcam."""
+
+from explorer.catalog import graphs
+from explorer.catalog.entry import Entry
+from explorer.data.dataset import NO_DATA, DataChoice
+from explorer.data.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
+from explorer.training.recipe import Recipe
+
+_SHAPE = (3, 128, 128)
+
+RPS = Entry(
+    name="rps",
+    title="Rock, paper, scissors",
+    family="Webcam",
+    year=None,
+    authors="MobileNet v2, fine-tuned",
+    tagline="Already trained. Play against it with your webcam.",
+    idea="Photos of hands on a green mat were cut out and pasted, turned and recoloured, onto made-up backgrounds. "
+    "MobileNet v2, which had learnt ImageNet, then learnt the three moves from those, and 'none' from the backgrounds "
+    "alone. It has never seen a real room, so teaching it yours helps.",
+    experiment="On the Play page, turn on Grad-CAM to see which part of your hand it goes by.",
+    graph=graphs.rock_paper_scissors,
+    data=DataChoice(NO_DATA, ("rock", "paper", "scissors", "none"), _SHAPE),
+    recipe=Recipe(length=5, learning_rate=0.0005, batch_size=32),
+    bundled=Preprocessing("photo", _SHAPE, IMAGENET_MEAN, IMAGENET_DEVIATION),
+)

@@ -1,0 +1,162 @@
+"""Instant teaching: a new head, fitted by logistic regression on a trained network's frozen features."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.catalog import CATALOG
+from explorer.data import recordings
+from explorer.data.dataset import DataChoice
+from explorer.data.recordings import Recordings
+from explorer.engine.jobs import Job
+from explorer.engine.opening import FetchWeights
+from explorer.errors import UserError
+from explorer.network.weights import Array
+from explorer.project.fine_tuning import with_pretrained
+from explorer.project.project import Project
+from explorer.project.teaching import trunk_end, with_new_head
+
+USUAL_BASE, OFFLINE_BASE = "mobilenet-v2", "rps"
+_BATCH = 8
+_PENALTY = 0.01
+_MOST_STEPS = 60
+
+
+class Head(NamedTuple):
+    tensors: dict[str, Array]
+    data: DataChoice
+    accuracy: float | None
+    """Of a head fitted without the held-out stretches, on those."""
+    samples: int
+
+    @property
+    def summary(self) -> str:
+        score = "" if self.accuracy is None else f", {self.accuracy:.0%} right on held-out stretches"
+        return f"Taught with {self.samples:,} samples{score}"
+
+    def into(self, project: Project) -> Project:
+        return with_new_head(project, self.tensors, self.data, self.summary)
+
+
+class Features:
+    """Remembers each sample's features for as long as the trunk stays the same, so only new frames cost anything.
+
+    It belongs to one worker thread.
+    """
+
+    def __init__(self) -> None:
+        self._trunk: list[object] = []
+        self._known: dict[int, tuple[Array, Array]] = {}
+        self._compute: Callable[[Sequence[Array]], Array] | None = None
+
+    def of(
+        self, project: Project, samples: Sequence[Array], report: Callable[[float, str], None] | None = None
+    ) -> Array:
+        compute = self._for(project)
+        new = [sample for sample in samples if id(sample) not in self._known]
+        for start in range(0, len(new), _BATCH):
+            if report:
+                report(start / len(new), "looking at the samples")
+            batch = new[start : start + _BATCH]
+            self._known |= {id(sample): (sample, row) for sample, row in zip(batch, compute(batch), strict=True)}
+        return np.stack([self._known[id(sample)][1] for sample in samples])
+
+    def _for(self, project: Project) -> Callable[[Sequence[Array]], Array]:
+        import torch
+
+        from explorer.network.module import Network
+
+        end, learnt, shape = trunk_end(project), project.learnt, project.plan.input_shape
+        assert learnt
+        steps = project.plan.needed_for([end.key])
+        # Arrays do not compare, so the layers' weights are told apart by identity; the network below keeps them alive.
+        trunk = [
+            learnt.preprocessing,
+            *((s.node.layer, s.sources, *map(id, learnt.weights.get(s.key, {}).values())) for s in steps),
+        ]
+        if self._compute and trunk == self._trunk:
+            return self._compute
+        network = Network.trained(project.plan, learnt.weights, [end.key]).place(torch.device("cpu"))
+
+        def compute(samples: Sequence[Array]) -> Array:
+            pixels = np.stack([learnt.preprocessing.pixels(recordings.decode(sample)) for sample in samples])
+            with torch.inference_mode():
+                (values,) = network(learnt.preprocessing.inputs(torch.from_numpy(pixels), shape))
+            rows: Array = values.reshape(len(samples), values.shape[1], -1).mean(dim=2).numpy()
+            return rows
+
+        self._trunk, self._known, self._compute = trunk, {}, compute
+        return compute
+
+
+class Teach(Job[Head]):
+    def __init__(self, project: Project, features: Features) -> None:
+        super().__init__("Teaching")
+        self._project, self._features = project, features
+
+    def work(self) -> Head:
+        taught = self._project.recordings
+        data = taught.choice()
+        everything = [(sample, target) for target, name in enumerate(taught.names) for sample in taught.samples(name)]
+        train, validation = recordings.split(taught)
+
+        def arrays(part: list[tuple[Array, int]]) -> tuple[Array, Array]:
+            samples, targets = zip(*part, strict=True)
+            return self._features.of(self._project, samples, self.report), np.array(targets)
+
+        tensors, accuracy = fit_head(*arrays(everything), len(data.labels)), None
+        if validation:
+            trial, (rows, targets) = fit_head(*arrays(train), len(data.labels)), arrays(validation)
+            accuracy = float(np.mean((rows @ trial["weight"].T + trial["bias"]).argmax(axis=1) == targets))
+        return Head(tensors, data, accuracy, len(everything))
+
+
+def fit_head(features: Array, targets: Array, classes: int) -> dict[str, Array]:
+    """Every class counts the same, however long it was recorded for."""
+    import torch
+
+    x, y = torch.from_numpy(features), torch.from_numpy(targets)
+    mean, scale = x.mean(dim=0), (x - x.mean(dim=0)).square().mean().sqrt().clamp(min=1e-6)
+    x, balance = (x - mean) / scale, 1 / y.bincount(minlength=classes).clamp(min=1)
+    weight, bias = (torch.zeros(shape, requires_grad=True) for shape in ((classes, x.shape[1]), (classes,)))
+    optimizer = torch.optim.LBFGS([weight, bias], max_iter=_MOST_STEPS, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        total = (
+            torch.nn.functional.cross_entropy(x @ weight.T + bias, y, balance) + _PENALTY / 2 * weight.square().sum()
+        )
+        torch.autograd.backward(total)
+        return total
+
+    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    folded = weight.detach() / scale
+    return {"weight": folded.numpy(), "bias": (bias.detach() - folded @ mean).numpy()}
+
+
+class FetchBase(Job[tuple[Project, str]]):
+    """A network with good features, and a note if it is not the usual one."""
+
+    def __init__(self) -> None:
+        super().__init__("A network to teach")
+
+    def work(self) -> tuple[Project, str]:
+        usual = CATALOG[USUAL_BASE]
+        try:
+            return with_pretrained(usual.project, FetchWeights(usual.project).fetch(self.report)), ""
+        except UserError as error:
+            note = f"{error} Using the features of the bundled rock-paper-scissors network, which suit hands best."
+            return CATALOG[OFFLINE_BASE].project, note
+
+
+class ReadFolders(Job[tuple[Recordings, list[str]]]):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder.name)
+        self._folder = folder
+
+    def work(self) -> tuple[Recordings, list[str]]:
+        return recordings.read_folders(self._folder, self.report)

@@ -1,0 +1,146 @@
+"""Look inside: any layer's maps, filters and values for the picture of the moment."""
+
+from PySide6.QtCore import QRectF, QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QListWidget, QListWidgetItem, QTabWidget
+
+from explorer.engine.insight import MOST_MAPS, Insight, Probe, filter_pictures
+from explorer.engine.sliding import Sliding
+from explorer.layers.convolution import Filtering
+from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.layers.pooling import Pool
+from explorer.network import receptive
+from explorer.network.plan import Step
+from explorer.project.project import Project
+from explorer.ui.build.picker import swatch
+from explorer.ui.play.asker import Asker
+from explorer.ui.play.pictures import Histogram, Mosaic, Seen
+from explorer.ui.play.slide_dialog import SlideDialog
+from explorer.ui.widgets.parts import STRETCH, button, column, label, row, tip
+from explorer.wording import shape_text
+
+
+class Inside(QFrame):
+    def __init__(self, asker: Asker) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self._asker = asker
+        self._project: Project | None = None
+        self._steps: list[Step] = []
+        self.seen, self.layers = Seen(), QListWidget()
+        self.seen.setFixedHeight(150)
+        self.layers.setFixedHeight(112)
+        self.explain = QComboBox(maxVisibleItems=20)
+        self.explain.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.explain.setToolTip(tip("Grad-CAM lights the parts of the picture that speak for a class."))
+        self.maps, self.filters, self.histogram = Mosaic(), Mosaic(), Histogram()
+        self.views = QTabWidget(documentMode=True)
+        self.views.tabBar().setDrawBase(False)
+        for view, title in ((self.maps, "Maps"), (self.filters, "Filters"), (self.histogram, "Values")):
+            self.views.addTab(view, title)
+        self.caption = label(role="muted")
+        self.caption.setMinimumWidth(10)
+        self.training = QCheckBox("As in training")
+        self.slide = button("Step through…", self.step_through, role="link")
+        parts = (
+            self.seen,
+            self.explain,
+            self.layers,
+            self.views,
+            self.caption,
+            row(self.training, STRETCH, self.slide),
+        )
+        self.setLayout(column(label("Look inside", "heading"), *parts, margin=14, spacing=6))
+
+        self.layers.currentRowChanged.connect(self._probe)
+        self.explain.activated.connect(self._probe)
+        self.training.toggled.connect(self._probe)
+        self.maps.hovered.connect(self._hover)
+        asker.changed.connect(self._refresh)
+
+    @property
+    def step(self) -> Step | None:
+        return self._steps[self.layers.currentRow()] if self._steps and self.layers.currentRow() >= 0 else None
+
+    @property
+    def insight(self) -> Insight | None:
+        insight = self._asker.answer.insight if self._asker.answer else None
+        return insight if insight and self.step and insight.key == self.step.key else None
+
+    def pick(self, key: str) -> None:
+        self.layers.setCurrentRow(next((at for at, step in enumerate(self._steps) if step.key == key), -1))
+
+    def step_through(self) -> SlideDialog:
+        step, insight, real = self.step, self.insight, None
+        if (
+            step
+            and insight
+            and insight.arriving is not None
+            and insight.arriving.ndim == 3
+            and isinstance(step.node.layer, Filtering | Pool)
+        ):
+            real = Sliding(step.node.layer, self._asker.project.weights.get(step.key, {}), insight.arriving)
+        dialog = SlideDialog(self, real, step.path if step else "")
+        dialog.show()
+        return dialog
+
+    def _refresh(self) -> None:
+        answer, project = self._asker.answer, self._asker.project
+        if project is not self._project:
+            self._project = project
+            self._list_choices(project)
+            self._probe()
+        self.seen.pixels, self.seen.heat = (answer.seen, answer.heat) if answer else (None, None)
+        self.seen.update()
+        insight = self.insight
+        hint = "Give the network something to look at." if self.step else "Click a layer above to see what it finds."
+        self.maps.display(insight.maps[:, None] if insight else None, hint)
+        self.histogram.display(insight.histogram if insight else None)
+
+    def _list_choices(self, project: Project) -> None:
+        chosen, explained = self.step.key if self.step else "", self.explain.currentText()
+        self._steps = (
+            [step for step in project.plan.in_use if step.outputs and step.inputs] if project.is_usable else []
+        )
+        with QSignalBlocker(self.layers):
+            self.layers.clear()
+            for step in self._steps:
+                QListWidgetItem(swatch(step.node.layer.family), step.path, self.layers)
+            self.pick(chosen)
+        labels = project.data.answers(project.plan.outputs[0].output.target) if self._steps else ()
+        self.explain.clear()
+        self.explain.addItems(["Grad-CAM: off", "Grad-CAM: its answer", *(f"Grad-CAM: {name}" for name in labels)])
+        self.explain.setCurrentText(explained)
+        self.explain.setVisible(any(step.signal and len(step.signal.shape) == 3 for step in self._steps))
+
+    def _probe(self) -> None:
+        step = self.step
+        layer = step.node.layer if step else None
+        weight = self._asker.project.weights.get(step.key, {}).get("weight") if step else None
+        has_filters = weight is not None and weight.ndim > 2
+        self.filters.display(
+            filter_pictures(weight) if weight is not None and has_filters else None, "Only convolutions have filters."
+        )
+        self.training.setVisible(isinstance(layer, Dropout | BatchNorm))
+        self.slide.setText("Step through…" if isinstance(layer, Filtering | Pool) else "How a convolution works…")
+        self._hover(None)
+        explained = self.explain.currentIndex() - 2
+        probe = Probe(step.key if step else None, self.training.isChecked(), explained if explained >= -1 else None)
+        if probe != self._asker.probe:
+            self._asker.look(probe)
+
+    def _hover(self, unit: tuple[int, int, int] | None) -> None:
+        step, insight, self.seen.region = self.step, self.insight, None
+        signal = step.signal if step else None
+        if unit and insight and signal and signal.field and insight.values.ndim == 3:
+            (top, bottom), (left, right) = receptive.region(signal.field, unit[1:])
+            height, width = self._asker.project.plan.input_shape[1:]
+            self.seen.region = QRectF(left / width, top / height, (right - left) / width, (bottom - top) / height)
+            self.caption.setText(
+                f"Channel {unit[0] + 1}: {insight.values[unit]:.3g}, from {receptive.field_text(signal.field)} pixels"
+            )
+        elif step and signal:
+            some = f", first {MOST_MAPS} shown" if len(signal.shape) > 1 and signal.shape[0] > MOST_MAPS else ""
+            self.caption.setText(f"{shape_text(signal.shape)}{some}")
+        else:
+            self.caption.setText("")
+        self.seen.update()
