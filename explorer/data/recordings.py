@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageEnhance, ImageOps
 
 from explorer.data.dataset import RECORDED, DataChoice, Dataset, Split
 from explorer.data.download import Progress
@@ -38,6 +39,16 @@ def encode(picture: Image.Image) -> Array:
 def decode(sample: Array) -> Image.Image:
     with Image.open(io.BytesIO(sample.tobytes()), formats=["JPEG"]) as image:
         return image.convert("RGB")
+
+
+def views(sample: Array) -> tuple[Image.Image, Image.Image]:
+    """The sample as it is, and turned, zoomed and relit in a way that its own bytes decide."""
+    picture, chance = decode(sample), np.random.default_rng(zlib.crc32(sample.tobytes()))
+    side = picture.width * chance.uniform(0.72, 0.9)
+    left, top = chance.uniform(0, picture.width - side, 2)
+    turned = picture.rotate(chance.uniform(-20, 20), Image.Resampling.BILINEAR)
+    zoomed = turned.resize(picture.size, box=(left, top, left + side, top + side))
+    return picture, ImageEnhance.Brightness(zoomed).enhance(chance.uniform(0.75, 1.25))
 
 
 @dataclass(frozen=True, eq=False)

@@ -102,5 +102,6 @@ def _grad_cam(scores: Tensor, maps: Tensor, target: int) -> Array:
     """Each map, weighted by how much the class's score gains from it (Selvaraju and others, 2017)."""
     scores = scores.flatten()
     (slopes,) = torch.autograd.grad(scores[scores.argmax() if target < 0 else target], maps)
-    heat = (slopes.mean(dim=(2, 3), keepdim=True) * maps).sum(dim=1)[0].relu()
+    heat = (slopes.mean(dim=(2, 3), keepdim=True) * maps).sum(dim=1)[0]
+    heat = (heat - heat.mean().clamp(max=0)).relu()  # a class that leans on its bias is negative everywhere
     return detached(heat / heat.max().clamp(min=1e-12))

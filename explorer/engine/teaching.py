@@ -21,7 +21,7 @@ from explorer.project.project import Project
 from explorer.project.teaching import trunk_end, with_new_head
 
 USUAL_BASE, OFFLINE_BASE = "mobilenet-v2", "rps"
-_BATCH = 8
+_BATCH = 4
 _PENALTY = 0.01
 _MOST_STEPS = 60
 
@@ -83,10 +83,12 @@ class Features:
         network = Network.trained(project.plan, learnt.weights, [end.key]).place(torch.device("cpu"))
 
         def compute(samples: Sequence[Array]) -> Array:
-            pixels = np.stack([learnt.preprocessing.pixels(recordings.decode(sample)) for sample in samples])
+            pixels = np.stack(
+                [learnt.preprocessing.pixels(view) for each in samples for view in recordings.views(each)]
+            )
             with torch.inference_mode():
                 (values,) = network(learnt.preprocessing.inputs(torch.from_numpy(pixels), shape))
-            rows: Array = values.reshape(len(samples), values.shape[1], -1).mean(dim=2).numpy()
+            rows: Array = values.reshape(len(samples), 2, values.shape[1], -1).mean(dim=3).numpy()
             return rows
 
         self._trunk, self._known, self._compute = trunk, {}, compute
@@ -111,15 +113,15 @@ class Teach(Job[Head]):
         tensors, accuracy = fit_head(*arrays(everything), len(data.labels)), None
         if validation:
             trial, (rows, targets) = fit_head(*arrays(train), len(data.labels)), arrays(validation)
-            accuracy = float(np.mean((rows @ trial["weight"].T + trial["bias"]).argmax(axis=1) == targets))
+            accuracy = float(np.mean((rows[:, 0] @ trial["weight"].T + trial["bias"]).argmax(axis=1) == targets))
         return Head(tensors, data, accuracy, len(everything))
 
 
 def fit_head(features: Array, targets: Array, classes: int) -> dict[str, Array]:
-    """Every class counts the same, however long it was recorded for."""
+    """`features` are samples × views × features. Every class counts the same, however long it was recorded for."""
     import torch
 
-    x, y = torch.from_numpy(features), torch.from_numpy(targets)
+    x, y = torch.from_numpy(features).flatten(0, 1), torch.from_numpy(targets.repeat(features.shape[1]))
     mean, scale = x.mean(dim=0), (x - x.mean(dim=0)).square().mean().sqrt().clamp(min=1e-6)
     x, balance = (x - mean) / scale, 1 / y.bincount(minlength=classes).clamp(min=1)
     weight, bias = (torch.zeros(shape, requires_grad=True) for shape in ((classes, x.shape[1]), (classes,)))

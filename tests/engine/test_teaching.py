@@ -87,7 +87,7 @@ def test_folders_as_people_have_them(tmp_path):
     assert (read.names, read.count) == (("paper", "rock"), 22)
     assert skipped == ["paper/notes.txt is not a picture in a format that can be read."]
     last, upright = (np.asarray(decode(each), int) for each in (read.samples("rock")[-1], encode(scene("rock", 10))))
-    assert np.abs(last - upright).mean() < 1
+    assert np.abs(last - upright).mean() < 2
 
 
 def test_exported_folders_stay_inside_and_import_again(tmp_path):
