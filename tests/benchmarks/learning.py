@@ -27,3 +27,6 @@ if __name__ == "__main__":
         measure(name)
     for seed in SEEDS:
         measure("small-cnn", "--data", *sys.argv[1:] or ["fashion-mnist-full"], "--seconds", "60", "--seed", str(seed))
+    for seed in SEEDS:
+        for name in ("small-resnet", "small-plain"):
+            measure(name, "--seed", str(seed))

@@ -57,6 +57,7 @@ class ClassRow(QFrame):
         samples = teacher.recordings.samples(self.name) + (teacher.take if is_recording else [])
         self.record.setText("Recording…" if is_recording else "Hold to record")
         self.count.setText(plural(len(samples), "sample"))
+        self.strip.setVisible(bool(samples))
         self.title.display(self.name)
         if self._thumbnails.replace_with(samples) and is_recording:
             self.strip.scrollTo(self._thumbnails.index(len(samples) - 1))

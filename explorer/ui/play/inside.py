@@ -79,7 +79,7 @@ class Inside(QFrame):
             and isinstance(step.node.layer, Filtering | Pool)
         ):
             real = Sliding(step.node.layer, self._asker.project.weights.get(step.key, {}), insight.arriving)
-        dialog = SlideDialog(self, real, step.path if step else "")
+        dialog = SlideDialog(self, real, step.path if step else "", insight.values if insight else None)
         dialog.show()
         return dialog
 

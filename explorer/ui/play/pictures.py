@@ -26,11 +26,12 @@ class Seen(Painted):
         if self.pixels is None:
             self.draw_hint(painter, "What the network gets appears here.")
             return
-        shown = draw_picture(painter, QRectF(self.rect()), to_image(self.pixels))
+        pixels = self.pixels if self.heat is None else self.pixels.mean(axis=0, keepdims=True).astype(np.uint8)
+        shown = draw_picture(painter, QRectF(self.rect()), to_image(pixels))
         if self.heat is not None:
             # Dark where it does not look, and from red to yellow where it does
             heat = self.heat
-            rgba = (255 * np.stack([np.minimum(1, 2 * heat), heat**2, 0 * heat, 0.6 - 0.1 * heat], axis=-1)).astype(
+            rgba = (255 * np.stack([np.minimum(1, 2 * heat), heat**2, 0 * heat, 0.55 - 0.1 * heat], axis=-1)).astype(
                 np.uint8
             )
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -39,7 +40,7 @@ class Seen(Painted):
             )
         if region := self.region:
             left, top = shown.left() + region.left() * shown.width(), shown.top() + region.top() * shown.height()
-            painter.setPen(QPen(theme.color("contrast"), 2.5))
+            painter.setPen(QPen(theme.color("accent"), 2.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(
                 QRectF(left, top, region.width() * shown.width(), region.height() * shown.height()) & shown

@@ -28,11 +28,12 @@ def example() -> Sliding:
 
 
 class SlideDialog(QDialog):
-    def __init__(self, parent: QWidget, real: Sliding | None, name: str) -> None:
+    def __init__(self, parent: QWidget, real: Sliding | None, name: str, output: Array | None) -> None:
+        """`output` is the real layer's, shown whole. The example's fills in as it is visited."""
         super().__init__(parent)
         self.setWindowTitle("Step through a layer")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._real, self._example = real, example()
+        self._real, self._output, self._example = real, output, example()
         self._visited = np.empty((0, 0))
         self.source = QComboBox()
         self.source.addItems([name, "A 5×5 example"] if real else ["A 5×5 example"])
@@ -113,6 +114,8 @@ class SlideDialog(QDialog):
         self._kernel_title.setText("" if is_pool else "Kernel: change it" if is_example else "Kernel")
         self._terms_title.setText("In the window" if is_pool else "Products")
         self._visited = np.full((height, width), np.nan)
+        if not is_example and self._output is not None:
+            self._visited[:] = self._output[self.spins["Output channel"].value() - 1]
         self.position.setMaximum(height * width - 1)
         self._show_position()
 
