@@ -16,6 +16,7 @@ from explorer.engine.training import Train
 from explorer.engine.warm_up import pace_of
 from explorer.errors import UserError
 from explorer.project import file, fitting, starting
+from explorer.project.document import Document
 from explorer.project.fine_tuning import Start, starting_from
 from explorer.training.recipe import OPTIMIZERS
 from explorer.training.run import Run
@@ -68,7 +69,9 @@ def train(
         run = watch(job, worker)
     note(job.device_note)
     if out and run.best:
-        file.save(project.with_run(run).using(run), out)
+        document = Document(project, out.stem)
+        note(document.record(run))
+        file.save(document.project, out)
     if run.state == "diverged":
         raise UserError(run.divergence)
     _report(run, first, as_json)

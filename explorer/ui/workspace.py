@@ -99,6 +99,7 @@ class Workspace(QStackedWidget):
     def release(self) -> None:
         self.training.stop()
         self.play.feed.stop()
+        self.play.teacher.teaching.drop()
         self.train.data.loading.drop()
         self.transfers.loading.drop()
 

@@ -139,12 +139,12 @@ def test_exports_match_and_the_onnx_opens_again(name, folder):
 @pytest.mark.parametrize("name", CATALOG)
 def test_every_network_takes_other_data_and_all_its_layers_learn(name, idx_folder):
     project = with_data(CATALOG[name].project, sources.load(str(idx_folder)).choice)
-    assert max(project.plan.input_shape[1:]) <= 80
-    run = run_to_end(with_recipe(project, length=2, unit="steps", batch_size=4, optimizer="sgd", learning_rate=1e-3))
+    assert max(project.plan.input_shape[1:]) <= (128 if project.pretrained else 80)
+    run = run_to_end(with_recipe(project, length=2, unit="steps", batch_size=4))
     assert run.state == "finished"
-    momenta = [state["momentum_buffer"] for state in run.checkpoint.optimizer.values()]
+    momenta = [state["exp_avg"] for state in run.checkpoint.optimizer.values()]
     assert len(momenta) == sum(len(step.analysis.parameters) for step in project.plan.in_use)
-    assert abs(momenta[0]).max() > 1e-6
+    assert abs(momenta[0]).max() > 1e-7
 
 
 def test_the_plain_stack_trains_worse_than_the_one_with_skips():

@@ -30,7 +30,7 @@ class Teacher(QObject):
         self.recording: str | None = None
         """The class whose button is held."""
         self.take: list[Array] = []
-        self.teaching = Newest(opened.runner, self)
+        self.teaching = Newest(opened.runner, self, "data")
         self._features = Features()
         self._sampled_at = 0.0
         feed.changed.connect(self._sample)
@@ -102,5 +102,5 @@ class Teacher(QObject):
         if not self.lacks_features:
             # Looking at each frame as it comes leaves nothing but the fit for when the button is let go.
             looking = Call("", partial(self._features.of, project, self.take[-1:]))
-            self._opened.runner.submit(looking, self, done=lambda _: None)
+            self._opened.runner.submit(looking, self, done=lambda _: None, lane="data")
         self.changed.emit()
