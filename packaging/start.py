@@ -2,6 +2,8 @@
 
 python3 packaging/start.py [ARGUMENTS]     the window, or a command such as 'train mlp'
 python3 packaging/start.py test [OPTIONS]  the tests
+
+Any Python 3 can start it. It looks for the version in .python-version, and makes .venv with that.
 """
 
 import ctypes
@@ -16,6 +18,12 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
+VERSION = (ROOT / ".python-version").read_text().strip()
+# A free-threaded build has the right number, but Qt has no wheel for it.
+PRINT_VERSION = (
+    "import sys, sysconfig; "
+    "print('%d.%d' % sys.version_info[:2] + ('t' if sysconfig.get_config_var('Py_GIL_DISABLED') else ''))"
+)
 
 # What Qt's wheels expect of a Linux system, and the Debian or Ubuntu package that has it.
 QT_LIBRARIES = {
@@ -46,7 +54,7 @@ PYTEST = ["pytest", "--numprocesses=2", "--dist=worksteal"]
 
 
 def run(*command, **options):
-    if subprocess.call(command, stdout=sys.stderr, **options):
+    if subprocess.call(list(map(str, command)), stdout=sys.stderr, **options):
         sys.exit(f"This failed: {' '.join(map(str, command))}")
 
 
@@ -72,14 +80,53 @@ def see_to_system(testing):
     run(*sudo, *install, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"})
 
 
+def output_of(*command):
+    """What a command prints, or nothing if it is missing or fails. pyenv and uv read .python-version in ROOT."""
+    try:
+        return subprocess.check_output(list(map(str, command)), stderr=subprocess.DEVNULL, cwd=ROOT).decode().strip()
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def is_right_version(python):
+    return output_of(python, "-c", PRINT_VERSION) == VERSION
+
+
+def pythons():
+    """Interpreters that may be the right one: this one, those on the PATH, and those that installers keep off it."""
+    name = f"python{VERSION}"
+    yield sys.executable
+    yield from (Path(folder, each) for each in (name, "python3", "python") for folder in os.get_exec_path())
+    yield output_of("py", f"-{VERSION}", "-c", "import sys; print(sys.executable)")
+    yield output_of("uv", "python", "find", "--system", VERSION)
+    yield from Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(f"versions/{VERSION}*/bin/{name}")
+    if sys.platform == "darwin":
+        prefixes = ("/opt/homebrew", "/usr/local", f"/Library/Frameworks/Python.framework/Versions/{VERSION}")
+        yield from (Path(prefix, "bin", name) for prefix in prefixes)
+
+
+def make_environment():
+    """Replaces a .venv that is broken or of another version, once there is a Python to make the new one with."""
+    for python in filter(None, pythons()):
+        if is_right_version(python):
+            if ENVIRONMENT.exists():
+                print(f"Rebuilding .venv with Python {VERSION}.", file=sys.stderr)
+            run(python, "-m", "venv", "--clear", ENVIRONMENT, cwd=ROOT)
+            return
+    sys.exit(
+        f"NN Explorer needs Python {VERSION}: install it from python.org/downloads "
+        f"or with 'uv python install {VERSION}', then run this again."
+    )
+
+
 def see_to_environment(testing):
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT))
     stamp = ENVIRONMENT / f"installed-{'dev' if testing else 'app'}-{wanted.hexdigest()[:12]}"
+    if not is_right_version(PYTHON) or not (stamp.exists() or output_of(PYTHON, "-m", "pip", "--version")):
+        make_environment()
     if stamp.exists():
         return
     print("Installing into .venv. This takes a few minutes, the first time only.", file=sys.stderr)
-    if not (ENVIRONMENT / "pyvenv.cfg").exists() or subprocess.call([PYTHON, "-c", "import pip"]):
-        run(sys.executable, "-m", "venv", ENVIRONMENT)
     run(
         PYTHON,
         "-m",
@@ -95,8 +142,6 @@ def see_to_environment(testing):
 
 
 def main(arguments):
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("NN Explorer needs Python 3.11 or newer.")
     testing = arguments[:1] == ["test"]
     opens_window = len(arguments) <= 1 and not {"list", "-h", "--help"} & set(arguments)
     if sys.platform == "linux" and (testing or opens_window):
@@ -108,7 +153,7 @@ def main(arguments):
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # each of the two processes has a core to itself
     if os.name == "nt":
         sys.exit(subprocess.call(command))
-    os.execv(PYTHON, command)
+    os.execv(command[0], command)
 
 
 if __name__ == "__main__":

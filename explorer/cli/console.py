@@ -4,11 +4,9 @@ import json
 import sys
 from collections.abc import Sequence
 from concurrent.futures import wait
-from typing import TypeVar
 
 from explorer.engine.jobs import Job, Worker
 
-T = TypeVar("T")
 _TERMINAL_SECONDS, _LOG_SECONDS = 0.2, 5
 
 
@@ -31,7 +29,7 @@ def print_table(rows: Sequence[Sequence[str]], left_aligned: int) -> None:
         print("  ".join(cells).rstrip())
 
 
-def watch(job: Job[T], worker: Worker) -> T:
+def watch[T](job: Job[T], worker: Worker) -> T:
     """Runs the job and shows its progress. Ctrl-C stops it as the window's Stop button would."""
     live = sys.stderr.isatty()
     worker.submit(job)

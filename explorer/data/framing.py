@@ -71,7 +71,7 @@ def _with_usual_stroke(ink: Image.Image) -> Image.Image:
     large = ImageOps.expand(large, _WORKING_SIZE // 8)
     solid = np.asarray(large) > 100
     outline = np.count_nonzero(np.diff(solid, axis=0)) + np.count_nonzero(np.diff(solid, axis=1))
-    width = 2.5 * solid.sum() / max(1, outline)  # area over half the outline, whose staircase is a quarter longer
+    width = 2.5 * solid.sum() / (outline or 1)  # area over half the outline, whose staircase is a quarter longer
     thinnest, thickest = (share * _WORKING_SIZE for share in _STROKE_RANGE)
     change = round((np.clip(width, thinnest, thickest) - width) / 2)
     for _ in range(abs(change) if change > 0 else min(-change, _WORKING_SIZE // 20)):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from hashlib import sha256
 from math import prod
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -25,8 +25,6 @@ from explorer.data.splitting import divide
 from explorer.errors import UserError, explaining
 from explorer.files import replacing
 from explorer.wording import bytes_text, listing, plural
-
-T = TypeVar("T")
 
 USUAL_SIDE, LARGEST_SIDE = 64, 320
 """A network that starts from nothing gets photos at the first. Small pictures of one size are kept as they are."""
@@ -111,7 +109,7 @@ def _decode(name: str, photos: list[Photo], side: int, pixels: Path, progress: P
     return contents
 
 
-def _each(
+def _each[T](
     pool: ThreadPoolExecutor, work: Callable[[Photo], T], photos: Sequence[Photo], progress: Progress, verb: str
 ) -> Iterator[T]:
     """A few at a time, which bounds the memory and lets Stop through."""

@@ -8,14 +8,14 @@ from typing import IO
 from zipfile import BadZipFile
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from explorer.errors import UserError
 
 MOST_PIXELS = 150_000_000
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which makes no difference to the pixels
 
 

@@ -5,11 +5,9 @@ import platform
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from explorer.errors import Cancelled, explaining
-
-T = TypeVar("T")
 
 _MALLOC_OPTIONS = {-1: 512 << 20, -2: 64 << 20, -3: 32 << 20}
 """M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD."""
@@ -20,7 +18,7 @@ class Status(NamedTuple):
     text: str = "waiting"
 
 
-class Job(Generic[T]):
+class Job[T]:
     def __init__(self, title: str) -> None:
         self.title = title
         self.status = Status()
@@ -49,7 +47,7 @@ class Job(Generic[T]):
         return self.future.result()
 
 
-class Call(Job[T]):
+class Call[T](Job[T]):
     """A job that is one function, which has no progress to report."""
 
     def __init__(self, title: str, function: Callable[[], T]) -> None:

@@ -75,8 +75,8 @@ class Sliding:
         )
         read = planes[:, rows][:, :, columns]
         if isinstance(self.layer, Pool):
-            summary = np.nanmax if isinstance(self.layer, MaxPool) else np.nanmean
-            return Position(rows, columns, read[0], float(summary(read)), 0, 0)
+            pooled = np.nanmax(read) if isinstance(self.layer, MaxPool) else np.nanmean(read)
+            return Position(rows, columns, read[0], float(pooled), 0, 0)
         products = read * self.tensors["weight"][output_channel]
         here, bias = float(products[nth_input].sum()), self.tensors["bias"][output_channel] if self.layer.bias else 0
         return Position(rows, columns, products[nth_input], here, float(products.sum()) - here, float(bias))

@@ -18,7 +18,7 @@ from explorer.exchange.literals import WIDEST, literal
 from explorer.layers.settings import Settings
 
 TEMPLATES = "explorer.exchange.templates"
-OPTIONAL = {"pi_heif": "HEIC pictures", "python_calamine": "Excel files", "dateutil": "dates other than 2024-01-31"}
+OPTIONAL = {"pillow_heif": "HEIC pictures", "python_calamine": "Excel files", "dateutil": "dates other than 2024-01-31"}
 """These are imported where they are used, so that a script runs without them."""
 
 

@@ -101,7 +101,7 @@ def confusion_svg(counts: Array, labels: Sequence[str], title: str) -> str:
         parts.append(heading if is_upright else _turned(left + middle + 4, top - 7, text_at(0, 0, name, 11)))
         parts.append(text_at(left - 7, top + middle + 4, name, 11, anchor="end"))
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
-    for row, column in np.argwhere(counts):
+    for row, column in np.argwhere(counts).tolist():
         x, y, share = left + cell * column, top + cell * row, shares[row, column]
         parts.append(_square(x, y, cell, f'fill="{_BLUE}" fill-opacity="{0.08 + 0.92 * share:.2f}"'))
         if count <= _MOST_NUMBERED:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import shiboken6
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
@@ -10,7 +10,6 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from explorer.engine.jobs import Job, Worker, prepare_for_training
 from explorer.errors import Cancelled, UserError
 
-T = TypeVar("T")
 Lane = Literal["training", "data", "writing", "drafts", "quick"]
 """Each has a thread, so that neither a run, a download nor a long text holds up an answer."""
 
@@ -56,7 +55,7 @@ class Runner(QObject):
     def idle(self) -> bool:
         return not self._pending
 
-    def submit(
+    def submit[T](
         self,
         job: Job[T],
         owner: QObject,
@@ -88,7 +87,7 @@ class Runner(QObject):
         self.is_waiting = was_waiting
         timer.stop()
 
-    def call(self, job: Job[T]) -> T:
+    def call[T](self, job: Job[T]) -> T:
         """Runs a job as if it were a function, without freezing the window."""
         self.submit(job, self, done=lambda _: None, failed=lambda _: None, lane="quick")
         self.wait(job)
@@ -135,7 +134,7 @@ class Newest:
         self._runner, self._owner, self._lane = runner, owner, lane
         self.job: Job[Any] | None = None
 
-    def submit(self, job: Job[T], done: Callable[[T], object], failed: Callable[[str], object]) -> None:
+    def submit[T](self, job: Job[T], done: Callable[[T], object], failed: Callable[[str], object]) -> None:
         self.drop()
         self.job = job
 

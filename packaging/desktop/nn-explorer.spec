@@ -16,7 +16,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     datas=[
         (str(ROOT / "assets"), "explorer/assets"),
-        *(each for package in ("nn-explorer", *ATARI) for each in copy_metadata(package)),
+        *(each for package in ("nn-explorer", "pillow-heif", *ATARI) for each in copy_metadata(package)),
         *(each for package in ("gymnasium", *ATARI) for each in collect_data_files(package)),
     ],
     binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd"]),

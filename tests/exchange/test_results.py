@@ -141,7 +141,7 @@ def test_a_translator_gives_the_same_translation(tmp_path):
 
 def test_the_script_runs_elsewhere_without_the_application(trained, tmp_path, drawing):
     folder = exported(trained, tmp_path / "results").rename(tmp_path / "moved")
-    absent = "import sys; sys.modules.update(dict.fromkeys(['explorer', 'pydantic', 'pi_heif']))"
+    absent = "import sys; sys.modules.update(dict.fromkeys(['explorer', 'pydantic', 'pillow_heif']))"
     start = f"{absent}; sys.path[0] = {str(folder)!r}; import predict; predict.main(predict.classify)"
     done = subprocess.run([sys.executable, "-c", start, drawing], capture_output=True, text=True, cwd=tmp_path)
     assert done.stdout.startswith(f"{drawing}: 7 ("), done.stderr

@@ -87,4 +87,4 @@ class Replay:
         if self._stack > 1:
             ages = self._steps["age"][rows % self._rows, columns]
             rows, columns = rows[:, None] - np.minimum(ages[:, None], np.arange(self._stack)[::-1]), columns[:, None]
-        return self._frames[rows % self._rows, columns]
+        return np.asarray(self._frames[rows % self._rows, columns])

@@ -1,7 +1,7 @@
 """A pop-up list that narrows as the user types. It serves quick-add and Find."""
 
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
@@ -11,18 +11,17 @@ from explorer.layers.layer import Family
 from explorer.ui.widgets.painted import swatch
 from explorer.ui.widgets.parts import column, named
 
-T = TypeVar("T")
 _MOST_ROWS = 200
 
 
-class Row(NamedTuple, Generic[T]):
+class Row[T](NamedTuple):
     text: str
     detail: str
     family: Family
     value: T
 
 
-class Picker(QFrame):
+class Picker[T](QFrame):
     def __init__(
         self,
         parent: QWidget,

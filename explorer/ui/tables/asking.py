@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
@@ -23,8 +23,6 @@ from explorer.ui.widgets.parts import action_button, button, column, frame, labe
 
 if TYPE_CHECKING:
     from explorer.engine.rows import RowPredictor
-
-T = TypeVar("T")
 
 
 class AskingPage(Page):
@@ -51,7 +49,7 @@ class AskingPage(Page):
     def open_file(self, path: Path) -> None:
         raise NotImplementedError
 
-    def ask(self, lane: Newest, question: Callable[[RowPredictor], T], done: Callable[[T], object]) -> None:
+    def ask[T](self, lane: Newest, question: Callable[[RowPredictor], T], done: Callable[[T], object]) -> None:
         def answered(answer: T) -> None:
             show_text(self.trouble, "")
             done(answer)

@@ -40,7 +40,7 @@ class AttentionMap(Painted):
         empty, full = theme.color("canvas"), theme.color("accent")
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.fillRect(grid, empty)
-        for row, column in np.argwhere(self.weights > 0.005):
+        for row, column in np.argwhere(self.weights > 0.005).tolist():
             cell = QRectF(_MARGIN + column * width, _MARGIN + row * height, width, height)
             painter.fillRect(cell, blend(empty, full, float(self.weights[row, column]) ** 0.6))
         painter.setPen(theme.color("contrast"))

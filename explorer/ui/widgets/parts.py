@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -28,11 +27,8 @@ STRETCH = None
 Part = QWidget | QLayout | int | None
 """A number is a gap, and STRETCH takes up what is left."""
 
-_Box = TypeVar("_Box", bound=QBoxLayout)
-_Widget = TypeVar("_Widget", bound=QWidget)
 
-
-def named(widget: _Widget, name: str) -> _Widget:
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """For a screen reader, where no label stands beside it."""
     widget.setAccessibleName(name)
     return widget
@@ -131,7 +127,7 @@ def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def _filled(box: _Box, parts: tuple[Part, ...], margin: int, spacing: int) -> _Box:
+def _filled[Box: QBoxLayout](box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
     for part in parts:
