@@ -18,9 +18,9 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from explorer.catalog import CATALOG
 from explorer.catalog.camera import RPS
 from explorer.data.dataset import Dataset, Split
+from explorer.engine.checkpoints import FetchWeights
 from explorer.engine.exporting import export
 from explorer.engine.jobs import prepare_for_training
-from explorer.engine.opening import FetchWeights
 from explorer.graph import edits
 from explorer.network.weights import without_heads
 from explorer.project.project import Project

@@ -5,7 +5,7 @@ import numpy as np
 
 from explorer.data import idx
 from explorer.data.sources import SOURCES
-from explorer.engine.opening import load_data, usual_reading
+from explorer.engine.loading import load_data, usual_reading
 from explorer.engine.training import Train
 from explorer.graph.sketch import chain
 from explorer.layers.activation import ReLU

@@ -9,10 +9,11 @@ from explorer.catalog import CATALOG
 from explorer.cli.compress import compress
 from explorer.cli.console import note, print_json, print_table
 from explorer.cli.exchange import export_network, import_network
+from explorer.cli.generate import generate
 from explorer.cli.options import AsJson, NetworkName
+from explorer.cli.predict import predict
 from explorer.cli.teach import teach
 from explorer.cli.train import train
-from explorer.cli.use import generate, predict
 from explorer.data.sources import SOURCES
 from explorer.engine.opening import open_network
 from explorer.errors import UserError

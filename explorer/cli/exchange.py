@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from explorer.cli.console import note, watch
-from explorer.cli.options import NetworkName, Pretrained, WeightsFile, with_weights
+from explorer.cli.options import Force, NetworkName, Pretrained, WeightsFile, with_weights
+from explorer.cli.outputs import require_free, require_project_name
+from explorer.engine.checkpoints import entry_with_weights
 from explorer.engine.exporting import WITH_WEIGHTS, export
 from explorer.engine.handing_over import ExportResults, ExportScript
 from explorer.engine.jobs import Worker
-from explorer.engine.opening import LIBRARIES, entry_with_weights, open_network
+from explorer.engine.opening import LIBRARIES, open_network
 from explorer.errors import UserError
 from explorer.network import summary
 from explorer.project import file
@@ -29,6 +31,7 @@ def export_network(
     ] = False,
     pretrained: Pretrained = False,
     weights: WeightsFile = None,
+    force: Force = False,
 ) -> None:
     """Write a network's code, model, weights, summary, diagram, results or training script."""
     if results and script:
@@ -39,6 +42,7 @@ def export_network(
         with closing(Worker("exporting")) as worker:
             note(watch((ExportResults if results else ExportScript)(project, document.name, out), worker))
         return
+    require_free(out, force, [network, weights, project.data.source])
     note(export(project, document.name, out))
     if out.suffix.lower() in WITH_WEIGHTS and not project.learnt and entry_with_weights(project):
         note("Add --pretrained for the published weights.")
@@ -51,9 +55,11 @@ def import_network(
     out: Annotated[Path, typer.Option(help="The .nnx file to write.")],
     pretrained: Pretrained = False,
     weights: WeightsFile = None,
+    force: Force = False,
 ) -> None:
     """Make an editable project of another tool's model."""
-    file.require_writable(out)
+    require_project_name(out)
+    require_free(out, force, [model, weights])
     project = open_network(model, pretrained).project
     project = with_weights(project, pretrained and not model.lower().startswith(LIBRARIES), weights)
     file.save(project, out)

@@ -7,14 +7,15 @@ from typing import Annotated
 import typer
 
 from explorer.cli.console import watch
+from explorer.engine.checkpoints import FetchWeights, read_weights
 from explorer.engine.jobs import Worker
-from explorer.engine.opening import FetchWeights, read_weights
 from explorer.project.fine_tuning import with_pretrained
 from explorer.project.project import Project
 
 NetworkName = Annotated[str, typer.Argument(metavar="NETWORK", help="A catalog name, a .nnx file or an .onnx file.")]
 Pretrained = Annotated[bool, typer.Option("--pretrained", help="Use the published weights, downloaded once.")]
 WeightsFile = Annotated[Path | None, typer.Option("--weights", help="Load this .safetensors or .pt state dict.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

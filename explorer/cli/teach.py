@@ -9,8 +9,9 @@ import typer
 
 from explorer.cli.console import note, watch
 from explorer.cli.options import with_weights
+from explorer.engine.checkpoints import entry_with_weights
 from explorer.engine.jobs import Worker
-from explorer.engine.opening import entry_with_weights, open_network
+from explorer.engine.opening import open_network
 from explorer.engine.teaching import Features, FetchBase, ReadFolders, Teach
 from explorer.project import file
 from explorer.wording import listing

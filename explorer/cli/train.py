@@ -13,7 +13,8 @@ from explorer.data import describing
 from explorer.data.dataset import Dataset, Kind
 from explorer.engine.estimates import PHOTO_BASE, estimate
 from explorer.engine.jobs import Call, Worker, prepare_for_training
-from explorer.engine.opening import FetchData, open_network, usual_reading
+from explorer.engine.loading import FetchData, usual_reading
+from explorer.engine.opening import open_network
 from explorer.engine.training import Train
 from explorer.engine.warm_up import pace_of
 from explorer.errors import UserError

@@ -14,6 +14,8 @@ from explorer.layers.settings import Sizes
 from explorer.network.plan import Goal
 
 Pixels = NDArray[np.uint8]
+Keys = NDArray[np.uint64]
+"""A hash for each sample, which its copies share."""
 Framing = Literal["symbol", "object", "photo"]
 """How the data's pictures are composed: pen strokes on black, one thing on black, or a whole scene."""
 
@@ -96,6 +98,12 @@ class Split(NamedTuple):
         return Split(self.inputs[rows], self.targets[rows])
 
 
+class SplitKeys(NamedTuple):
+    train: Keys
+    validation: Keys
+    test: Keys
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     choice: DataChoice
@@ -112,6 +120,8 @@ class Dataset:
     possible_targets: tuple[str, ...] = ()
     """Of a table."""
     maze: Maze = field(default_factory=Maze)
+    keys: SplitKeys | None = None
+    """By which weights remember the samples that they were trained on."""
 
     def epoch_size(self, input_shape: tuple[int, ...]) -> int:
         """A text is read in windows of the input's length. A game has no end, so its epoch is only a unit."""

@@ -134,7 +134,7 @@ def _by_split(photos: list[Photo], fingerprints: list[int]) -> list[Photo]:
     given = {each.split for each in photos}
     free = [at for at, each in enumerate(photos) if not each.split]
     labels = [photos[at].label for at in free]
-    parts = divide(np.array(fingerprints)[free], category_numbers(labels, categories_of(labels)))
+    parts = divide(np.array(fingerprints, np.uint64)[free], category_numbers(labels, categories_of(labels)))
     cut = {VALIDATION: VALIDATION not in given, TEST: given == {None}}
     placed = [
         photos[free[at]]._replace(split=split if cut.get(split) else TRAIN)

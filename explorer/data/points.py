@@ -11,7 +11,7 @@ from pydantic import Field, FiniteFloat
 from explorer.data.columns import Column
 from explorer.data.dataset import DataChoice, Dataset, Kind, Split
 from explorer.data.games.maze import Maze
-from explorer.data.splitting import divide
+from explorer.data.splitting import combined, divide, number_keys
 from explorer.errors import UserError
 
 REACH = 3.0
@@ -113,4 +113,5 @@ def playground_dataset(source: str, drawing: Drawing) -> Dataset:
     classes = points[:, -1].astype(np.intp) if choice.labels else None
     if len(points) < 6 or (classes is not None and np.bincount(classes, minlength=2).min() < 2):
         raise UserError(f"Draw {'some points of each colour' if choice.labels else 'a curve'} on the Play page first.")
-    return Dataset(choice, *divide(np.arange(len(points)), classes).of(Split(points[:, :-1], points[:, -1:])))
+    parts = divide(keys := combined(map(number_keys, points[:, :-1].T)), classes)
+    return Dataset(choice, *parts.of(Split(points[:, :-1], points[:, -1:])), keys=parts.select(keys))

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from explorer.data.cells import readings_as_times
 from explorer.data.columns import Column
 from explorer.data.dataset import DataChoice, Dataset, Kind, Split
-from explorer.data.fields import Field, Table, heading_key
+from explorer.data.fields import Field, Table
+from explorer.data.headings import heading_key
 from explorer.data.tables import AS_NUMBER, why_useless
 from explorer.errors import UserError
 from explorer.wording import plural

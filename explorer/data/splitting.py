@@ -1,21 +1,23 @@
-"""Dividing a user's samples into training, validation and test parts."""
+"""Dividing samples into training, validation and test splits, each by a hash of its own contents."""
 
-import zlib
 from collections.abc import Iterable
+from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.data.dataset import MOST_HELD_OUT, Split, require_samples
+from explorer.data.dataset import MOST_HELD_OUT, Keys, Split, SplitKeys, require_samples
 
 Rows = NDArray[np.intp]
-_FEWEST_FOR_TEST = 40
-_SEED = 740_213
-"""Not a usual one, or data that was itself generated with it would be split by its values."""
+TRAIN, VALIDATION, TEST = range(3)
+HELD_OUT_SHARE = 0.15
+"""Of the samples, for validation and again for the test."""
 
 
 class Parts(NamedTuple):
+    """The rows of each split."""
+
     train: Rows
     validation: Rows
     test: Rows
@@ -24,26 +26,60 @@ class Parts(NamedTuple):
         test = everything.part(self.test) if len(self.test) else None
         return everything.part(self.train), everything.part(self.validation), test
 
+    def select(self, keys: Keys) -> SplitKeys:
+        return SplitKeys(*(keys[rows] for rows in self))
 
-def keys_of(texts: Iterable[str]) -> NDArray[np.uint32]:
+
+def key_of(content: bytes) -> int:
+    return int.from_bytes(blake2b(content, digest_size=8).digest())
+
+
+def keys_of(texts: Iterable[str]) -> Keys:
     """Texts that differ only in letter case or spacing get the same key."""
-    return np.fromiter((zlib.crc32(" ".join(text.casefold().split()).encode()) for text in texts), np.uint32)
+    return np.fromiter((key_of(" ".join(text.casefold().split()).encode()) for text in texts), np.uint64)
 
 
-def divide(keys: NDArray[np.integer], classes: NDArray[np.integer] | None = None) -> Parts:
-    """Samples with equal keys stay together, and each class is divided alike. The order of the rows plays no part."""
-    distinct, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    require_samples(len(distinct))
-    strata = np.zeros(len(distinct), np.intp) if classes is None else classes[first]
-    order = np.lexsort((np.random.default_rng(_SEED).random(len(distinct)), strata))
-    sizes = np.bincount(strata)
-    place = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    # How far into its class each group lies. A class's last one always trains.
-    depth = np.where(place + 1 < sizes[strata[order]], (place + 0.5) / sizes[strata[order]], 1)
-    held = min(MOST_HELD_OUT, max(1, round(len(order) * (0.15 if len(order) < 10_000 else 0.1))))
-    by_depth = order[np.argsort(depth, kind="stable")]
-    part = np.zeros(len(order), np.intp)
-    part[by_depth[: held * (2 if len(order) >= _FEWEST_FOR_TEST else 1)]] = 2
-    part[by_depth[:held]] = 1
-    rows = np.argsort(np.random.default_rng(_SEED + 1).random(len(distinct))[group], kind="stable")
-    return Parts(*(rows[part[group[rows]] == each] for each in range(3)))
+def number_keys(values: NDArray[np.floating]) -> Keys:
+    """A key for each number, at the precision that a network reads. NaN is a value too."""
+    with np.errstate(over="ignore"):
+        single = np.nan_to_num(values, nan=-np.inf).astype(np.float32) + np.float32(0)  # so that −0 is 0
+    return mixed(single.view(np.uint32).astype(np.uint64))
+
+
+def combined(columns: Iterable[Keys]) -> Keys:
+    """A key for each row, from those of its cells in this order."""
+    keys, *others = columns
+    for other in others:
+        keys = mixed(keys) + other
+    return keys
+
+
+def mixed(keys: Keys) -> Keys:
+    """SplitMix64, which spreads any keys evenly. Stored projects rely on it, so it never changes."""
+    keys = keys + np.uint64(0x9E3779B97F4A7C15)
+    keys = (keys ^ keys >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ keys >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return keys ^ keys >> np.uint64(31)
+
+
+def divide(keys: Keys, classes: NDArray[np.integer] | None = None, with_test: bool = True) -> Parts:
+    """Puts each sample in the split that its key falls in, whatever the other samples are.
+
+    There are three exceptions, and none of them adds a sample to the test split. Every class trains, something
+    validates, and validation samples past MOST_HELD_OUT train instead.
+    """
+    require_samples(len(np.unique(keys)))
+    places = mixed(keys) / 2.0**64
+    splits = np.select([places < HELD_OUT_SHARE, places < 2 * HELD_OUT_SHARE], [TEST * with_test, VALIDATION], TRAIN)
+    classes = np.zeros(len(keys), np.intp) if classes is None else classes
+    for untrained in np.setdiff1d(classes, classes[splits == TRAIN]):
+        splits[places == places[classes == untrained].max()] = TRAIN
+    validating = np.unique(places[splits == VALIDATION])
+    if len(validating) > MOST_HELD_OUT:
+        splits[(splits == VALIDATION) & (places >= validating[MOST_HELD_OUT])] = TRAIN
+    if not len(validating):
+        lender = TEST if TEST in splits else TRAIN
+        spare = (splits == lender) & (lender == TEST or classes == np.bincount(classes).argmax())
+        splits[places == places[spare].min()] = VALIDATION
+    shuffled = np.argsort(mixed(mixed(keys)), kind="stable")
+    return Parts(*(shuffled[splits[shuffled] == each] for each in (TRAIN, VALIDATION, TEST)))

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from explorer.data.cells import is_missing
 from explorer.data.columns import MOST_CLASSES, Column, categories_of, category_numbers
 from explorer.data.dataset import DataChoice, Dataset, Kind, Split
-from explorer.data.fields import Field, Table, heading_key
+from explorer.data.fields import Field, Table
+from explorer.data.headings import heading_key
 from explorer.data.splitting import Rows, divide, keys_of
 from explorer.errors import UserError
 from explorer.wording import listing, plural
@@ -40,7 +41,7 @@ def table_dataset(
 
     truths = np.stack([_truths(*pair) for pair in zip(fields, targets, strict=True)], axis=1)
     rows = np.flatnonzero(~np.isnan(truths).any(axis=1))
-    parts = divide(_keys(read, rows), truths[rows, 0].astype(np.intp) if targets[0].categories else None)
+    parts = divide(keys := _keys(read, rows), truths[rows, 0].astype(np.intp) if targets[0].categories else None)
     learnt_from = rows[parts.train]
     columns = tuple(fitted(field, learnt_from) for field in read)
     targets = tuple(
@@ -55,7 +56,13 @@ def table_dataset(
     notes = [f"Left out {name}, {why}." for name, why in useless.items()]
     if unanswered := len(truths) - len(rows):
         notes.append(f"Left out {plural(unanswered, 'row')} without {listing([each.name for each in targets])}.")
-    return Dataset(choice, *parts.of(everything), notes=tuple(notes), possible_targets=possible_targets(table))
+    return Dataset(
+        choice,
+        *parts.of(everything),
+        notes=tuple(notes),
+        possible_targets=possible_targets(table),
+        keys=parts.select(keys),
+    )
 
 
 def target_name(column: Column) -> str:

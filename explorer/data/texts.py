@@ -67,13 +67,13 @@ def sentence_pairs(source: str, sheet: Sheet) -> Dataset:
 
 
 def pairs_of(source: str, pairs: Sequence[tuple[str, ...]], notes: Sequence[str] = ()) -> Dataset:
-    parts = divide(keys_of(pair[0] for pair in pairs))
+    parts = divide(keys := keys_of(pair[0] for pair in pairs))
     sides = list(zip(*pairs, strict=True))
     vocabulary = END + vocabulary_of("".join(map("".join, sides)))
     shape = tuple(1 + max(map(len, side)) for side in sides)
     everything = Split(*(encode_rows(side, vocabulary, length) for side, length in zip(sides, shape, strict=True)))
     choice = DataChoice(source, tuple(vocabulary), shape, kind=Kind.PAIRS, vocabulary=vocabulary)
-    return Dataset(choice, *parts.of(everything), notes=tuple(filter(None, notes)))
+    return Dataset(choice, *parts.of(everything), notes=tuple(filter(None, notes)), keys=parts.select(keys))
 
 
 def labelled_messages(source: str, sheet: Sheet) -> Dataset:
@@ -91,12 +91,12 @@ def labelled_messages(source: str, sheet: Sheet) -> Dataset:
     length = int(np.clip(np.percentile(list(map(len, texts)), 95), 16, LONGEST_MESSAGE))
     choice = DataChoice(source, classes, (length,), kind=Kind.MESSAGES, vocabulary=vocabulary)
     # Only what the network reads can tell two messages apart.
-    parts = divide(keys_of(text[:length] for text in texts), targets)
+    parts = divide(keys := keys_of(text[:length] for text in texts), targets)
     notes = [_left_out(len(rows) - len(kept), "with an empty cell")]
     if lone := [f"“{classes[each]}”" for each in np.flatnonzero(np.bincount(targets) == 1)]:
         notes.append(f"Only one message is labelled {listing(lone)}. Check the spelling.")
     everything = Split(encode_rows(texts, vocabulary, length), targets)
-    return Dataset(choice, *parts.of(everything), notes=tuple(filter(None, notes)))
+    return Dataset(choice, *parts.of(everything), notes=tuple(filter(None, notes)), keys=parts.select(keys))
 
 
 def _labels_and_messages(sheet: Sheet) -> list[tuple[str, str]]:

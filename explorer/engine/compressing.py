@@ -11,7 +11,7 @@ from explorer.data.dataset import NO_DATA, PASTED, RECORDED, DataChoice, Dataset
 from explorer.data.recordings import Recordings
 from explorer.data.sources import is_path, title_of
 from explorer.engine.jobs import Job
-from explorer.engine.opening import load_data
+from explorer.engine.loading import load_data
 from explorer.errors import UserError
 from explorer.network import thinning
 from explorer.network.plan import FLOAT_BYTES

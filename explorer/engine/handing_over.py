@@ -13,7 +13,7 @@ import numpy as np
 from explorer.data import download, sources
 from explorer.data.dataset import Dataset
 from explorer.engine.jobs import Job
-from explorer.engine.opening import load_as_chosen
+from explorer.engine.loading import load_as_chosen
 from explorer.errors import UserError, explaining
 from explorer.exchange.script_kinds import PREDICTING, TRAINING
 from explorer.project.project import Project

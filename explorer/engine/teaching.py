@@ -12,8 +12,8 @@ from explorer.catalog import CATALOG
 from explorer.data import recordings
 from explorer.data.dataset import DataChoice
 from explorer.data.recordings import Recordings
+from explorer.engine.checkpoints import FetchWeights
 from explorer.engine.jobs import Job
-from explorer.engine.opening import FetchWeights
 from explorer.errors import UserError
 from explorer.network.weights import Array
 from explorer.project.fine_tuning import with_pretrained

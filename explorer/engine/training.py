@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from explorer.data.dataset import Kind
 from explorer.data.points import PLAYGROUND
 from explorer.engine.jobs import Job, Status
-from explorer.engine.opening import load_as_chosen
+from explorer.engine.loading import load_as_chosen
 from explorer.network.weights import Weights
 from explorer.project.project import Project
 from explorer.training.run import Run

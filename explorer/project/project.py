@@ -10,6 +10,7 @@ from explorer.data.dataset import DataChoice
 from explorer.data.points import Drawing
 from explorer.data.preprocessing import Preprocessing
 from explorer.data.recordings import Recordings
+from explorer.data.seen import Seen
 from explorer.data.sources import same_classes, same_inputs
 from explorer.errors import UserError, refusal_of
 from explorer.graph.model import Graph
@@ -34,6 +35,8 @@ class Learnt:
     origin: str
     """Such as 'Run 2, best at step 400'."""
     run: int | None = None
+    seen: Seen | None = None
+    """None if nothing says what they were trained on."""
 
     @property
     def takes_photos(self) -> bool:

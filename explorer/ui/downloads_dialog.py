@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from explorer import paths
 from explorer.catalog.downloads import Download, downloads
 from explorer.engine.jobs import Call, Job
-from explorer.engine.opening import Fetch
+from explorer.engine.loading import Fetch
 from explorer.ui.runner import Runner
 from explorer.ui.widgets.parts import STRETCH, allow, button, column, frame, label, named, row, show_text
 from explorer.ui.widgets.table import Table

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from explorer.engine.checkpoints import FetchWeights, entry_with_weights, read_weights
 from explorer.engine.exporting import FORMATS, export
 from explorer.engine.handing_over import ExportResults, ExportScript, FolderExport
 from explorer.engine.jobs import Call, Job
-from explorer.engine.opening import FetchWeights, entry_with_weights, read_weights
 from explorer.errors import refusal_of
 from explorer.project.fine_tuning import with_pretrained
 from explorer.project.project import Learnt, Project

@@ -17,8 +17,9 @@ from explorer.catalog.small import blank
 from explorer.data.games.maze import MAZE
 from explorer.data.points import PLAYGROUND
 from explorer.data.recordings import Recordings
+from explorer.engine.checkpoints import entry_with_weights
 from explorer.engine.jobs import Call
-from explorer.engine.opening import entry_with_weights, open_network
+from explorer.engine.opening import open_network
 from explorer.engine.teaching import FetchBase
 from explorer.engine.warm_up import Machine, warm_up
 from explorer.errors import UserError, refusal_of

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer.catalog import CATALOG
-from explorer.engine.opening import read_weights
+from explorer.engine.checkpoints import read_weights
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten

@@ -10,8 +10,9 @@ from explorer.catalog.pretrained import KEY_MAPS
 from explorer.data import sources
 from explorer.data.dataset import Kind
 from explorer.data.sources import SOURCES
+from explorer.engine.checkpoints import read_weights
 from explorer.engine.exporting import export
-from explorer.engine.opening import open_network, read_weights
+from explorer.engine.opening import open_network
 from explorer.exchange import state_dict
 from explorer.graph import edits
 from explorer.graph.model import Block

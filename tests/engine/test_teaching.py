@@ -8,7 +8,7 @@ from explorer.catalog import CATALOG
 from explorer.catalog.pretrained import PRETRAINED
 from explorer.data import recordings
 from explorer.data.recordings import Recordings, decode, encode
-from explorer.engine.opening import FetchWeights
+from explorer.engine.checkpoints import FetchWeights
 from explorer.engine.predicting import Predictor
 from explorer.engine.teaching import Features, FetchBase, ReadFolders, Teach
 from explorer.errors import UserError

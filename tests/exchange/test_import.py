@@ -13,8 +13,9 @@ from torch import nn
 from explorer.catalog import CATALOG
 from explorer.data import sources
 from explorer.data.preprocessing import Preprocessing
+from explorer.engine.checkpoints import read_weights
 from explorer.engine.exporting import export
-from explorer.engine.opening import open_network, read_weights
+from explorer.engine.opening import open_network
 from explorer.engine.predicting import Predictor
 from explorer.errors import UserError
 from explorer.exchange.assembly import project_from

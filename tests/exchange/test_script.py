@@ -18,7 +18,7 @@ from explorer.catalog import CATALOG
 from explorer.cli.commands import app
 from explorer.data.reading import Reading
 from explorer.engine.handing_over import ExportScript
-from explorer.engine.opening import load_data
+from explorer.engine.loading import load_data
 from explorer.errors import UserError
 from explorer.exchange.scripts import model_files
 from explorer.graph import edits

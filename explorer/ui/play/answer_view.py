@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from explorer.engine.opening import entry_with_weights
+from explorer.engine.checkpoints import entry_with_weights
 from explorer.ui.actions import Actions
 from explorer.ui.play.asker import Asker
 from explorer.ui.widgets.bars import MOST_BARS, Bars

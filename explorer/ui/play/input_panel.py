@@ -17,7 +17,7 @@ from explorer.data.dataset import NO_DATA
 from explorer.data.folders import files_in
 from explorer.data.pictures import open_picture
 from explorer.engine.jobs import Call
-from explorer.engine.opening import load_data
+from explorer.engine.loading import load_data
 from explorer.project.project import Project
 from explorer.ui import dialogs
 from explorer.ui.open_project import OpenProject

@@ -14,7 +14,7 @@ from explorer.data.describing import answer_of, cells_of
 from explorer.data.sheets import read_sheet
 from explorer.data.sources import SOURCES
 from explorer.engine.jobs import Call
-from explorer.engine.opening import load_data
+from explorer.engine.loading import load_data
 from explorer.project.project import Project
 from explorer.ui import dialogs
 from explorer.ui.actions import Actions

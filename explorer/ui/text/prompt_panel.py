@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSpinBox
 from explorer.data.characters import decode
 from explorer.data.dataset import NO_DATA, Kind
 from explorer.engine.jobs import Call
-from explorer.engine.opening import load_data
+from explorer.engine.loading import load_data
 from explorer.errors import UserError
 from explorer.project.project import Project
 from explorer.tasks.sampling import Sampling

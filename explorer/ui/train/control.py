@@ -10,7 +10,7 @@ from explorer.data.dataset import RECORDED
 from explorer.data.games.maze import MAZE
 from explorer.data.points import PLAYGROUND
 from explorer.data.sources import SOURCES
-from explorer.engine.opening import load_data
+from explorer.engine.loading import load_data
 from explorer.engine.training import Train
 from explorer.errors import refusal_of
 from explorer.project import starting

@@ -13,7 +13,7 @@ from explorer.data.games.rules import PREFIX
 from explorer.data.points import DRAWN_CURVE, DRAWN_POINTS, choice_for
 from explorer.data.reading import Reading
 from explorer.data.sources import SOURCES, choice_of, is_path, title_of
-from explorer.engine.opening import FetchData
+from explorer.engine.loading import FetchData
 from explorer.errors import UserError
 from explorer.project.fitting import with_data, with_dataset, with_pasted_text
 from explorer.project.project import Project

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from explorer.engine.checkpoints import entry_with_weights
 from explorer.engine.estimates import Estimate, estimate, is_long
-from explorer.engine.opening import entry_with_weights
 from explorer.project.fine_tuning import Start, start_of, starting_from
 from explorer.training.pace import Pace
 from explorer.ui.open_project import OpenProject

@@ -1,0 +1,33 @@
+"""The generate command."""
+
+from typing import Annotated
+
+import typer
+
+from explorer.cli.console import note
+from explorer.cli.options import NetworkName, given
+from explorer.data.dataset import Kind
+from explorer.engine.opening import open_network
+from explorer.engine.writing import Write
+from explorer.tasks.sampling import Sampling
+
+
+def generate(
+    network: NetworkName,
+    prompt: Annotated[str, typer.Option(help="What to go on from, or to translate.")] = "",
+    length: Annotated[int | None, typer.Option(help="How many characters to write.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="0 is greedy; higher is wilder.")] = None,
+    top_k: Annotated[int | None, typer.Option(help="Choose among this many characters only.")] = None,
+    top_p: Annotated[float | None, typer.Option(help="Choose among the fewest with this much probability.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Gives the same text every time.")] = None,
+) -> None:
+    """Write on from a prompt, or translate it."""
+    sampling = Sampling().changed(**given(length=length, temperature=temperature, top_k=top_k, top_p=top_p, seed=seed))
+    project = open_network(network).project
+    job = Write(project, prompt, sampling)
+    note(f"Weights: {project.require_usable().origin}")
+    note(job.remark)
+    print(job.prompt if project.data.kind is Kind.TEXT else "", end="")
+    for letter in job.stream():
+        print(letter.character, end="", flush=letter.character.isspace())
+    print()
