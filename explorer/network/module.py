@@ -32,19 +32,18 @@ class Network(nn.Module):
         for step, layer in self.pairs():
             layer.requires_grad_(not step.frozen)
         self.watch: Callable[[Step, Tensor], None] | None = None
-        """Is shown what each layer gives."""
+        """Is shown what each layer gives, in the graph as it is drawn."""
         self._tie()
         self._scale_weights()
+        self._as_drawn = self._program(self.pairs())
+        self._quickest = self._program(self._pooling_first())
+
+    def _program(self, layers: list[tuple[Step, nn.Module]]) -> list[tuple[Step, nn.Module, set[str]]]:
+        """Each step, the layer that runs in its place, and the values that nothing reads after it."""
         last_reader = {source: step.key for step in self.steps for source in step.sources}
-        self._program = [
-            (
-                step.key,
-                doer,
-                layer,
-                step.sources,
-                {s for s in step.sources if last_reader[s] == step.key} - {*self.wanted},
-            )
-            for step, (doer, layer) in zip(self.steps, self._pooling_first(), strict=True)
+        return [
+            (step, layer, {s for s in step.sources if last_reader[s] == step.key} - {*self.wanted})
+            for step, (_, layer) in zip(self.steps, layers, strict=True)
         ]
 
     def _tie(self) -> None:
@@ -89,12 +88,14 @@ class Network(nn.Module):
         With `until`, it gives what arrives at that step instead.
         """
         values = dict(zip(self._inputs, inputs, strict=False))
-        for key, doer, layer, sources, spent in self._program:
+        is_observed = self.watch or differentiate_from or until
+        for step, layer, spent in self._as_drawn if is_observed else self._quickest:
+            key, arriving = step.key, [values[source] for source in step.sources]
             if key == until:
-                return [values[source] for source in sources]
-            values[key] = layer(*[values[source] for source in sources])
+                return arriving
+            values[key] = layer(*arriving)
             if self.watch:
-                self.watch(doer, values[key])
+                self.watch(step, values[key])
             if key in differentiate_from:
                 values[key].requires_grad_()
             for source in spent:
@@ -111,7 +112,7 @@ class Network(nn.Module):
     @contextmanager
     def inferring(self) -> Iterator[None]:
         """Within it, running the network leaves no trace: no gradients, no statistics, no random numbers."""
-        changing = [(layer, layer.training) for _, _, layer, *_ in self._program]
+        changing = [(layer, layer.training) for _, layer, _ in self._as_drawn]
         try:
             for layer, _ in changing:
                 object.__setattr__(layer, "training", False)  # an agent does this for every move, and eval() is slow

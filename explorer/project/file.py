@@ -19,7 +19,7 @@ from explorer.project import archive, packing
 from explorer.project.project import Project
 
 SUFFIX = ".nnx"
-VERSION = 1
+VERSION = 2
 
 
 @cache

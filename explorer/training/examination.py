@@ -42,7 +42,10 @@ class Examination:
 
 
 def _histogram(values: Tensor) -> Histogram:
-    rows = values.detach()[:: max(1, values.numel() // (8 * _MOST_COUNTED))].flatten()
-    some = rows[:: len(rows) // _MOST_COUNTED | 1].to("cpu", torch.float64).nan_to_num(0, _LARGEST, -_LARGEST)
-    counts, edges = some.histogram(_BINS)
+    """The range is that of all the values, and the counts are those of a sample."""
+    values = values.detach()
+    rows = values[:: max(1, values.numel() // (8 * _MOST_COUNTED))].flatten()
+    some = torch.cat([rows[:: len(rows) // _MOST_COUNTED | 1], torch.stack([values.amin(), values.amax()])])
+    # MPS has no float64, and cannot convert to it on the way out either.
+    counts, edges = some.cpu().double().nan_to_num(0, _LARGEST, -_LARGEST).histogram(_BINS)
     return Histogram(tuple(counts.long().tolist()), edges[0].item(), edges[-1].item())

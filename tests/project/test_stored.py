@@ -50,7 +50,7 @@ def test_it_opens_whole_and_answers_as_it_did(path, tmp_path):
     (copy := tmp_path / path.name).write_bytes(path.read_bytes())
     file.save(project := file.load(copy), copy)
     (old, old_tensors), (new, new_tensors) = stored(path), stored(copy)
-    assert holds(new, old) and old_tensors <= new_tensors
+    assert holds(new, old | {"version": file.VERSION}) and old_tensors <= new_tensors
     assert answer_of(project) == pytest.approx(
         json.loads((path.parent / "answers.json").read_text())[path.stem], abs=1e-4
     )
