@@ -1,0 +1,66 @@
+"""What our exported weights say of themselves, in the metadata of a safetensors or ONNX file."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+
+from explorer.data.dataset import NO_DATA, DataChoice
+from explorer.data.preprocessing import Preprocessing
+from explorer.data.seen import Seen
+from explorer.data.sources import SOURCES
+from explorer.layers.settings import Sizes
+from explorer.network.weights import Weights
+from explorer.project.project import Learnt, Project
+
+KEY = "nn_explorer"
+"""The metadata entry that holds the description."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """All that weights need in order to answer as they did in their project. A format may add fields in a subclass."""
+
+    labels: tuple[str, ...]
+    preprocessing: Preprocessing | None
+    data: DataChoice
+    inputs: tuple[Sizes, ...] = ()
+    """The shape of each of the network's inputs."""
+    seen: str | None = None
+    """The samples that they were trained on, if known."""
+
+    def __post_init__(self) -> None:
+        if self.seen is not None:
+            Seen.from_text(self.seen)  # so that a damaged one fails validation
+
+    @classmethod
+    def of(cls, project: Project, **more: Any) -> Self:
+        """`more` fills the fields of a subclass."""
+        learnt, data = project.learnt, project.data
+        return cls(
+            labels=data.labels,
+            preprocessing=learnt.preprocessing if learnt else None,
+            data=data if data.source in SOURCES else replace(data, source=NO_DATA),  # a path is private
+            inputs=tuple(step.signal.shape for step in project.plan.inputs if step.signal),
+            seen=learnt.seen.to_text() if learnt and learnt.seen is not None else None,
+            **more,
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Raises ValueError if the text is no such description."""
+        description: Self = _adapter(cls).validate_json(text)
+        return description
+
+    def to_json(self) -> str:
+        return _adapter(type(self)).dump_json(self).decode()
+
+    def learnt(self, weights: Weights, origin: str) -> Learnt:
+        seen = None if self.seen is None else Seen.from_text(self.seen)
+        return Learnt(weights, self.preprocessing, self.data, origin, seen=seen)
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
