@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from pydantic import FiniteFloat
 from explorer.data.folders import natural_order
 
 MOST_CLASSES = 1000
+ColumnType = Literal["number", "category", "date", "ignore"]
 
 
 @dataclass(frozen=True)

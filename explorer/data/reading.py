@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer.data import idx, photos, texts
+from explorer.data.columns import ColumnType
 from explorer.data.dataset import DataChoice, Dataset, Kind
 from explorer.data.download import Progress
 from explorer.data.fields import table_of
 from explorer.data.series import series_dataset
 from explorer.data.sheets import SHEETS, read_sheet
-from explorer.data.tables import table_dataset, target_name
+from explorer.data.tables import table_dataset, table_like, target_name
 
 
 class Reading(NamedTuple):
@@ -24,10 +25,19 @@ class Reading(NamedTuple):
     heads: int = 1
     side: int = photos.USUAL_SIDE
     """What photos are scaled to."""
+    types: tuple[tuple[str, ColumnType], ...] = ()
+    """Of a table, the columns whose types the user has chosen, by heading."""
+    schema: DataChoice | None = None
+    """What weights have learnt. It is applied as it is, and nothing is inferred."""
 
     @classmethod
     def like(cls, data: DataChoice) -> "Reading":
-        """To get the same data again."""
+        """Reads the same file, or a moved or edited one, by the stored schema."""
+        return cls(data.kind, schema=data)
+
+    @classmethod
+    def afresh(cls, data: DataChoice) -> "Reading":
+        """Keeps the choice of columns, and infers their categories, formats and scaling again."""
         return cls(
             data.kind, targets=tuple(map(target_name, data.targets)), inputs=tuple(each.name for each in data.columns)
         )
@@ -41,6 +51,8 @@ def read_file(source: str, path: Path, reading: Reading, progress: Progress = la
             return texts.sentence_pairs(source, read_sheet(path))
         case Kind.MESSAGES:
             return texts.labelled_messages(source, read_sheet(path))
+        case Kind.TABLE if reading.schema:
+            return table_like(source, read_sheet(path), reading.schema)
         case Kind.TABLE:
             return table_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.heads)
         case Kind.SERIES:

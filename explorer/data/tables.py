@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 from explorer.data.cells import is_missing
 from explorer.data.columns import MOST_CLASSES, Column, categories_of, category_numbers
 from explorer.data.dataset import DataChoice, Dataset, Kind, Split
-from explorer.data.fields import Field, Table
+from explorer.data.fields import Field, Table, table_of
 from explorer.data.headings import heading_key
+from explorer.data.sheets import Sheet
 from explorer.data.splitting import Rows, divide, keys_of
 from explorer.errors import UserError
 from explorer.wording import listing, plural
@@ -63,6 +65,19 @@ def table_dataset(
         possible_targets=possible_targets(table),
         keys=parts.select(keys),
     )
+
+
+def table_like(source: str, sheet: Sheet, schema: DataChoice) -> Dataset:
+    """A table's samples, read and scaled by a stored schema."""
+    table = table_of(sheet, [each.name for each in schema.columns])
+    read = [table.named(each.name) for each in schema.columns]
+    truths = np.stack([_truths(table.named(each.name), each) for each in schema.targets], axis=1)
+    rows = np.flatnonzero(~np.isnan(truths).any(axis=1))
+    parts = divide(keys := _keys(read, rows), truths[rows, 0].astype(np.intp) if schema.labels else None)
+    scaled = (truths - [each.mean for each in schema.targets]) / [each.deviation for each in schema.targets]
+    everything = Split(encoded(read, schema.columns), scaled.astype(np.float32)).part(rows)
+    choice = replace(schema, source=source)
+    return Dataset(choice, *parts.of(everything), possible_targets=possible_targets(table), keys=parts.select(keys))
 
 
 def target_name(column: Column) -> str:

@@ -53,4 +53,4 @@ class TableChoices(QWidget):
         if ticked := dialogs.tick(
             self, "Columns to read", {name: name in read for name in names if name not in predicted}
         ):
-            self.chosen.emit(Reading.like(data)._replace(inputs=tuple(ticked)))
+            self.chosen.emit(Reading.afresh(data)._replace(inputs=tuple(ticked)))
