@@ -34,6 +34,10 @@ class Preprocessing:
     """Per channel, of values between 0 and 1."""
     crop: Annotated[float, Field(gt=0, le=1)] = 1.0
     bicubic: bool = False
+    stretch: bool = False
+    """Whether a photo is squeezed into the shape, instead of cut to it."""
+    bgr: bool = False
+    """Whether the channels are reversed once they are scaled."""
 
     @classmethod
     def fitted_to(cls, dataset: Dataset, inherited: Preprocessing | None = None) -> Preprocessing:
@@ -43,18 +47,25 @@ class Preprocessing:
         scale = (
             (inherited.mean, inherited.deviation) if inherited else (tuple(mean.tolist()), tuple(deviation.tolist()))
         )
-        return cls(dataset.framing, sample.shape[1:], *scale)
+        return cls(dataset.framing, sample.shape[1:], *scale, bgr=bool(inherited and inherited.bgr))
 
     def pixels(self, image: Image.Image) -> Pixels:
         """A picture as it would be in the dataset: channels × height × width."""
         channels, height, width = self.shape
-        framed = frame(image, self.framing, (width, height), self.crop, self.bicubic)
+        if self.stretch:
+            left, top = (side * (1 - self.crop) / 2 for side in image.size)
+            method = Image.Resampling.BICUBIC if self.bicubic else Image.Resampling.BILINEAR
+            framed = image.resize((width, height), method, (left, top, image.width - left, image.height - top))
+        else:
+            framed = frame(image, self.framing, (width, height), self.crop, self.bicubic)
         return np.atleast_3d(np.array(framed.convert("L" if channels == 1 else "RGB"))).transpose(2, 0, 1)
 
     def inputs(self, pixels: Tensor, shape: Shape) -> Tensor:
         """A batch of bytes as input for a network that takes `shape`."""
         import torch  # here, so that projects open before torch has loaded
 
+        if is_channels_last(shape):
+            return self.inputs(pixels, (shape[2], *shape[:2])).permute(0, 2, 3, 1)
         batch = pixels.to(torch.float32, copy=True)
         if len(shape) == 3 and batch.shape[2:] != shape[1:]:
             batch = torch.nn.functional.interpolate(batch, shape[1:], mode="bilinear", antialias=True)
@@ -63,6 +74,8 @@ class Preprocessing:
         else:
             mean, deviation = (batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.deviation))
             batch = (batch - 255 * mean) / (255 * deviation)
+        if self.bgr:
+            batch = batch.flip(1)
         if len(shape) != 3:
             return batch.reshape(len(batch), *shape)
         if batch.shape[1] != shape[0]:
@@ -70,9 +83,16 @@ class Preprocessing:
         return batch.contiguous(memory_format=torch.channels_last)
 
 
+def is_channels_last(shape: Shape) -> bool:
+    """Whether an input is height × width × channels, as in a model from TensorFlow."""
+    return len(shape) == 3 and shape[0] not in (1, 3) and shape[2] in (1, 3)
+
+
 def require_feedable(pictures: Shape, shape: Shape) -> None:
     """Pictures can be resized and made grey or coloured, or read as they are into a flatter input."""
-    if shape[0] in (1, 3) if len(shape) == 3 else np.prod(shape) == np.prod(pictures):
+    if len(shape) == 3 and (shape[0] in (1, 3) or is_channels_last(shape)):
+        return
+    if len(shape) != 3 and np.prod(shape) == np.prod(pictures):
         return
     raise UserError(
         f"The data's {shape_text(pictures)} pictures cannot fill an Input of {shape_text(shape)}. "
