@@ -1,12 +1,16 @@
 """The failures that a user is meant to read."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ContextDecorator
 
 from pydantic import ValidationError
 
 OUT_OF_MEMORY = "The memory ran out. Use a smaller batch, network or dataset, or close other programs."
-_TORCH_OUT_OF_MEMORY = ("can't allocate memory", "not enough memory", "out of memory", "bad_alloc")
+_TORCH_OUT_OF_MEMORY = (
+    *("can't allocate memory", "not enough memory", "bad_alloc"),  # the CPU
+    *("out of memory", "ALLOC_FAILED", "ALLOCATION_FAILED"),  # CUDA, cuBLAS and cuDNN
+    "Invalid buffer size",  # MPS
+)
 
 
 class UserError(Exception):
@@ -29,20 +33,33 @@ def refusal_of(check: Callable[[], object]) -> str | None:
 def first_complaint(error: ValidationError) -> str:
     """What a validation found wrong, as one short phrase that starts with the field."""
     complaint = error.errors()[0]
+    if complaint["type"] == "extra_forbidden":
+        return f"{complaint['loc'][-1]!s:.60} is not one of its settings"
     field = next((part for part in reversed(complaint["loc"]) if str(part).isidentifier()), None)
     message = complaint["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    message = "is not one of its settings" if complaint["type"] == "extra_forbidden" else message
     return f"{str(field).replace('_', ' ')} {message}" if field else message
 
 
-@contextmanager
-def explaining(failure: str = "") -> Iterator[None]:
-    """What the machine lacks or refuses is no fault of ours, so it becomes a message, which starts with `failure`."""
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"{failure or error.filename or 'The system refused'}: {error.strerror or error}.") from None
-    except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError) or any(phrase in str(error) for phrase in _TORCH_OUT_OF_MEMORY):
+class explaining(ContextDecorator):
+    """Turns what the machine lacks or refuses into a UserError. That of a file starts with `failure`."""
+
+    def __init__(self, failure: str = "") -> None:
+        self._failure = failure
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, OSError):
+            subject = self._failure or error.filename or "The system refused"
+            raise UserError(f"{subject}: {error.strerror or error}.") from None
+        if error and _is_out_of_memory(error):
+            # The UserError keeps the error and this frame, and through them all that the failed work held.
+            error.__traceback__ = error.__context__ = error.__cause__ = None
+            del traceback
             raise UserError(OUT_OF_MEMORY) from None
-        raise
+
+
+def _is_out_of_memory(error: BaseException) -> bool:
+    is_torchs = isinstance(error, RuntimeError) and any(phrase in str(error) for phrase in _TORCH_OUT_OF_MEMORY)
+    return is_torchs or isinstance(error, MemoryError)

@@ -11,10 +11,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 _ABANDONED_SECONDS = 120
+_HELD_BY_A_SCANNER = (5, 32)
+"""Windows's errors for access denied and for a sharing violation."""
+_RENAME_WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A new file, to write and read back, that takes the place of `path` if the block ends without an error."""
     path = path.resolve()
     prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}-"
     partial = path.with_name(f"{prefix}{secrets.token_hex(4)}.partial")
@@ -23,15 +27,29 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             if time.time() - left_by_a_crash.stat().st_mtime > _ABANDONED_SECONDS:
                 left_by_a_crash.unlink()
     try:
-        with partial.open("xb") as file:
+        with partial.open("x+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, partial)
-        partial.replace(path)
+        rename(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def rename(source: Path, target: Path) -> None:
+    """Moves a file or folder into place. On Windows, it waits for virus scanners, which hold new files briefly."""
+    for seconds in _RENAME_WAITS:
+        try:
+            source.replace(target)
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _HELD_BY_A_SCANNER:
+                raise
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def stamp_of(path: Path | None) -> str:

@@ -4,14 +4,8 @@ import json
 import zipfile
 from collections.abc import Mapping
 from io import BytesIO
-from pathlib import Path
 from typing import IO, Any
 
-import psutil
-from pydantic import TypeAdapter
-
-from explorer.errors import UserError
-from explorer.files import replacing
 from explorer.network.weights import Array
 from explorer.project import packing, tensor_stream
 from explorer.wording import bytes_text
@@ -23,41 +17,56 @@ _MOST_EXPANSION = 20
 _DESCRIPTION, _TENSORS, _PACKED = "project.json", "tensors.safetensors", "packed.bin"
 
 
+class PastLimit(Exception):
+    """A file is larger than any that is opened. The message is a phrase that says how."""
+
+
 def write(
-    path: Path, description: dict[str, Any], tensors: Mapping[str, Array], packed: Mapping[str, packing.Packed]
+    file: IO[bytes], description: dict[str, Any], tensors: Mapping[str, Array], packed: Mapping[str, packing.Packed]
 ) -> None:
     layouts = {"packed": {name: layout for name, (layout, _) in packed.items()}} if packed else {}
     text = json.dumps(description | layouts, separators=(",", ":")).encode()
-    if _is_too_much(text):
-        raise UserError(f"{path.name} is not saved: it describes too much to be opened again. Delete some runs.")
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED * bool(packed)) as archive:
+    size = sum(each.nbytes for each in tensors.values())
+    # Many zeros would deflate so well that the file looked like a zip bomb.
+    method = zipfile.ZIP_DEFLATED if packed and size < LARGEST_DESCRIPTION // 2 else zipfile.ZIP_STORED
+    with zipfile.ZipFile(file, "w", method) as archive:
         archive.writestr(_DESCRIPTION, text, zipfile.ZIP_DEFLATED)
-        is_vast = sum(each.nbytes for each in tensors.values()) > zipfile.ZIP64_LIMIT // 2
-        with archive.open(_TENSORS, "w", force_zip64=is_vast) as member:
+        with archive.open(_TENSORS, "w", force_zip64=size > zipfile.ZIP64_LIMIT // 2) as member:
             tensor_stream.write(member, tensors)
         if packed:
             archive.writestr(_PACKED, b"".join(content for _, content in packed.values()), zipfile.ZIP_STORED)
 
 
-def read_description(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
-    text = _read(archive, _DESCRIPTION, LARGEST_DESCRIPTION, path)
+def read_description(archive: zipfile.ZipFile) -> dict[str, Any]:
+    text = _read(archive, _DESCRIPTION, LARGEST_DESCRIPTION)
     if _is_too_much(text):
-        raise UserError(f"{path.name} is refused: it has over {MOST_VALUES:,} values, the limit.")
+        raise PastLimit(f"it has over {MOST_VALUES:,} values, the limit")
     description: dict[str, Any] = json.loads(text, object_hook=_of_sane_size)
     return description
 
 
-def read_tensors(archive: zipfile.ZipFile, path: Path, packed: object) -> dict[str, Array]:
-    largest = LARGEST_DESCRIPTION + _MOST_EXPANSION * path.stat().st_size
-    member, size = _member(archive, _TENSORS, largest, path)
+def measure_tensors(archive: zipfile.ZipFile, file_size: int, layouts: Mapping[str, packing.Layout]) -> int:
+    """The bytes that the tensors will take. It checks their limits and header, and unpacks nothing."""
+    member, size = _member(archive, _TENSORS, _largest_member(file_size))
+    with member:
+        tensor_stream.read_header(member, size)
+    unpacked = sum(layout.unpacked_size for layout in layouts.values())
+    _require_within("its weights", unpacked, LARGEST_DESCRIPTION + packing.MOST_EXPANSION * file_size)
+    return size + unpacked
+
+
+def read_tensors(archive: zipfile.ZipFile, file_size: int, layouts: Mapping[str, packing.Layout]) -> dict[str, Array]:
+    member, size = _member(archive, _TENSORS, _largest_member(file_size))
     with member:
         tensors = tensor_stream.read(member, size)
-    if layouts := TypeAdapter(dict[str, packing.Layout]).validate_python(packed):
-        size = sum(layout.unpacked_size for layout in layouts.values())
-        _require_room(path, "its weights", size, LARGEST_DESCRIPTION + packing.MOST_EXPANSION * path.stat().st_size)
-        source = BytesIO(_read(archive, _PACKED, largest, path))
+    if layouts:
+        source = BytesIO(_read(archive, _PACKED, _largest_member(file_size)))
         tensors |= {name: packing.unpack(layout, source) for name, layout in layouts.items()}
     return tensors
+
+
+def _largest_member(file_size: int) -> int:
+    return LARGEST_DESCRIPTION + _MOST_EXPANSION * file_size
 
 
 def _is_too_much(text: bytes) -> bool:
@@ -67,26 +76,24 @@ def _is_too_much(text: bytes) -> bool:
 
 def _of_sane_size(mapping: dict[str, Any]) -> dict[str, Any]:
     if len(mapping) > _MOST_KEYS:
-        raise ValueError("has more keys than any project")
+        raise PastLimit(f"it has a mapping of over {_MOST_KEYS:,} keys, the limit")
     return mapping
 
 
-def _member(archive: zipfile.ZipFile, name: str, largest: int, path: Path) -> tuple[IO[bytes], int]:
+def _member(archive: zipfile.ZipFile, name: str, largest: int) -> tuple[IO[bytes], int]:
     entry = archive.getinfo(name)
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise zipfile.BadZipFile  # Python unpacks the other kinds whole, whatever size they claim
-    _require_room(path, f"its {name}", entry.file_size, largest)
+    _require_within(f"its {name}", entry.file_size, largest)
     return archive.open(entry), entry.file_size
 
 
-def _read(archive: zipfile.ZipFile, name: str, largest: int, path: Path) -> bytes:
-    member, size = _member(archive, name, largest, path)
+def _read(archive: zipfile.ZipFile, name: str, largest: int) -> bytes:
+    member, size = _member(archive, name, largest)
     with member:
         return member.read(size)
 
 
-def _require_room(path: Path, what: str, size: int, largest: int) -> None:
+def _require_within(what: str, size: int, largest: int) -> None:
     if size > largest:
-        raise UserError(f"{path.name} is refused: {what} would unpack to {bytes_text(size)}, over the limit.")
-    if 2 * size > (free := psutil.virtual_memory().available):
-        raise UserError(f"{path.name} needs {bytes_text(2 * size)} of memory to open, and {bytes_text(free)} is free.")
+        raise PastLimit(f"{what} would unpack to {bytes_text(size)}, over the limit")

@@ -3,28 +3,41 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+import psutil
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import SchemaValidator
 
 from explorer.data.dataset import DataChoice
 from explorer.data.sources import is_path
 from explorer.errors import UserError, explaining, first_complaint
+from explorer.files import replacing
+from explorer.network.weights import Array
 from explorer.project import archive, packing
 from explorer.project.project import Project
+from explorer.wording import bytes_text
 
 SUFFIX = ".nnx"
 VERSION = 2
 
 
+class Unopenable(UserError):
+    """A project was not saved because of what it holds, so another place would not help."""
+
+
 @cache
 def _adapter() -> TypeAdapter[Project]:
     return TypeAdapter(Project)
+
+
+@cache
+def _layouts() -> TypeAdapter[dict[str, packing.Layout]]:
+    return TypeAdapter(dict[str, packing.Layout])
 
 
 @cache
@@ -50,25 +63,30 @@ def require_writable(path: Path) -> None:
 
 
 def save(project: Project, path: Path, huffman: bool = True) -> None:
-    """Weights that are pruned or shared are stored packed."""
+    """Writes the project, with pruned or shared weights packed. The file is kept only if `load` accepts it."""
     arrays: dict[int, tuple[str, Any]] = {}
     portable = _with_sources(project, lambda folder: _relative(folder, path.resolve().parent))
-    description = {"version": VERSION, **_adapter().dump_python(portable, mode="json", context=arrays)}
-    weights = dict(arrays[id(array)] for held in project.weights.values() for array in held.values())
-    packed = {name: each for name, array in weights.items() if (each := packing.pack(array, huffman))}
-    with explaining(f"{path} could not be saved"):
-        archive.write(path, description, {name: each for name, each in arrays.values() if name not in packed}, packed)
+    try:
+        description = {"version": VERSION, **_adapter().dump_python(portable, mode="json", context=arrays)}
+        tensors = dict(arrays.values())
+        weights = dict(arrays[id(array)] for held in project.weights.values() for array in held.values())
+        packed = {name: each for name, array in weights.items() if (each := packing.pack(array, huffman))}
+        with explaining(f"{path} could not be saved"), replacing(path) as file:
+            archive.write(file, description, {name: tensors[name] for name in tensors if name not in packed}, packed)
+            _read(file, path, tensors)
+    except (archive.PastLimit, *_NOT_A_PROJECT) as error:
+        reason = first_complaint(error) if isinstance(error, ValidationError) else f"{error!s:.200}"
+        raise Unopenable(f"{path.name} is not saved, since it could not be opened again: {reason}.") from None
 
 
 def load(path: Path) -> Project:
     try:
-        with zipfile.ZipFile(path) as opened:
-            description = archive.read_description(opened, path)
-            _require_known_version(description.pop("version"), path)
-            tensors = archive.read_tensors(opened, path, description.pop("packed", {}))
-        project: Project = _validator().validate_python(description, context=tensors)
+        with path.open("rb") as file:
+            project = _read(file, path)
     except OSError as error:
         raise UserError(f"{path} could not be opened: {error.strerror or error}.") from None
+    except archive.PastLimit as error:
+        raise UserError(f"{path.name} is refused: {error}.") from None
     except ValidationError as error:
         raise UserError(f"{path.name} is damaged: {first_complaint(error)}.") from None
     except _NOT_A_PROJECT:
@@ -76,11 +94,31 @@ def load(path: Path) -> Project:
     return _with_sources(project, lambda folder: os.path.normpath(path.resolve().parent / folder))
 
 
+def _read(file: BinaryIO, path: Path, tensors: Mapping[str, Array] | None = None) -> Project:
+    """Saving gives the `tensors` that it wrote, which spares the time and memory of a second copy."""
+    size = file.seek(0, os.SEEK_END)
+    with zipfile.ZipFile(file) as opened:
+        description = archive.read_description(opened)
+        _require_known_version(description.pop("version"), path)
+        layouts = _layouts().validate_python(description.pop("packed", {}))
+        needed = 2 * archive.measure_tensors(opened, size, layouts)
+        if tensors is None:
+            _require_free_memory(needed, path)
+            tensors = archive.read_tensors(opened, size, layouts)
+    project: Project = _validator().validate_python(description, context=tensors)
+    return project
+
+
 _NOT_A_PROJECT = (
     *(zipfile.BadZipFile, zlib.error, EOFError),
     *(ValueError, KeyError, TypeError, AttributeError, RuntimeError),  # JSON of another shape, or too deep
     *(IndexError, OverflowError),  # packed weights that do not fit their layout
 )
+
+
+def _require_free_memory(needed: int, path: Path) -> None:
+    if needed > (free := psutil.virtual_memory().available):
+        raise UserError(f"{path.name} needs {bytes_text(needed)} of memory to open, and {bytes_text(free)} is free.")
 
 
 def _require_known_version(version: int, path: Path) -> None:

@@ -4,11 +4,10 @@ import json
 from collections.abc import Mapping
 from math import prod
 from operator import index
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
-from explorer.errors import UserError
 from explorer.network.weights import Array
 
 _TYPES = {
@@ -27,15 +26,13 @@ def write(target: IO[bytes], tensors: Mapping[str, Array]) -> None:
         offsets = [size, size := size + array.nbytes]
         header[name] = {"dtype": _NAMES[array.dtype], "shape": array.shape, "data_offsets": offsets}
     text = json.dumps(header, separators=(",", ":")).encode()
-    if len(text) > _LONGEST_HEADER:
-        raise UserError("The project holds too many tensors to be opened again, so it is not saved. Delete some runs.")
     target.write(len(text).to_bytes(8, "little") + text)
     for array in tensors.values():
         target.write(_bytes_of(array))
 
 
-def read(source: IO[bytes], size: int) -> dict[str, Array]:
-    """Raises ValueError unless the tensors fill exactly `size` bytes."""
+def read_header(source: IO[bytes], size: int) -> dict[str, tuple[tuple[int, ...], np.dtype[Any]]]:
+    """Each tensor's shape and type. Raises ValueError unless the tensors fill exactly `size` bytes."""
     length = int.from_bytes(source.read(8), "little")
     header = sorted(
         json.loads(source.read(min(length, _LONGEST_HEADER))).items(), key=lambda each: each[1]["data_offsets"]
@@ -44,7 +41,11 @@ def read(source: IO[bytes], size: int) -> dict[str, Array]:
     sizes = [prod(shape) * dtype.itemsize for shape, dtype in kinds.values()]
     if 8 + length + sum(sizes) != size or min(sizes, default=0) < 0:
         raise ValueError("does not fit its header")
-    tensors = {name: np.empty(*kind) for name, kind in kinds.items()}
+    return kinds
+
+
+def read(source: IO[bytes], size: int) -> dict[str, Array]:
+    tensors = {name: np.empty(*kind) for name, kind in read_header(source, size).items()}
     for content in map(_bytes_of, tensors.values()):
         for start in range(0, len(content), _PIECE):
             piece = content[start : start + _PIECE]

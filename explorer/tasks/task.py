@@ -11,6 +11,7 @@ from explorer.data.dataset import Dataset, Split
 from explorer.network.module import Network, score_keys
 from explorer.network.plan import Plan
 from explorer.network.weights import Array
+from explorer.tasks.memory import is_uploaded
 from explorer.tasks.practice import Practice
 from explorer.tasks.results import Evaluation, Preview
 
@@ -19,7 +20,6 @@ Check = Callable[[], None]
 
 _EVALUATION_BYTES = 64_000_000
 """Activations per evaluation batch. Larger batches fall out of the processor's cache and run slower."""
-_MOST_RESIDENT_BYTES = 2_000_000_000
 
 
 class Batch(NamedTuple):
@@ -88,7 +88,7 @@ class Task:
 
     def resident(self, split: Split) -> tuple[Tensor, Tensor]:
         """On the device if it is small enough. On the CPU, nothing is copied."""
-        place = self.device if split.inputs.nbytes < _MOST_RESIDENT_BYTES else torch.device("cpu")
+        place = self.device if is_uploaded(split) else torch.device("cpu")
         inputs, targets = (torch.from_numpy(np.require(each, requirements="W")).to(place) for each in split)
         return inputs, targets
 

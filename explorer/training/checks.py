@@ -12,6 +12,7 @@ from explorer.layers.activation import ReLU, Sigmoid, Softmax
 from explorer.layers.ends import Input
 from explorer.layers.normalisation import BatchNorm
 from explorer.network.plan import FLOAT_BYTES, Plan, Step
+from explorer.tasks.memory import uploaded_bytes
 from explorer.training.recipe import OPTIMIZERS, Recipe
 from explorer.wording import bytes_text, shape_text
 
@@ -82,12 +83,13 @@ def require_room_for_weights(plan: Plan) -> None:
         raise UserError(f"That would need about {bytes_text(needed)} of memory, and {bytes_text(free)} is free.")
 
 
-def require_memory(plan: Plan, recipe: Recipe, dataset: Dataset, free_bytes: int) -> None:
+def require_memory(plan: Plan, recipe: Recipe, dataset: Dataset, free_bytes: int, device: str = "cpu") -> None:
+    """Refuses a run that would not fit. `free_bytes` are those of the device, whose kind is `device`."""
     parameters = sum(step.parameters for step in plan.in_use)
     learning = sum(step.parameters for step in plan.in_use if not step.frozen)
     slots = OPTIMIZERS[recipe.optimizer].copies
-    # Weights: live, best and checkpoint. Gradients. The optimiser's state: live and checkpoint.
-    for_weights = FLOAT_BYTES * (3 * parameters + (1 + 2 * slots) * learning)
+    live = FLOAT_BYTES * (parameters + (1 + slots) * learning)  # weights, gradients and the optimiser's state
+    snapshots = FLOAT_BYTES * (2 * parameters + slots * learning)  # the best weights and the checkpoint, in RAM
     for_batch = min(recipe.batch_size, dataset.epoch_size(plan.input_shape)) * sum(
         step.activation_bytes for step in plan.in_use
     )
@@ -98,9 +100,19 @@ def require_memory(plan: Plan, recipe: Recipe, dataset: Dataset, free_bytes: int
             f"Remembering {recipe.memory:,} steps needs {bytes_text(remembered)}, and {bytes_text(free)} is free. "
             "Lower Memory, under More."
         )
-    if for_weights + for_batch > free_bytes:
-        remedy = "a smaller batch" if for_weights < free_bytes else "a smaller network"
+    # An Apple GPU shares the RAM, though its data is still a copy.
+    for_weights = live if device == "cuda" else live + snapshots
+    for_data = 0 if device == "cpu" else uploaded_bytes(dataset)
+    if (needed := for_weights + for_batch + for_data) > free_bytes:
+        remedy = "a smaller network" if for_weights >= free_bytes else "a smaller batch"
+        if for_weights < free_bytes <= for_weights + for_data:
+            remedy = f"less data or the CPU, since the data takes {bytes_text(for_data)}"
         raise UserError(
-            f"Training {parameters:,} parameters would need about {bytes_text(for_weights + for_batch)} of memory, "
-            f"and {bytes_text(free_bytes)} is free. Use {remedy}."
+            f"Training {parameters:,} parameters would need about {bytes_text(needed)} of "
+            f"{'memory' if device == 'cpu' else 'GPU memory'}, and {bytes_text(free_bytes)} is free. Use {remedy}."
+        )
+    if device == "cuda" and snapshots + remembered > free:
+        raise UserError(
+            f"Keeping the best weights and a checkpoint needs {bytes_text(snapshots + remembered)} of RAM, "
+            f"and {bytes_text(free)} is free. Use a smaller network."
         )

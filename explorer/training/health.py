@@ -1,7 +1,6 @@
 """What each layer looked like in one training step, and what that says about the run."""
 
 from collections.abc import Iterator, Mapping
-from math import hypot
 from typing import NamedTuple
 
 from explorer.network.plan import Plan, Step
@@ -85,8 +84,10 @@ def _overfitting(curves: Mapping[str, Array]) -> Iterator[Finding]:
 
 
 def gradient_of(step: Step, vitals: Mapping[str, Vitals]) -> float | None:
-    """For a block, over all the layers in it."""
+    """A layer's gradient norm. A block has that of its weakest layer, which any sum or mean would hide."""
     if not vitals:
         return None
-    sizes = [size for inner in step.walk() if inner.key in vitals and (size := vitals[inner.key].gradient) is not None]
-    return hypot(*sizes) if sizes else None
+    measured = [(inner, vitals[inner.key].gradient) for inner in step.walk() if inner.key in vitals]
+    norms = [(inner, norm) for inner, norm in measured if norm is not None]
+    # A normalisation's few weights count only where there are no others.
+    return min([norm for inner, norm in norms if inner.macs] or [norm for _, norm in norms], default=None)

@@ -50,7 +50,7 @@ class Following:
         if inspect:
             inspect()
         if self._clip:
-            torch.nn.utils.clip_grad_norm_(self._phase.parameters, self._clip, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self._phase.parameters, self._clip)
         self._update.step(rate)
         return metrics
 

@@ -17,11 +17,11 @@ analysis = Analysis(
     datas=[
         (str(ROOT / "assets"), "explorer/assets"),
         *(each for package in ("nn-explorer", "pillow-heif", *ATARI) for each in copy_metadata(package)),
-        *(each for package in ("gymnasium", *ATARI) for each in collect_data_files(package)),
+        *(each for package in ("chardet", "gymnasium", *ATARI) for each in collect_data_files(package)),
     ],
     binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd"]),
     # Gymnasium imports its environments by name.
-    hiddenimports=[*collect_submodules("explorer"), *collect_submodules("gymnasium.envs"), *ATARI],
+    hiddenimports=[*collect_submodules("explorer"), *collect_submodules("chardet"), *collect_submodules("gymnasium.envs"), *ATARI],
     excludes=["h5py", "jax", "keras", "matplotlib", "mypy", "pandas", "pytest", "scipy", "tensorboard", "tkinter", "triton"],
     # Exported scripts quote our source, and torch reads that of timm.
     module_collection_mode={"explorer": "py", "timm": "pyz+py"},

@@ -1,14 +1,19 @@
 import json
 import os
 import zipfile
+from dataclasses import replace
+from math import inf, nan
 
+import numpy as np
 import pytest
 
 from explorer.data import sources
 from explorer.errors import UserError
-from explorer.project import file
+from explorer.graph.grouping import group
+from explorer.project import archive, file, tensor_stream
 from explorer.project.fitting import with_data
-from tests.helpers import contents
+from explorer.training.health import Histogram, Vitals
+from tests.helpers import contents, node
 
 
 @pytest.fixture
@@ -73,3 +78,60 @@ def test_a_truncated_file_is_refused(saved, kept):
     saved.write_bytes(content[: int(len(content) * kept)])
     with pytest.raises(UserError, match="damaged"):
         file.load(saved)
+
+
+def nested(project, depth):
+    graph, inside = project.graph, node(project.graph, "relu1").id
+    for _ in range(depth):
+        graph = group(graph, [inside])
+        inside = graph.nodes[-1].id
+    return project.with_graph(graph)
+
+
+def with_run(project, **changes):
+    return project.with_run(replace(project.runs[0], **changes))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda project: nested(project, 25), "more than 24 deep"),
+        (lambda project: replace(project, pasted="," * archive.MOST_VALUES), "values, the limit"),
+        (lambda project: replace(project, pasted="\u96f2" * (archive.LARGEST_DESCRIPTION // 6)), "over the limit"),
+        (lambda project: replace(project, recipe=project.recipe.model_copy(update={"clip": inf})), "clip should"),
+        (lambda project: with_run(project, curves={"odd": np.zeros(2, complex)}), "complex"),
+    ],
+)
+def test_what_open_would_refuse_is_not_saved_and_the_good_file_stays(trained, saved, spoil, cause):
+    before = saved.read_bytes()
+    with pytest.raises(file.Unopenable, match=cause):
+        file.save(spoil(trained), saved)
+    assert [path.read_bytes() for path in saved.parent.iterdir()] == [before]
+
+
+def test_too_long_a_list_of_tensors_is_not_saved(trained, saved, monkeypatch):
+    monkeypatch.setattr(tensor_stream, "_LONGEST_HEADER", 100)
+    with pytest.raises(file.Unopenable):
+        file.save(trained, saved)
+
+
+def test_the_deepest_nesting_opens(trained, saved):
+    file.save(deep := nested(trained, 24), saved)
+    assert contents(file.load(saved)) == contents(deep)
+
+
+def test_a_run_whose_numbers_blew_up_opens(trained, saved):
+    run = trained.runs[0]
+    vitals = {"layer": Vitals(Histogram((1,), -inf, nan), gradient=inf)}
+    wild = with_run(trained, vitals=vitals, test=replace(run.test, metrics={"loss": nan, "perplexity": inf}))
+    file.save(wild, saved)
+    opened = file.load(saved).runs[0]
+    assert opened.test.metrics == pytest.approx({"loss": nan, "perplexity": inf}, nan_ok=True)
+    assert opened.vitals["layer"].gradient == inf
+
+
+def test_zeros_beside_packed_weights_are_not_taken_for_a_zip_bomb(trained, saved, monkeypatch):
+    monkeypatch.setattr(archive, "LARGEST_DESCRIPTION", 100_000)
+    signs = {key: {name: np.sign(each) for name, each in held.items()} for key, held in trained.weights.items()}
+    file.save(with_run(trained.with_weights(signs), curves={"flat": np.zeros((1_000_000, 2))}), saved)
+    assert len(file.load(saved).runs[0].curves["flat"]) == 1_000_000

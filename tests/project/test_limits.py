@@ -102,7 +102,7 @@ def test_hostile_files_under_a_memory_cap(tmp_path):
 
 def test_what_could_not_be_opened_again_is_not_saved(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "MOST_VALUES", 100)
-    with pytest.raises(UserError, match="Delete some runs"):
+    with pytest.raises(UserError, match="could not be opened again: it has over 100 values"):
         file.save(trained, tmp_path / "long.nnx")
     assert not list(tmp_path.iterdir())
 
