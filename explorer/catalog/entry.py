@@ -12,6 +12,7 @@ import safetensors.numpy
 from explorer.catalog.pretrained import PRETRAINED, Pretrained
 from explorer.data.dataset import DataChoice
 from explorer.data.preprocessing import Preprocessing
+from explorer.data.seen import Seen
 from explorer.exchange import state_dict
 from explorer.graph.edits import with_ids
 from explorer.graph.model import Graph
@@ -71,9 +72,10 @@ class Entry:
     def project(self) -> Project:
         if not self.bundled:
             return self.untrained
-        modules = state_dict.by_module(safetensors.numpy.load_file(self.weights_path))
-        weights = state_dict.match(self.untrained.plan, modules, (), in_order=False)
-        learnt = Learnt(weights, self.preprocessing, self.data, "Bundled with NN Explorer")
+        weights = state_dict.by_name(self.untrained.plan, safetensors.numpy.load_file(self.weights_path))
+        assert weights is not None
+        seen = Seen(sources=(self.data.source,) if self.data.source else ())
+        learnt = Learnt(weights, self.preprocessing, self.data, "Bundled with NN Explorer", seen=seen)
         # One that has its data learns afresh in a new run, so that it can be watched.
         return replace(self.untrained, learnt=learnt, pretrained=None if self.data.source else learnt)
 

@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from explorer.cli.console import note, print_json, print_table, watch
-from explorer.cli.options import AsJson, NetworkName, Pretrained, WeightsFile, given, with_weights
+from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
+from explorer.cli.outputs import require_free, require_project_name
+from explorer.cli.saving import rescue
 from explorer.engine.compressing import COLUMNS, Compress, Compressed, float_bytes
 from explorer.engine.jobs import Worker, prepare_for_training
 from explorer.engine.opening import open_network
 from explorer.errors import UserError
-from explorer.project import file
 from explorer.project.project import Project
 from explorer.training.shrinking import Limits
 
@@ -33,26 +34,34 @@ def compress(
     device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
     pretrained: Pretrained = False,
     weights: WeightsFile = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Prune, retrain, share weights and Huffman-code a trained network."""
     limits = Limits().changed(keep=keep, bits=bits, tolerance=tolerance, steps=steps)
-    if out.suffix.lower() != file.SUFFIX:
-        raise UserError(f"A compressed network is a {file.SUFFIX} file, such as {out.stem or 'small'}{file.SUFFIX}.")
-    file.require_writable(out)
-    document = open_network(network)
-    if document.path == out.resolve():
-        raise UserError(f"That would replace {out.name}, with its runs and full weights. Give --out another name.")
-    project = with_weights(document.project, pretrained, weights)
+    require_project_name(out)
+    require_free(out, force, [network, data, weights])
+    project = with_weights(open_network(network).project, pretrained, weights)
     project = replace(project, recipe=project.recipe.changed(**given(device=device)))
     with closing(Worker("training", prepare_for_training)) as worker:
-        compressed = watch(Compress(_located(project, data) if data else project, limits), worker).saved(out)
+        compressed = watch(Compress(_located(project, data) if data else project, limits), worker)
+    try:
+        compressed = compressed.saved(out)
+    except UserError as failure:
+        raise rescue(compressed.project, out, failure) from None
+    finally:
+        _report(compressed, as_json)
+    note(f"Saved {out}.")
+
+
+def _report(compressed: Compressed, as_json: bool) -> None:
     if as_json:
         print_json(_record(compressed))
     else:
-        print_table([COLUMNS, *(stage.cells(project.data.headline) for stage in compressed.stages)], left_aligned=1)
+        headline = compressed.project.data.headline
+        print_table([COLUMNS, *(stage.cells(headline) for stage in compressed.stages)], left_aligned=1)
         print(f"\n{compressed.summary}")
-    for text in (*compressed.notes, f"Saved {out}."):
+    for text in compressed.notes:
         note(text)
 
 

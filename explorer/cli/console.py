@@ -1,18 +1,31 @@
 """Results go to stdout and progress to stderr."""
 
+import io
 import json
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
+from contextlib import contextmanager, suppress
 
 from explorer.engine.jobs import Job, Worker
 
 _TERMINAL_SECONDS, _LOG_SECONDS = 0.2, 5
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
-def note(text: str) -> None:
+def use_utf8() -> None:
+    """Windows gives redirected output a code page that lacks most characters, and a windowed program has no output."""
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def note(text: str, end: str = "\n") -> None:
     if text:
-        print(text, file=sys.stderr)
+        with suppress(OSError):  # a terminal that has been closed must not keep a run from being saved
+            print(text, end=end, file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:
@@ -29,18 +42,28 @@ def print_table(rows: Sequence[Sequence[str]], left_aligned: int) -> None:
         print("  ".join(cells).rstrip())
 
 
-def watch[T](job: Job[T], worker: Worker) -> T:
-    """Runs the job and shows its progress. Ctrl-C stops it as the window's Stop button would."""
+@contextmanager
+def on_stop_signal(stop: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C, SIGTERM and SIGHUP call `stop`, and interrupt nothing. One that is ignored, as by nohup, stays so."""
+    heeded = [each for each in _STOP_SIGNALS if signal.getsignal(each) is not signal.SIG_IGN]
+    earlier = {each: signal.signal(each, lambda *_: stop()) for each in heeded}
+    try:
+        yield
+    finally:
+        for each, handler in earlier.items():
+            signal.signal(each, handler)
+
+
+def watch[T](job: Job[T], worker: Worker, meanwhile: Callable[[], None] = lambda: None) -> T:
+    """Runs the job and shows its progress. A signal stops it as the window's Stop button would."""
     live = sys.stderr.isatty()
     worker.submit(job)
-    try:
-        while not wait([job.future], _TERMINAL_SECONDS if live else _LOG_SECONDS).done:
+    with on_stop_signal(job.stop):
+        while not wait([job.future], _TERMINAL_SECONDS if live else _LOG_SECONDS).done and not job.future.cancelled():
             fraction, text = job.status
             line = f"{job.title}: {text}" if fraction is None else f"{job.title}: {fraction:.0%} · {text}"
-            print(f"\r{line}\x1b[K" if live else f"{line}\n", end="", file=sys.stderr, flush=True)
-    except KeyboardInterrupt:
-        job.stop()
-    finally:
-        if live:
-            print("\r\x1b[K", end="", file=sys.stderr)
+            note(f"\r{line}\x1b[K" if live else f"{line}\n", end="")
+            meanwhile()
+    if live:
+        note("\r\x1b[K", end="")
     return job.result()

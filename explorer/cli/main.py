@@ -3,12 +3,14 @@
 import gc
 import sys
 
+from explorer.cli.console import use_utf8
 from explorer.errors import Cancelled, UserError, explaining
 
 COMMANDS = ("list", "summary", "train", "teach", "predict", "generate", "compress", "export", "import")
 
 
 def main() -> None:
+    use_utf8()
     try:
         with explaining():
             _run(sys.argv[1:])

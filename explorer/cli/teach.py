@@ -8,27 +8,35 @@ from typing import Annotated
 import typer
 
 from explorer.cli.console import note, watch
-from explorer.cli.options import with_weights
+from explorer.cli.options import Force, with_weights
+from explorer.cli.outputs import require_free, require_project_name
+from explorer.cli.saving import rescue
 from explorer.engine.checkpoints import entry_with_weights
 from explorer.engine.jobs import Worker
 from explorer.engine.opening import open_network
 from explorer.engine.teaching import Features, FetchBase, ReadFolders, Teach
+from explorer.errors import UserError
 from explorer.project import file
 from explorer.wording import listing
 
 
 def teach(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="One sub-folder of photos per class.")],
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A folder or zip with a sub-folder for each class.")],
     out: Annotated[Path, typer.Option(help="The .nnx file to write.")],
     network: Annotated[str | None, typer.Option(help="A trained network to build on, instead of MobileNet v2.")] = None,
+    force: Force = False,
 ) -> None:
     """Teach a pretrained network your own classes."""
-    file.require_writable(out)
+    require_project_name(out)
+    require_free(out, force, [folder, network])
     with closing(Worker("teaching")) as worker:
-        recordings, skipped = watch(ReadFolders(folder), worker)
-        for reason in skipped:
-            note(f"Skipped {reason}")
+        imported = watch(ReadFolders(folder), worker)
+        recordings = imported.recordings
         recordings.choice()  # refuses before anything is downloaded
+        sizes = [f"{name} ({len(recordings.samples(name)):,})" for name in recordings.names]
+        note(" ".join([f"Classes: {listing(sizes, most=20)}.", *imported.notes]))
+        for reason in imported.skipped:
+            note(f"Skipped: {reason}")
         if network:
             base = open_network(network).project
             base = with_weights(base, not base.learnt and bool(entry_with_weights(base)), None)
@@ -36,7 +44,11 @@ def teach(
             base, remark = watch(FetchBase(), worker)
             note(remark)
         project = replace(base, recordings=recordings)
-        head = watch(Teach(project, Features()), worker)
-    file.save(head.into(project), out)
+        head = watch(Teach(project, Features(), imported.test), worker)
+    note(head.caveat)
     print(f"{head.summary}: {listing(head.data.labels, most=20)}.")
+    try:
+        file.save(head.into(project), out)
+    except UserError as failure:
+        raise rescue(head.into(project), out, failure) from None
     note(f"Saved {out}.")

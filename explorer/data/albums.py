@@ -1,7 +1,6 @@
-"""Which pictures a folder or zip holds, and the class and split that their places give them."""
+"""The files of a folder or zip of pictures."""
 
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,15 +8,10 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from explorer.data.folders import files_in, is_litter, natural_order
+from explorer.data.pictures import white_of
 from explorer.errors import UserError
 
-TRAIN, VALIDATION, TEST = range(3)
 MOST_PHOTOS, _LARGEST_FILE = 1_000_000, 500_000_000
-_SPLITS = {
-    **dict.fromkeys(("train", "training"), TRAIN),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
-    **dict.fromkeys(("test", "testing"), TEST),
-}
 
 
 class Photo(NamedTuple):
@@ -28,26 +22,28 @@ class Photo(NamedTuple):
     """Changes when the file does."""
     open: Callable[[], IO[bytes]]
     label: str = ""
-    """Empty if it lies in no class's folder."""
     split: int | None = None
+    """The one that its folder names, if any."""
 
     @property
     def name(self) -> str:
         return "/".join(self.place)
 
-    def fingerprint(self) -> int:
-        """The same for copies of one file."""
-        try:
-            with self.open() as file:
-                return zlib.crc32(file.read(1 << 16), self.size & 0xFFFFFFFF) << 31 | self.size & 0x7FFFFFFF
-        except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error):
-            return self.size
+    @property
+    def suffix(self) -> str:
+        _, dot, ending = self.place[-1].rpartition(".")
+        return dot + ending.lower() if dot else ""
+
+    @property
+    def stem(self) -> str:
+        return self.place[-1].rpartition(".")[0] or self.place[-1]
 
 
 @contextmanager
 def album(path: Path) -> Iterator[list[Photo]]:
+    """Every file in it, in the order of their names."""
     if path.is_dir():
-        yield _sorted_into_classes(path.name, [_in_folder(path, each) for each in files_in(path)])
+        yield _within_limit(path, [_in_folder(path, each) for each in files_in(path)])
         return
     try:
         archive = zipfile.ZipFile(path)
@@ -64,33 +60,21 @@ def album(path: Path) -> Iterator[list[Photo]]:
             )
             for each in members
         )
-        visible = [each for each in photos if not any(map(is_litter, each.place))]
-        yield _sorted_into_classes(path.name, sorted(visible, key=lambda each: list(map(natural_order, each.place))))
+        visible = _within_limit(path, [each for each in photos if not any(map(is_litter, each.place))])
+        yield sorted(visible, key=lambda each: [(natural_order(name), name) for name in each.place])
+
+
+def white_in(photos: list[Photo]) -> float | None:
+    """One scale for those of more than 8 bits, judged by some from all over."""
+    return white_of(each.open for each in photos[:: len(photos) // 200 + 1])
 
 
 def _in_folder(folder: Path, path: Path) -> Photo:
-    facts = path.stat()
+    facts = path.stat(follow_symlinks=path.exists())
     return Photo(path.parts[len(folder.parts) :], facts.st_size, facts.st_mtime_ns, lambda: path.open("rb"))
 
 
-def _sorted_into_classes(name: str, photos: list[Photo]) -> list[Photo]:
+def _within_limit(path: Path, photos: list[Photo]) -> list[Photo]:
     if len(photos) > MOST_PHOTOS:
-        raise UserError(f"{name} has {len(photos):,} files; the limit is {MOST_PHOTOS:,}.")
-    depth = 0  # of the folders that only wrap everything, as in most zips
-    while len(tops := {each.place[depth] for each in photos if len(each.place) > depth + 1}) == 1:
-        depth += 1
-    is_split = TRAIN in {_split_named(top) for top in tops} and any(len(each.place) > depth + 2 for each in photos)
-
-    def placed(photo: Photo) -> Photo:
-        folders = photo.place[depth:-1]
-        if not is_split:
-            return photo._replace(label=folders[0] if folders else "")
-        split = _split_named(folders[0]) if len(folders) > 1 else None
-        return photo if split is None else photo._replace(label=folders[1], split=split)
-
-    return list(map(placed, photos))
-
-
-def _split_named(folder: str) -> int | None:
-    words = folder.lower().replace("-", " ").replace("_", " ").split()
-    return next((_SPLITS[word] for word in words if word in _SPLITS), None)
+        raise UserError(f"{path.name} has {len(photos):,} files; the limit is {MOST_PHOTOS:,}.")
+    return photos

@@ -1,11 +1,12 @@
 """Samples and their right answers, split three ways."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, FiniteFloat
 
 from explorer.data.columns import Column
 from explorer.data.games.maze import MAZE, START, Maze
@@ -64,6 +65,8 @@ class DataChoice:
     columns: tuple[Column, ...] = ()
     targets: tuple[Column, ...] = ()
     """Of a table, what is read and what is predicted."""
+    white: Annotated[FiniteFloat, Field(ge=0)] | None = None
+    """In pictures of more than 8 bits, the value that is white. See `pictures.read_picture`."""
 
     def answers(self, target: int) -> tuple[str, ...]:
         """What an output with this target chooses among. Nothing, if it gives a number."""
@@ -99,9 +102,11 @@ class Split(NamedTuple):
 
 
 class SplitKeys(NamedTuple):
-    train: Keys
-    validation: Keys
-    test: Keys
+    """What identifies each sample: its key or, for a picture, its signature."""
+
+    train: NDArray[Any]
+    validation: NDArray[Any]
+    test: NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +127,25 @@ class Dataset:
     maze: Maze = field(default_factory=Maze)
     keys: SplitKeys | None = None
     """By which weights remember the samples that they were trained on."""
+    can_validate: bool = True
+    """False if every validation sample has been trained on. They then serve as examples, and give no score."""
+
+    @property
+    def held_out_size(self) -> int:
+        return (self.validation.size if self.can_validate else 0) + (self.test.size if self.test else 0)
+
+    def without(self, validation: NDArray[np.bool_], test: NDArray[np.bool_]) -> "Dataset":
+        """Without the held-out samples that are marked."""
+        kept, keys = self, self.keys
+        if validation.all():
+            kept = replace(kept, can_validate=False)
+        elif validation.any():
+            kept = replace(kept, validation=self.validation.part(np.flatnonzero(~validation)))
+            keys = keys and keys._replace(validation=keys.validation[~validation])
+        if self.test and test.any():
+            kept = replace(kept, test=None if test.all() else self.test.part(np.flatnonzero(~test)))
+            keys = keys and keys._replace(test=keys.test[~test])
+        return replace(kept, keys=keys)
 
     def epoch_size(self, input_shape: tuple[int, ...]) -> int:
         """A text is read in windows of the input's length. A game has no end, so its epoch is only a unit."""
@@ -144,8 +168,7 @@ def require_samples(count: int) -> None:
 
 
 def hold_out(split: Split) -> tuple[Split, Split]:
-    """Training and validation parts. They never depend on a run's seed, so runs can be compared."""
-    require_samples(split.size)
+    """Training and validation parts of a dataset that never changes."""
     order = np.random.default_rng(0).permutation(split.size)
-    held = min(MOST_HELD_OUT, max(1, round(split.size / 10)))
+    held = min(MOST_HELD_OUT, round(split.size / 10))
     return split.part(order[held:]), split.part(order[:held])

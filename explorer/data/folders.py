@@ -21,13 +21,18 @@ def listed(folder: Path) -> list[Path]:
         visible = [path for path in folder.iterdir() if not is_litter(path.name)]
     except OSError as error:
         raise UserError(f"{folder} cannot be read: {error.strerror or error}.") from None
-    return sorted(visible, key=lambda path: natural_order(path.name))
+    return sorted(visible, key=lambda path: (natural_order(path.name), path.name))
 
 
-def files_in(folder: Path) -> list[Path]:
-    """At any depth. A link to a folder is not followed, since it may lead in a circle."""
-    inside = (
-        [path] if path.is_file() else [] if path.is_symlink() or not path.is_dir() else files_in(path)
-        for path in listed(folder)
-    )
-    return [path for paths in inside for path in paths]
+def files_in(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """At any depth, and with broken links, so that those can be named. Links are followed, but not in a circle."""
+    place = folder.resolve()
+    if any(each.is_relative_to(place) for each in above):
+        return []
+    files = []
+    for path in listed(folder):
+        if path.is_dir():
+            files += files_in(path, (*above, place))
+        elif path.is_file() or not path.exists():
+            files.append(path)
+    return files

@@ -4,13 +4,16 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterable
+from dataclasses import replace
 from math import prod
 from pathlib import Path
 
 import numpy as np
 
-from explorer.data.dataset import DataChoice, Dataset, Pixels, Split, hold_out
+from explorer.data.dataset import DataChoice, Dataset, Pixels, Split
 from explorer.data.framing import framing_of
+from explorer.data.signatures import copies_note
+from explorer.data.splitting import divide, key_of
 from explorer.errors import UserError
 from explorer.wording import bytes_text, listing, shape_text
 
@@ -38,7 +41,13 @@ def read_dataset(folder: Path) -> Dataset:
 
     classes = with_parity(numbers.tolist())
     choice = DataChoice(str(folder), tuple(classes), train.inputs.shape[1:], tuple(classes.values()))
-    return Dataset(choice, *hold_out(renumbered(train)), test and renumbered(test), framing_of(train.inputs))
+    train, test = renumbered(train), test and renumbered(test)
+    keys = np.fromiter((key_of(each.tobytes()) for each in train.inputs), np.uint64)
+    training, validation, _ = divide(keys, train.targets, with_test=False)
+    dataset = Dataset(choice, train.part(training), train.part(validation), test, framing_of(train.inputs))
+    tested = np.fromiter((key_of(each.tobytes()) for each in (test.inputs if test else ())), np.uint64)
+    copies = np.isin(tested, keys[training])
+    return replace(dataset.without(np.zeros(len(validation), bool), copies), notes=copies_note(copies.sum()))
 
 
 def read_folder(folder: Path) -> tuple[Split, Split | None]:

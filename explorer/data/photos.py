@@ -3,25 +3,32 @@
 import json
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import sha256
+from io import BytesIO
 from math import prod
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from explorer import paths
-from explorer.data.albums import TEST, TRAIN, VALIDATION, Photo, album
-from explorer.data.columns import categories_of, category_numbers
-from explorer.data.dataset import DataChoice, Dataset, Split
+from explorer.data.albums import Photo, album, white_in
+from explorer.data.dataset import DataChoice, Dataset, Keys, Split, SplitKeys, require_samples
 from explorer.data.download import Progress
 from explorer.data.framing import frame, framing_of
+from explorer.data.layouts import classes_of, layout_of
 from explorer.data.pictures import read_picture
-from explorer.data.splitting import divide
+from explorer.data.signatures import SIDE, Signatures, copies_note, has_copy, signatures_of
+from explorer.data.splitting import TEST, TRAIN, VALIDATION, key_of
+from explorer.data.takes import LEFT_OUT, split_pictures
 from explorer.errors import UserError, explaining
 from explorer.files import replacing
 from explorer.wording import bytes_text, listing, plural
@@ -31,79 +38,124 @@ USUAL_SIDE, LARGEST_SIDE = 64, 320
 _LARGEST_KEPT_AS_IT_IS = 96
 _MOST_CACHED_BYTES = 20_000_000_000
 _AT_ONCE = 32
+_CACHE_VERSION = 2
 
 
 class _Contents(NamedTuple):
+    """Of a cache file, which holds the pictures split by split, and then their signatures."""
+
     shape: tuple[int, int, int]
     are_photos: bool
-    labels: list[str]
-    """Of each picture in the file, those for training first."""
+    white: float | None
+    classes: list[str]
+    targets: list[int]
     sizes: list[int]
+    notes: list[str]
     skipped: list[str]
+
+
+class _Decoded(NamedTuple):
+    pixels: bytes
+    signature: Signatures
+    key: int
 
 
 def cache() -> Path:
     return paths.downloads() / "photos"
 
 
-def photo_dataset(source: str, path: Path, side: int, progress: Progress) -> Dataset:
-    with album(path) as photos:
-        state = repr([side, *(each[:3] for each in photos)]).encode()
+def photo_dataset(source: str, path: Path, side: int, white: float | None, progress: Progress) -> Dataset:
+    """`white` is measured unless it is given."""
+    with album(path) as files:
+        state = repr([_CACHE_VERSION, side, white, *(each[:3] for each in files)]).encode()
         pixels = cache() / f"{sha256(state).hexdigest()[:24]}.pixels"
         with explaining(f"The decoded pictures cannot be kept in {pixels.parent}"):
-            contents = _cached(pixels) or _decode(path.name, photos, side, pixels, progress)
-    classes = categories_of(contents.labels[: contents.sizes[TRAIN]])
-    targets = category_numbers(contents.labels, classes)
-    if len(classes) < 2 or not contents.sizes[VALIDATION]:
-        raise UserError(
-            f"{path.name} has too few pictures that can be read. {listing(contents.skipped, most=2)}".strip()
-        )
-    if strangers := sorted({contents.labels[at] for at in np.flatnonzero(targets < 0)}):
-        raise UserError(f"In {path.name}, there is nothing to train on for {listing(strangers)}.")
-    everything = Split(np.memmap(pixels, np.uint8, "r+", shape=(len(targets), *contents.shape)), targets)
-    ends = np.cumsum([0, *contents.sizes])
-    train, validation, test = (everything.part(slice(ends[part], ends[part + 1])) for part in (TRAIN, VALIDATION, TEST))
-    choice = DataChoice(source, classes, (3, USUAL_SIDE, USUAL_SIDE) if contents.are_photos else tuple(contents.shape))
-    framing = "photo" if contents.are_photos else framing_of(train.inputs)
-    return Dataset(choice, train, validation, test if test.size else None, framing, skipped=tuple(contents.skipped))
+            contents = _cached(pixels) or _decode(path.name, files, side, white, pixels, progress)
+    count, ends = len(contents.targets), np.cumsum(contents.sizes[:-1])
+    inputs = np.memmap(pixels, np.uint8, "r+", shape=(count, *contents.shape))
+    signatures = np.fromfile(pixels, np.float16, offset=inputs.nbytes).reshape(count, -1)
+    train, validation, test = map(Split, np.split(inputs, ends), np.split(np.array(contents.targets, np.int64), ends))
+    shape = (3, USUAL_SIDE, USUAL_SIDE) if contents.are_photos else tuple(contents.shape)
+    dataset = Dataset(
+        DataChoice(source, tuple(contents.classes), shape, white=contents.white),
+        train,
+        validation,
+        test if test.size else None,
+        "photo" if contents.are_photos else framing_of(train.inputs),
+        tuple(contents.notes),
+        tuple(contents.skipped),
+        keys=SplitKeys(*np.split(signatures, ends)),
+    )
+    return dataset if validation.size else _without_validation(dataset)
+
+
+def _without_validation(dataset: Dataset) -> Dataset:
+    """The views still need some examples to show."""
+    assert dataset.keys
+    keys = dataset.keys._replace(validation=dataset.keys.train[:_AT_ONCE])
+    return replace(dataset, validation=dataset.train.part(slice(_AT_ONCE)), keys=keys, can_validate=False)
 
 
 def _cached(pixels: Path) -> _Contents | None:
     with suppress(OSError, ValueError, TypeError):
         contents = _Contents(*json.loads(pixels.with_suffix(".json").read_bytes()))
-        if pixels.stat().st_size == len(contents.labels) * prod(contents.shape):
+        if pixels.stat().st_size == len(contents.targets) * (prod(contents.shape) + 2 * SIDE * SIDE):
             os.utime(pixels)
             return contents
     return None
 
 
-def _decode(name: str, photos: list[Photo], side: int, pixels: Path, progress: Progress) -> _Contents:
-    skipped = [f"{each.name} is in no class's folder." for each in photos if not each.label]
-    photos = [each for each in photos if each.label]
-    if len({each.label.casefold() for each in photos}) < 2:
-        raise UserError(f"{name} needs a sub-folder of pictures for each class, and at least two classes.")
-    small = _common_shape(photos)
+def _decode(
+    name: str, files: list[Photo], side: int, white: float | None, pixels: Path, progress: Progress
+) -> _Contents:
+    photos, notes, skipped = layout_of(name, files)
+    white = white_in(photos) if white is None else white
+    small = _common_shape(photos, white)
     shape = small or (3, side, side)
-    _make_room(pixels.parent, len(photos) * prod(shape))
+    _make_room(pixels.parent, 2 * len(photos) * prod(shape))
 
-    def decoded(photo: Photo) -> bytes | UserError:
+    def decoded(photo: Photo) -> _Decoded | UserError:
+        content = BytesIO()
+
+        def remembered() -> BytesIO:
+            with photo.open() as file:
+                content.write(file.read())
+            return BytesIO(content.getvalue())
+
         try:
-            picture = read_picture(photo.open, photo.name, enough=2 * max(shape))
+            picture = read_picture(remembered, photo.name, 2 * max(shape), white)
         except UserError as error:
             return error
         framed = frame(picture, "photo", (shape[2], shape[1]), crop=1, bicubic=False)
-        return b"".join(band.tobytes() for band in (framed.convert("L") if shape[0] == 1 else framed).split())
+        values = np.atleast_3d(np.asarray(framed.convert("L") if shape[0] == 1 else framed)).transpose(2, 0, 1)
+        return _Decoded(values.tobytes(), signatures_of(values[None]), key_of(content.getvalue()))
 
-    contents = _Contents(shape, not small, [], [0, 0, 0], skipped)
-    with ThreadPoolExecutor(os.cpu_count(), "decoding") as pool, replacing(pixels) as file:
-        ordered = _by_split(photos, list(_each(pool, Photo.fingerprint, photos, progress, "comparing")))
-        for photo, result in zip(ordered, _each(pool, decoded, ordered, progress, "reading"), strict=True):
+    read, rows, keys = [], [], []
+    # A picture's split depends on how it looks, so they are put in order only once all are decoded.
+    with ThreadPoolExecutor(os.cpu_count(), "decoding") as pool, TemporaryFile(dir=pixels.parent) as unsorted:
+        for photo, result in zip(photos, _each(pool, decoded, photos, progress, "reading"), strict=True):
             if isinstance(result, UserError):
                 skipped.append(str(result))
-            else:
-                file.write(result)
-                contents.labels.append(photo.label)
-                contents.sizes[photo.split or TRAIN] += 1
+                continue
+            unsorted.write(result.pixels)
+            read.append(photo)
+            rows.append(result.signature)
+            keys.append(result.key)
+        classes = classes_of(each for each in read if each.split in (None, TRAIN))
+        if len(classes) < 2:
+            raise UserError(f"{name} has too few pictures that can be read. {listing(skipped, most=2)}".strip())
+        progress(None, "comparing the pictures")
+        signatures, numbers = np.concatenate(rows), {label: number for number, label in enumerate(classes)}
+        targets = np.array([numbers.get(each.label, -1) for each in read])
+        splits = _splits(read, targets, signatures, np.array(keys, np.uint64), notes)
+        order = np.lexsort((np.array(keys, np.uint64), splits))[np.sum(splits == LEFT_OUT) :]
+        with replacing(pixels) as file:
+            for row in order.tolist():
+                unsorted.seek(row * prod(shape))
+                file.write(unsorted.read(prod(shape)))
+            file.write(signatures[order].tobytes())
+    sizes = np.bincount(splits[order], minlength=3).tolist()
+    contents = _Contents(shape, not small, white, list(classes), targets[order].tolist(), sizes, notes, skipped)
     with replacing(pixels.with_suffix(".json")) as file:
         file.write(json.dumps(contents).encode())
     return contents
@@ -118,30 +170,39 @@ def _each[T](
         yield from pool.map(work, photos[start : start + _AT_ONCE])
 
 
-def _common_shape(photos: list[Photo]) -> tuple[int, int, int] | None:
+def _common_shape(photos: list[Photo], white: float | None) -> tuple[int, int, int] | None:
     some: list[Image.Image] = []
     for photo in photos[:: len(photos) // 24 + 1]:
         with suppress(UserError):
-            some.append(read_picture(photo.open, photo.name))
+            some.append(read_picture(photo.open, photo.name, white=white))
             if some[-1].size != some[0].size or max(some[0].size) > _LARGEST_KEPT_AS_IT_IS:
                 return None
     is_grey = all(not np.ptp(np.asarray(each), axis=2).any() for each in some)
     return (1 if is_grey else 3, some[0].height, some[0].width) if some else None
 
 
-def _by_split(photos: list[Photo], fingerprints: list[int]) -> list[Photo]:
+def _splits(
+    photos: list[Photo], targets: NDArray[np.int64], signatures: Signatures, keys: Keys, notes: list[str]
+) -> NDArray[np.intp]:
     """Folders named train, val and test are honoured. What they leave open is cut from the training pictures."""
-    given = {each.split for each in photos}
-    free = [at for at, each in enumerate(photos) if not each.split]
-    labels = [photos[at].label for at in free]
-    parts = divide(np.array(fingerprints, np.uint64)[free], category_numbers(labels, categories_of(labels)))
-    cut = {VALIDATION: VALIDATION not in given, TEST: given == {None}}
-    placed = [
-        photos[free[at]]._replace(split=split if cut.get(split) else TRAIN)
-        for split, rows in enumerate(parts)
-        for at in rows.tolist()
-    ]
-    return sorted([*placed, *(each for each in photos if each.split)], key=lambda each: each.split or TRAIN)
+    require_samples(len(np.unique(keys)))
+    splits = np.array([each.split or TRAIN for each in photos])
+    free, has_test = np.flatnonzero(splits == TRAIN), TEST in splits
+    if VALIDATION not in splits:
+        folders = defaultdict(list)
+        for at, row in enumerate(free.tolist()):
+            folders[photos[row].label, photos[row].place[:-1]].append(at)
+        sizes = np.array([photos[row].size for row in free.tolist()])
+        by_folder = [np.array(each) for each in folders.values()]
+        splits[free] = split_pictures(signatures[free], keys[free], sizes, targets[free], by_folder, not has_test)
+    if gaps := np.sum(splits == LEFT_OUT):
+        notes.append(f"Video frames are split by time, without the {plural(gaps, 'frame')} before the borders.")
+    splits[targets < 0] = LEFT_OUT
+    held_out = np.flatnonzero(splits > TRAIN)
+    copies = held_out[has_copy(signatures[held_out], signatures[splits == TRAIN])]
+    splits[copies] = LEFT_OUT
+    notes += copies_note(len(copies))
+    return splits
 
 
 def _make_room(folder: Path, needed: int) -> None:

@@ -5,21 +5,27 @@ from __future__ import annotations
 import io
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
+from pydantic import Field, FiniteFloat
 
-from explorer.data.dataset import RECORDED, DataChoice, Dataset, Split
+from explorer.data.albums import album, white_in
+from explorer.data.dataset import RECORDED, DataChoice, Dataset, Split, SplitKeys
 from explorer.data.download import Progress
-from explorer.data.folders import files_in, listed
-from explorer.data.pictures import open_picture
+from explorer.data.layouts import classes_of, layout_of
+from explorer.data.pictures import read_picture
+from explorer.data.signatures import Signatures, copies_note, has_copy, no_signatures, signatures_of
+from explorer.data.splitting import TEST, TRAIN
 from explorer.errors import UserError, explaining
 from explorer.graph.edits import free_name
 from explorer.network.weights import Array
-from explorer.wording import listing
+from explorer.wording import listing, plural
 
 SIDE = 256
 MOST_SAMPLES = 10_000
@@ -42,6 +48,11 @@ def decode(sample: Array) -> Image.Image:
         return image.convert("RGB")
 
 
+def signatures(samples: Iterable[Array]) -> Signatures:
+    pictures = (np.asarray(decode(each)).transpose(2, 0, 1)[None] for each in samples)
+    return np.concatenate([no_signatures(), *map(signatures_of, pictures)])
+
+
 def views(sample: Array) -> tuple[Image.Image, Image.Image]:
     """The sample as it is, and turned, zoomed and relit in a way that its own bytes decide."""
     picture, chance = decode(sample), np.random.default_rng(zlib.crc32(sample.tobytes()))
@@ -57,6 +68,8 @@ class Recordings:
     """By class. Every edit returns new recordings."""
 
     classes: tuple[tuple[str, tuple[Take, ...]], ...] = ()
+    white: Annotated[FiniteFloat, Field(ge=0)] | None = None
+    """The scale of any imported pictures of more than 8 bits."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -75,14 +88,16 @@ class Recordings:
             raise UserError(f"A project holds at most {MOST_SAMPLES:,} samples. Delete some first.")
         classes = dict(self.classes)
         name = name if name in classes else self._free(name)
-        return Recordings(tuple((classes | {name: (*classes.get(name, ()), *filter(None, [tuple(take)]))}).items()))
+        return replace(
+            self, classes=tuple((classes | {name: (*classes.get(name, ()), *filter(None, [tuple(take)]))}).items())
+        )
 
     def renamed(self, old: str, new: str) -> Recordings:
         new = self.without_class(old)._free(new)
-        return Recordings(tuple((new if name == old else name, takes) for name, takes in self.classes))
+        return replace(self, classes=tuple((new if name == old else name, takes) for name, takes in self.classes))
 
     def without_class(self, gone: str) -> Recordings:
-        return Recordings(tuple(each for each in self.classes if each[0] != gone))
+        return replace(self, classes=tuple(each for each in self.classes if each[0] != gone))
 
     def without_samples(self, gone: Iterable[Array]) -> Recordings:
         ids = set(map(id, gone))
@@ -90,27 +105,29 @@ class Recordings:
         def kept(takes: tuple[Take, ...]) -> tuple[Take, ...]:
             return tuple(filter(None, (tuple(each for each in take if id(each) not in ids) for take in takes)))
 
-        return Recordings(tuple((name, kept(takes)) for name, takes in self.classes))
+        return replace(self, classes=tuple((name, kept(takes)) for name, takes in self.classes))
 
     def merged(self, other: Recordings) -> Recordings:
-        known = {name.lower(): name for name in self.names}
+        """A class joins one of ours that differs only in letter case, unless either side tells such classes apart."""
+        spellings = Counter(name.lower() for each in (self, other) for name in each.names)
+        known = {name.lower(): name for name in self.names if spellings[name.lower()] == 2 and name not in other.names}
         for name, takes in other.classes:
             for take in takes:
-                self = self.with_take(known.get(name.lower(), name), take)
-        return self
+                self = self.with_take(name if name in self.names else known.get(name.lower(), name), take)
+        return replace(self, white=self.white or other.white)
 
     def choice(self) -> DataChoice:
         if len(self.classes) < 2:
             raise UserError("Teaching needs at least two classes.")
         if empty := [name for name, takes in self.classes if not takes]:
             raise UserError(f"Record {listing(empty)} too.")
-        return DataChoice(RECORDED, self.names, (3, 128, 128))
+        return DataChoice(RECORDED, self.names, (3, 128, 128), white=self.white)
 
     def _free(self, name: str) -> str:
         name = " ".join(name.split())
         if not 0 < len(name) <= _LONGEST_NAME:
             raise UserError(f"A class needs a name of 1 to {_LONGEST_NAME} characters.")
-        if name.lower() in (each.lower() for each in self.names):
+        if name in self.names:
             raise UserError(f"There is already a class called {name}.")
         return name
 
@@ -145,30 +162,52 @@ def as_dataset(recordings: Recordings, side: int, progress: Progress) -> Dataset
             )
         return Split(images, np.array([target for _, target in part], np.int64))
 
-    return Dataset(choice, decoded(parts[0]), decoded(parts[1]), test=None)
+    keys = SplitKeys(*(signatures([sample for sample, _ in part]) for part in (*parts, [])))
+    dataset = Dataset(choice, decoded(parts[0]), decoded(parts[1]), test=None, keys=keys)
+    copies = has_copy(keys.validation, keys.train)
+    return replace(dataset.without(copies, copies[:0]), notes=copies_note(copies.sum()))
 
 
-def read_folders(folder: Path, progress: Progress) -> tuple[Recordings, list[str]]:
-    """A sub-folder per class. Also gives the reasons for which any files were skipped."""
-    if not folder.is_dir():
+class Imported(NamedTuple):
+    recordings: Recordings
+    test: list[tuple[Array, str]]
+    """The pictures of a test folder and their classes, which are not for teaching."""
+    notes: list[str]
+    skipped: list[str]
+
+
+def read_folders(folder: Path, progress: Progress, known: Recordings | None = None) -> Imported:
+    """A folder or zip in any layout that training reads. Beside `known` recordings, one class is enough."""
+    if not folder.exists():
         raise UserError(f"There is no folder {folder}.")
-    classes = {each.name: files_in(each) for each in listed(folder) if each.is_dir()}
-    total, done = sum(map(len, classes.values())), 0
-    if total > MOST_SAMPLES:
-        raise UserError(f"{folder.name} has {total:,} pictures, and a project holds at most {MOST_SAMPLES:,}.")
-    recordings, skipped = Recordings(), []
-    for name, paths in classes.items():
-        take = []
-        for path in paths:
-            progress((done := done + 1) / total, f"reading {name}")
+    with album(folder) as files:
+        photos, notes, skipped = layout_of(folder.name, files, fewest_classes=1 if known else 2)
+        if (total := sum(each.split != TEST for each in photos)) > MOST_SAMPLES:
+            raise UserError(f"{folder.name} has {total:,} pictures, and a project holds at most {MOST_SAMPLES:,}.")
+        white = (known and known.white) or white_in(photos)
+        takes: dict[str, list[Array]] = {name: [] for name in classes_of(photos)}
+        test = []
+        # A validation folder comes last, since the end of each class is what gets held out.
+        for done, photo in enumerate(sorted(photos, key=lambda each: each.split or TRAIN)):
+            progress(done / len(photos), f"reading {photo.label}")
             try:
-                take.append(encode(open_picture(path)))
+                sample = encode(read_picture(photo.open, photo.name, white=white))
             except UserError as error:
-                skipped.append(f"{name}/{error}")
-        recordings = recordings.merged(Recordings().with_take(name[:_LONGEST_NAME], take))
-    if not recordings.classes:
-        raise UserError(f"{folder.name} has no sub-folders with pictures. Make one for each class.")
-    return recordings, skipped
+                skipped.append(str(error))
+                continue
+            if photo.split == TEST:
+                test.append((sample, _tidied(photo.label)))
+            else:
+                takes[photo.label].append(sample)
+    recordings = Recordings(white=white)
+    for name, take in takes.items():
+        recordings = recordings.with_take(_tidied(name), take) if take else recordings
+    notes += [f"Kept the {plural(len(test), 'test picture')} out of teaching."] if test else []
+    return Imported(recordings, test, notes, skipped)
+
+
+def _tidied(name: str) -> str:
+    return " ".join(name[:_LONGEST_NAME].split())
 
 
 def write_folders(recordings: Recordings, folder: Path) -> None:

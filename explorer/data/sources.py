@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +21,6 @@ from explorer.data.texts import pairs_of
 from explorer.errors import UserError
 from explorer.files import stamp_of
 from explorer.layers.analysis import Shape
-from explorer.wording import listing
 
 # Each class, and the group that it belongs to
 _DIGITS = idx.with_parity(range(10))
@@ -195,9 +195,9 @@ def load(source: str, reading: Reading | None = None, progress: Progress = lambd
 
         return _game(source_of(source.removeprefix(PREFIX)))
     if not path.exists():
-        raise UserError(
-            f"There is no file or folder {source}. The named datasets are {listing(list(SOURCES), most=99)}."
-        )
+        alike = get_close_matches(source.lower(), SOURCES, n=1)
+        hint = f" Did you mean {alike[0]}?" if alike else " 'nn-explorer list' names the datasets."
+        raise UserError(f"There is no file or folder {source}.{hint if source == path.stem else ''}")
     if not (path.is_file() or path.is_dir()):
         raise UserError(f"{source} is neither an ordinary file nor a folder.")
     if path.is_file() and path.suffix.lower() != ".zip":

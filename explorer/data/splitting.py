@@ -63,14 +63,23 @@ def mixed(keys: Keys) -> Keys:
 
 
 def divide(keys: Keys, classes: NDArray[np.integer] | None = None, with_test: bool = True) -> Parts:
+    """The rows of each split, in an order that the keys decide."""
+    require_samples(len(np.unique(keys)))
+    splits = splits_of(keys, classes, with_test)
+    shuffled = np.argsort(mixed(mixed(keys)), kind="stable")
+    return Parts(*(shuffled[splits[shuffled] == each] for each in (TRAIN, VALIDATION, TEST)))
+
+
+def splits_of(keys: Keys, classes: NDArray[np.integer] | None = None, with_test: bool = True) -> NDArray[np.intp]:
     """Puts each sample in the split that its key falls in, whatever the other samples are.
 
     There are three exceptions, and none of them adds a sample to the test split. Every class trains, something
     validates, and validation samples past MOST_HELD_OUT train instead.
     """
-    require_samples(len(np.unique(keys)))
     places = mixed(keys) / 2.0**64
-    splits = np.select([places < HELD_OUT_SHARE, places < 2 * HELD_OUT_SHARE], [TEST * with_test, VALIDATION], TRAIN)
+    splits = np.full(len(keys), TRAIN)
+    splits[places < 2 * HELD_OUT_SHARE] = VALIDATION
+    splits[places < HELD_OUT_SHARE] = TEST if with_test else TRAIN
     classes = np.zeros(len(keys), np.intp) if classes is None else classes
     for untrained in np.setdiff1d(classes, classes[splits == TRAIN]):
         splits[places == places[classes == untrained].max()] = TRAIN
@@ -78,8 +87,6 @@ def divide(keys: Keys, classes: NDArray[np.integer] | None = None, with_test: bo
     if len(validating) > MOST_HELD_OUT:
         splits[(splits == VALIDATION) & (places >= validating[MOST_HELD_OUT])] = TRAIN
     if not len(validating):
-        lender = TEST if TEST in splits else TRAIN
-        spare = (splits == lender) & (lender == TEST or classes == np.bincount(classes).argmax())
+        spare = splits == TEST if TEST in splits else classes == np.bincount(classes).argmax()
         splits[places == places[spare].min()] = VALIDATION
-    shuffled = np.argsort(mixed(mixed(keys)), kind="stable")
-    return Parts(*(shuffled[splits[shuffled] == each] for each in (TRAIN, VALIDATION, TEST)))
+    return splits

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from explorer.data.dataset import NO_DATA, PASTED, RECORDED, DataChoice, Dataset, Kind
 from explorer.data.recordings import Recordings
+from explorer.data.seen import UNKNOWN
 from explorer.data.sources import is_path, title_of
+from explorer.data.unseen import seen_in, unseen
 from explorer.engine.jobs import Job
 from explorer.engine.loading import load_data
 from explorer.errors import UserError
@@ -89,6 +91,11 @@ class Compress(Job[Compressed]):
         self.report(None, "preparing")
         plan, weights, limits = self._project.plan, self._project.weights, self._limits
         if dataset := self._dataset():
+            learnt = self._project.require_usable()
+            dataset, caveat = unseen(dataset, seen := learnt.seen or UNKNOWN)
+            self._notes += [caveat] if caveat else []
+            learnt = replace(learnt, seen=seen.trained_throughout() | seen_in(dataset))
+            self._project = replace(self._project, learnt=learnt)
             self._shrinking = Shrinking(self._run(), dataset, weights, limits, self.report, self.check)
         self._record("Original", weights)
         is_agent = self._project.data.kind is Kind.GAME

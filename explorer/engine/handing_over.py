@@ -12,12 +12,14 @@ import numpy as np
 
 from explorer.data import download, sources
 from explorer.data.dataset import Dataset
+from explorer.data.unseen import unseen
 from explorer.engine.jobs import Job
 from explorer.engine.loading import load_as_chosen
 from explorer.errors import UserError, explaining
 from explorer.exchange.script_kinds import PREDICTING, TRAINING
 from explorer.project.project import Project
 from explorer.project.score import run_as_trained, run_in_use, score_of
+from explorer.project.starting import new_run
 from explorer.tasks.results import Evaluation, metric_text, metric_title
 from explorer.training.checks import require_fed, require_room_for_weights, require_trainable
 
@@ -87,8 +89,11 @@ class ExportScript(FolderExport):
         require_room_for_weights(project.plan)
         if named := sources.SOURCES.get(project.data.source):
             download.fetch(named.remotes, named.folder, self.report)
-        remarks = ["Run its train.py with python or torchrun.", *departures(project)]
-        return training_files(project, self._dataset(project)), " ".join(remarks)
+        dataset, caveat = unseen(self._dataset(project), new_run(project, 0).seen)
+        if not dataset.can_validate:
+            raise UserError("A training script needs validation samples, and all of these have been trained on.")
+        remarks = ["Run its train.py with python or torchrun.", *departures(project), caveat]
+        return training_files(project, dataset), " ".join(remarks).strip()
 
 
 class ExportResults(FolderExport):
@@ -122,8 +127,11 @@ class ExportResults(FolderExport):
         from explorer.tasks.kinds import task_for
 
         learnt = self._project.require_usable()
-        dataset = self._dataset(project := replace(self._project, data=learnt.data))
+        project = replace(self._project, data=learnt.data)
+        dataset, _ = unseen(self._dataset(project), learnt.seen)
         self.report(None, "scoring")
         task = task_for(project.plan, dataset, learnt.preprocessing, torch.device("cpu"), project.recipe)
         task.network.load(learnt.weights)
-        return task.test(self.check) or (task.validate(self.check) if run_in_use(project) else None)
+        return task.test(self.check) or (
+            task.validate(self.check) if run_in_use(project) and dataset.can_validate else None
+        )

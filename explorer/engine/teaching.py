@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ import numpy as np
 from explorer.catalog import CATALOG
 from explorer.data import recordings
 from explorer.data.dataset import DataChoice
-from explorer.data.recordings import Recordings
+from explorer.data.recordings import Imported, Recordings
+from explorer.data.signatures import Signatures, copies_note, has_copy, no_signatures
+from explorer.data.unseen import NO_RECORD, listed
 from explorer.engine.checkpoints import FetchWeights
 from explorer.engine.jobs import Job
 from explorer.errors import UserError
@@ -30,16 +33,18 @@ class Head(NamedTuple):
     tensors: dict[str, Array]
     data: DataChoice
     accuracy: float | None
-    """Of a head fitted without the held-out stretches, on those."""
-    samples: int
+    """On any test pictures. Without those, that of a head fitted without the held-out stretches, on those."""
+    taught: Signatures
+    split: str = "held-out stretches"
+    caveat: str = ""
 
     @property
     def summary(self) -> str:
-        score = "" if self.accuracy is None else f", {self.accuracy:.0%} right on held-out stretches"
-        return f"Taught with {self.samples:,} samples{score}"
+        score = "" if self.accuracy is None else f", {self.accuracy:.0%} right on {self.split}"
+        return f"Taught with {len(self.taught):,} samples{score}"
 
     def into(self, project: Project) -> Project:
-        return with_new_head(project, self.tensors, self.data, self.summary)
+        return with_new_head(project, self.tensors, self.data, self.summary, self.taught)
 
 
 class Features:
@@ -51,6 +56,7 @@ class Features:
     def __init__(self) -> None:
         self._trunk: list[object] = []
         self._known: dict[int, tuple[Array, Array]] = {}
+        self._signatures: dict[int, tuple[Array, Signatures]] = {}
         self._compute: Callable[[Sequence[Array]], Array] | None = None
 
     def of(
@@ -61,9 +67,14 @@ class Features:
         for start in range(0, len(new), _BATCH):
             if report:
                 report(start / len(new), "looking at the samples")
-            batch = new[start : start + _BATCH]
+            self.signatures(batch := new[start : start + _BATCH])
             self._known |= {id(sample): (sample, row) for sample, row in zip(batch, compute(batch), strict=True)}
         return np.stack([self._known[id(sample)][1] for sample in samples])
+
+    def signatures(self, samples: Sequence[Array]) -> Signatures:
+        known = self._signatures
+        known |= {id(each): (each, recordings.signatures([each])) for each in samples if id(each) not in known}
+        return np.concatenate([no_signatures(), *(known[id(each)][1] for each in samples)])
 
     def _for(self, project: Project) -> Callable[[Sequence[Array]], Array]:
         import torch
@@ -95,25 +106,37 @@ class Features:
 
 
 class Teach(Job[Head]):
-    def __init__(self, project: Project, features: Features) -> None:
+    """`test` holds pictures, with their classes, to score the head on."""
+
+    def __init__(self, project: Project, features: Features, test: Sequence[tuple[Array, str]] = ()) -> None:
         super().__init__("Teaching")
-        self._project, self._features = project, features
+        self._project, self._features, self._test = project, features, test
 
     def work(self) -> Head:
         taught = self._project.recordings
         data = taught.choice()
         everything = [(sample, target) for target, name in enumerate(taught.names) for sample in taught.samples(name)]
-        train, validation = recordings.split(taught)
+        tensors = fit_head(*self._arrays(everything), len(data.labels))
+        head = Head(tensors, data, None, self._signatures(everything))
+        test = [(sample, taught.names.index(name)) for sample, name in self._test if name in taught.names]
+        train, held_out = (everything, test) if test else recordings.split(taught)
+        # The layers before the head may have been trained on some of them, too.
+        seen = listed(self._project.learnt.seen if self._project.learnt else None, data)
+        is_seen = has_copy(self._signatures(held_out), np.concatenate([self._signatures(train), seen.pictures]))
+        caveat = " ".join([*copies_note(is_seen.sum()), *([] if seen.is_complete else [NO_RECORD])])
+        if is_seen.all():
+            return head._replace(caveat=caveat)
+        rows, targets = self._arrays(list(compress(held_out, ~is_seen)))
+        scored = tensors if test else fit_head(*self._arrays(train), len(data.labels))
+        accuracy = float(np.mean((rows[:, 0] @ scored["weight"].T + scored["bias"]).argmax(axis=1) == targets))
+        return head._replace(accuracy=accuracy, split="the test pictures" if test else head.split, caveat=caveat)
 
-        def arrays(part: list[tuple[Array, int]]) -> tuple[Array, Array]:
-            samples, targets = zip(*part, strict=True)
-            return self._features.of(self._project, samples, self.report), np.array(targets)
+    def _arrays(self, part: list[tuple[Array, int]]) -> tuple[Array, Array]:
+        samples, targets = zip(*part, strict=True)
+        return self._features.of(self._project, samples, self.report), np.array(targets)
 
-        tensors, accuracy = fit_head(*arrays(everything), len(data.labels)), None
-        if validation:
-            trial, (rows, targets) = fit_head(*arrays(train), len(data.labels)), arrays(validation)
-            accuracy = float(np.mean((rows[:, 0] @ trial["weight"].T + trial["bias"]).argmax(axis=1) == targets))
-        return Head(tensors, data, accuracy, len(everything))
+    def _signatures(self, part: list[tuple[Array, int]]) -> Signatures:
+        return self._features.signatures([sample for sample, _ in part])
 
 
 def fit_head(features: Array, targets: Array, classes: int) -> dict[str, Array]:
@@ -154,10 +177,10 @@ class FetchBase(Job[tuple[Project, str]]):
             return CATALOG[OFFLINE_BASE].project, note
 
 
-class ReadFolders(Job[tuple[Recordings, list[str]]]):
-    def __init__(self, folder: Path) -> None:
+class ReadFolders(Job[Imported]):
+    def __init__(self, folder: Path, known: Recordings | None = None) -> None:
         super().__init__(folder.name)
-        self._folder = folder
+        self._folder, self._known = folder, known
 
-    def work(self) -> tuple[Recordings, list[str]]:
-        return recordings.read_folders(self._folder, self.report)
+    def work(self) -> Imported:
+        return recordings.read_folders(self._folder, self.report, self._known)

@@ -43,7 +43,7 @@ class Train(Job[Run]):
         self.weights_now: Weights = {}
         """Of an agent that is being watched."""
         self.as_if_stopped: Run | None = None
-        """A run that is being watched, as it was at most KEEP_SECONDS ago, to go on from after a crash."""
+        """The run as it was at most KEEP_SECONDS ago, to go on from after a crash."""
         self._watched, self._keeping_due = watched, perf_counter() + KEEP_SECONDS / 2
         self._commands: SimpleQueue[Callable[[Trainer], None]] = SimpleQueue()
         self._report_due = self._preview_due = self._examination_due = self._paced = 0.0
@@ -109,7 +109,7 @@ class Train(Job[Run]):
         self.latest = trainer.report(with_preview)
         if with_preview and self.latest.data.kind is Kind.GAME:
             self.weights_now = trainer.task.network.snapshot()
-        if self._watched and (began >= self._keeping_due or self.paused):
+        if began >= self._keeping_due or self.paused:
             self.as_if_stopped, self._keeping_due = trainer.as_it_stands("stopped"), began + KEEP_SECONDS
         now = perf_counter()
         self._report_due = now + _REPORT_SECONDS

@@ -58,6 +58,8 @@ class Project:
     drawing: Drawing = field(default_factory=Drawing)
     catalog_name: str | None = None
     """The catalog network that this began as."""
+    published_preprocessing: Preprocessing | None = None
+    """What the library that this was imported from says that its model takes."""
 
     @cached_property
     def plan(self) -> Plan:
@@ -100,10 +102,10 @@ class Project:
         """With the run's best weights, wherever the canvas still has their layers and their classes."""
         if not run.best:
             return self
-        origin = f"{run.name}, {'best at' if run.best.validation else 'as stopped at'} step {run.best.step:,}"
-        return replace(
-            self, learnt=self.adapted(Learnt(run.best.weights, run.preprocessing, run.data, origin, run.number))
-        )
+        when = "best at" if run.best.validation else "as it ended at" if run.state == "finished" else "as stopped at"
+        origin = f"{run.name}, {when} step {run.best.step:,}"
+        learnt = Learnt(run.best.weights, run.preprocessing, run.data, origin, run.number, run.seen)
+        return replace(self, learnt=self.adapted(learnt))
 
     def adapted(self, learnt: Learnt) -> Learnt:
         """Without the weights of layers that are gone, or that stand for other classes, characters or columns."""
@@ -117,6 +119,8 @@ class Project:
         if refusal := refusal_of(self.plan.require_runnable):
             return refusal
         if fresh := untrained(self.plan, self.weights):
+            if not self.weights and not self.runs:
+                return f"This network has no weights. {self.learnt.origin}."
             names = listing([step.path for step in fresh])
             return f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change."
         return (

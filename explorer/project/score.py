@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from explorer.data.dataset import Kind
+from explorer.data.unseen import NO_RECORD
 from explorer.errors import UserError
 from explorer.network.planner import plan
 from explorer.project.project import Project
@@ -50,9 +51,13 @@ def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Scor
     if not run:
         lack = lack if project.require_usable().data.source else "These weights came without data to test them on."
         doubt = "The weights are from no run of this project, so it cannot vouch for what they were trained on."
-        return Score(scored, [*[lack] * (not scored or scored.split != "test"), doubt, *also])
+        if (seen := project.require_usable().seen) and seen.is_complete:
+            doubt = "The weights are from no run of this project. No score counts samples that they were trained on."
+        return Score(scored, [doubt, *also] if scored and scored.split == "test" else [lack, doubt, *also])
+    caveat = run.caveat if run.seen or project.data.kind is Kind.GAME else NO_RECORD
     if not scored:
-        return Score(None, [lack, *also])
+        return Score(None, [caveat or lack, *also])
+    also += [caveat] if caveat else []
     if scored.split != "test":
         return Score(scored, [lack, "The validation split picked the weights, so its score flatters them.", *also])
     if len(project.runs) > 1:
@@ -63,4 +68,6 @@ def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Scor
         return Score(
             scored, ["The test episodes did not pick the weights. They are of the game that it learnt.", *also]
         )
+    if not run.seen or not run.seen.is_complete:
+        return Score(scored, also)
     return Score(scored, ["The test split chose nothing: it was not trained on, nor did it pick the weights.", *also])

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from explorer.data.seen import UNKNOWN, Seen
 from explorer.network.plan import Plan
 from explorer.network.planner import plan
-from explorer.network.weights import Weights
+from explorer.network.weights import Weights, head_keys
 from explorer.project.project import Learnt, Project
 from explorer.training.run import Checkpoint, Run
 
@@ -14,11 +15,21 @@ def new_run(project: Project, number: int) -> Run:
     frozen = {step.key for step in project.plan.layers if step.frozen}
     kept = {key: held for key, held in project.weights.items() if key in frozen}
     base = project.pretrained and project.adapted(project.pretrained)
-    run = _first(project, number, (base.weights if base else {}) | kept, base or (project.learnt if kept else None))
+    seen = _seen_by(base, project) | _seen_by(project.with_weights(kept).learnt, project)
+    weights = (base.weights if base else {}) | kept
+    run = _first(project, number, weights, base or (project.learnt if kept else None), seen)
     return replace(run, pretrains=not base)
 
 
-def _first(project: Project, number: int, weights: Weights, learnt: Learnt | None) -> Run:
+def _seen_by(learnt: Learnt | None, project: Project) -> Seen:
+    """What a run inherits by starting from these weights."""
+    if not learnt or not learnt.weights:
+        return Seen()
+    seen = learnt.seen or UNKNOWN
+    return seen if learnt.weights.keys() & head_keys(project.plan) else seen.with_new_head()
+
+
+def _first(project: Project, number: int, weights: Weights, learnt: Learnt | None, seen: Seen) -> Run:
     preprocessing = learnt.preprocessing if learnt else None
     return Run(
         number,
@@ -29,6 +40,7 @@ def _first(project: Project, number: int, weights: Weights, learnt: Learnt | Non
         project.recipe.learning_rate,
         checkpoint=Checkpoint(weights),
         network=project.catalog_name,
+        seen=seen,
     )
 
 
@@ -36,7 +48,7 @@ def continued_run(project: Project, number: int) -> Run:
     """The latest run where it left off; or, if the canvas has moved on, a new one from the canvas's weights."""
     run = resumable(project)
     if not run or not run.checkpoint:
-        return _first(project, number, project.weights, project.learnt)
+        return _first(project, number, project.weights, project.learnt, _seen_by(project.learnt, project))
     checkpoint = run.checkpoint
     if project.recipe.optimizer != run.recipe.optimizer:
         checkpoint = replace(checkpoint, optimizer={})

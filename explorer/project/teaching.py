@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from explorer.data.dataset import RECORDED, DataChoice
+from explorer.data.seen import UNKNOWN
+from explorer.data.signatures import Signatures
 from explorer.errors import UserError
 from explorer.graph import edits
 from explorer.graph.model import Graph, Port
@@ -31,13 +33,16 @@ def trunk_end(project: Project) -> Step:
     return plan.by_key[last.sources[0]]
 
 
-def with_new_head(project: Project, tensors: dict[str, Array], data: DataChoice, origin: str) -> Project:
+def with_new_head(
+    project: Project, tensors: dict[str, Array], data: DataChoice, origin: str, taught: Signatures
+) -> Project:
     """The head becomes a dense layer with these weights, on the mean of each feature."""
     end, learnt = trunk_end(project), project.learnt
     assert learnt and end.signal
     graph, head_id = _with_dense_head(project.graph, project.plan, len(data.labels), pooled=len(end.signal.shape) > 1)
     weights = {**learnt.weights, head_id: tensors}
-    return replace(project, data=data, learnt=Learnt(weights, learnt.preprocessing, data, origin)).with_graph(graph)
+    learnt = Learnt(weights, learnt.preprocessing, data, origin, seen=(learnt.seen or UNKNOWN).with_new_head(taught))
+    return replace(project, data=data, learnt=learnt).with_graph(graph)
 
 
 def _with_dense_head(graph: Graph, plan: Plan, classes: int, pooled: bool) -> tuple[Graph, str]:

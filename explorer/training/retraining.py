@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import ceil
 
 from explorer.data.dataset import Dataset, Kind
+from explorer.data.seen import Seen
 from explorer.network.planner import plan
 from explorer.network.thinning import matrices
 from explorer.network.weights import Weights
@@ -30,7 +31,8 @@ class Retraining:
         self._plan, self._device = plan(run.graph, run.data.goal), choose_device(run.recipe.device)
         self._dataset, self._check = dataset, check
         steps = steps or _steps_like(run, dataset.epoch_size(self._plan.input_shape))
-        self._run = Run(run.number, run.graph, run.data, _recovering(run.recipe, steps), run.preprocessing)
+        recipe = _recovering(run.recipe, steps)
+        self._run = Run(run.number, run.graph, run.data, recipe, run.preprocessing, seen=Seen())
         self._scorer = task_for(self._plan, dataset, run.preprocessing, self._device.torch, run.recipe)
 
     def validate(self, weights: Weights) -> Evaluation:
@@ -52,7 +54,9 @@ class Retraining:
             recipe = recipe.changed(length=length, learning_rate=rate, weight_decay=0)
         run = replace(self._run, recipe=recipe, checkpoint=Checkpoint(weights))
         constrain = constraint(matrices(self._plan, weights), holder, self._device.torch)
-        trainer = Trainer(run, replace(self._dataset, test=None), self._device, self._check, constrain)
+        trainer = Trainer(
+            run, replace(self._dataset, test=None, can_validate=True), self._device, self._check, constrain
+        )
         while not trainer.done:
             progress(trainer.progress)
             trainer.step()

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from explorer.data.dataset import DataChoice
 from explorer.data.preprocessing import Preprocessing
+from explorer.data.seen import Seen
 from explorer.graph.storage import StoredGraph
 from explorer.network.weights import Array, Weights
 from explorer.tasks.results import Evaluation, Preview
@@ -72,6 +73,12 @@ class Run:
     """The catalog network that its graph began as."""
     note: str = ""
     """What sets it apart in a race."""
+    seen: Seen | None = None
+    """What its weights have been trained on, before this run too. None in projects of format 1."""
+    caveat: str = ""
+    """What a reader of its scores must know."""
+    validation_key: int = 0
+    """A hash of the validation targets and keys, which tells whether the data has changed since."""
 
     @property
     def name(self) -> str:

@@ -71,12 +71,14 @@ class Shrinking:
         self.notes: list[str] = []
         self._plan, self._metric = plan(run.graph, run.data.goal), run.data.headline
         self._limits, self._report = limits, report
+        self._can_validate = dataset.can_validate
         self._retraining = Retraining(run, dataset, check, limits.steps)
         self._original = self._retraining.validate(original).metrics
         self._lowest_loss = self._original.get("loss", 0)
 
-    def scores(self, weights: Weights) -> tuple[Evaluation, Evaluation | None]:
-        return self._retraining.validate(weights), self._retraining.test(weights)
+    def scores(self, weights: Weights) -> tuple[Evaluation | None, Evaluation | None]:
+        """Validation samples that were trained on still guide the search, but their score would mislead."""
+        return self._retraining.validate(weights) if self._can_validate else None, self._retraining.test(weights)
 
     def pruned(self, weights: Weights) -> Weights:
         """In rounds, each from the last, since a network recovers from several small cuts better than from one."""

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from math import ceil
+from math import ceil, inf
 from time import perf_counter
+from zlib import crc32
 
 import numpy as np
 import torch
 
 from explorer.data.dataset import Dataset, Kind
 from explorer.data.preprocessing import Preprocessing
+from explorer.data.seen import UNKNOWN
+from explorer.data.unseen import seen_in, unseen
 from explorer.errors import Cancelled
 from explorer.layers.dense import RBM
 from explorer.network.module import Network
@@ -23,7 +26,7 @@ from explorer.training.checks import require_memory, require_trainable
 from explorer.training.curves import Curves
 from explorer.training.device import Device
 from explorer.training.examination import Examination
-from explorer.training.health import findings
+from explorer.training.health import Finding, findings
 from explorer.training.phases import Phases
 from explorer.training.recipe import OPTIMIZERS
 from explorer.training.run import Best, Checkpoint, Clock, Run, State
@@ -57,12 +60,16 @@ class Trainer:
         planned, checkpoint = plan(run.graph, run.data.goal), run.checkpoint or Checkpoint({})
         require_trainable(planned, run.data, run.recipe)
         require_memory(planned, run.recipe, dataset, device.free_bytes())
+        seen = run.seen or UNKNOWN
+        dataset, caveat = unseen(dataset, seen)
+        run = replace(run, seen=seen.trained_throughout() | seen_in(dataset), caveat=caveat)
         preprocessing = _preprocessing(planned, dataset, run.preprocessing)
         torch.manual_seed(run.recipe.seed)
         self.task = task_for(planned, dataset, preprocessing, device.torch, run.recipe)
+        self.task.check = check
+        run = self._rescored(run)
         self.task.network.load(checkpoint.weights)
         self.task.network.train()
-        self.task.check = check
         self.task.restore(checkpoint.task)
         self.phases = Phases(self.task, run)
         set_random_state(checkpoint.random, device.torch)
@@ -75,7 +82,7 @@ class Trainer:
         self._steps, self._samples, self._seconds = run.clock
         self._curves = Curves(run.curves)
         self._unplotted: list[tuple[dict[str, torch.Tensor], int]] = []
-        self._validated_at = run.clock.steps if run.state == "finished" else None
+        self._validated_at = run.clock.steps if run.state == "finished" and run.merit > -inf else None
         self._out_of_patience = False
         # Validation goes by steps, never by time, so that which weights are best is reproducible.
         work = run.recipe.batch_size * OPTIMIZERS[run.recipe.optimizer].passes
@@ -129,6 +136,8 @@ class Trainer:
                 self._run = replace(self._run, preview=self.phases.current.preview())
         curves, clock = self._curves.so_far(), Clock(self._steps, self._samples, self._seconds)
         found = findings(self.task.plan, self._run.vitals, curves)
+        if self._run.caveat:
+            found = (Finding("Held-out data", self._run.caveat), *found)
         return replace(self._run, state="running", recipe=self.recipe, clock=clock, curves=curves, findings=found)
 
     def as_it_stands(self, state: State) -> Run:
@@ -140,7 +149,8 @@ class Trainer:
         checkpoint = Checkpoint(weights, self.phases.rule.state(), chance, self.task.state(), self.phases.remaining)
         is_new = self._steps not in (0, self._validated_at) and not self.phases.remaining
         unvalidated = Best(self._steps, weights, None) if is_new else None
-        return replace(run, checkpoint=checkpoint, best=run.best if run.held_out else unvalidated)
+        is_scored = run.best and run.best.validation
+        return replace(run, checkpoint=checkpoint, best=run.best if is_scored else unvalidated)
 
     def finish(self, patience: float = 1) -> Run:
         """A run that was stopped gets `patience` seconds for a last validation."""
@@ -148,13 +158,24 @@ class Trainer:
         with self._timed():
             self._validate(_deadline(patience) if stopped else self._check)
         run = self.as_it_stands("stopped" if stopped else "finished")
-        if run.best and run.best.validation:
+        if run.best and (run.best.validation or not self.task.dataset.can_validate):
             self.task.network.load(run.best.weights)
             with suppress(Cancelled):
                 run = replace(run, preview=self.task.preview())
                 if run.state == "finished" or (self._had_test and not run.test):
                     run = replace(run, test=self.task.test(_deadline(_PATIENCE_FOR_TEST) if stopped else self._check))
         return run
+
+    def _rescored(self, run: Run) -> Run:
+        """Where the held-out data has changed, the best weights so far must compete on the new."""
+        dataset = self.task.dataset
+        key = crc32(dataset.keys.validation.tobytes() + dataset.validation.targets.tobytes()) if dataset.keys else 0
+        if not dataset.can_validate:
+            return replace(run, best=None, test=None)
+        if run.best and key != run.validation_key:
+            self.task.network.load(run.best.weights)
+            run = replace(run, best=replace(run.best, validation=self.task.validate(self.task.check)), test=None)
+        return replace(run, validation_key=key)
 
     @contextmanager
     def _examining(self) -> Iterator[Callable[[], None] | None]:
@@ -173,6 +194,8 @@ class Trainer:
     def _validate(self, check: Check) -> None:
         self._plot_training()
         if self.diverged or self.phases.remaining or self._steps in (0, self._validated_at):
+            return
+        if not self.task.dataset.can_validate:
             return
         with suppress(Cancelled):
             evaluation = self.task.validate(check)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from explorer.data.recordings import Recordings, write_folders
+from explorer.data.recordings import Imported, Recordings, write_folders
 from explorer.engine.jobs import Call
 from explorer.engine.teaching import ReadFolders
 from explorer.graph.edits import free_name
@@ -59,14 +59,14 @@ class TeachView(QWidget):
             self._teacher.stop_recording()  # the key's release will go to another window
 
     def import_folders(self, folder: Path) -> None:
-        def merge(read: tuple[Recordings, list[str]]) -> None:
-            imported, skipped = read
-            self._teacher.edit("Import samples", lambda ours: (ours if ours.count else Recordings()).merged(imported))
-            self._opened.said.emit(
-                f"Skipped {plural(len(skipped), 'file')}: {listing(skipped, most=3)}" if skipped else ""
+        def merge(read: Imported) -> None:
+            self._teacher.edit(
+                "Import samples", lambda ours: (ours if ours.count else Recordings()).merged(read.recordings)
             )
+            skipped = f"Skipped {plural(len(read.skipped), 'file')}: {listing(read.skipped, most=3)}"
+            self._opened.said.emit(" ".join([*read.notes, skipped] if read.skipped else read.notes))
 
-        self._opened.runner.submit(ReadFolders(folder), self, merge, lane="data")
+        self._opened.runner.submit(ReadFolders(folder, self._teacher.recordings), self, merge, lane="data")
 
     def _refresh(self) -> None:
         if not self.isVisible():

@@ -1,0 +1,60 @@
+"""Saving what a command has trained, also along the way, and elsewhere if need be."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from time import monotonic
+
+from explorer import paths
+from explorer.cli.console import note
+from explorer.cli.outputs import require_free, require_project_name
+from explorer.errors import UserError
+from explorer.project import file
+from explorer.project.project import Project
+
+CHECKPOINT_SECONDS = 30
+_CHECKPOINT_SHARE = 0.05
+"""Of the time, at most, on saving checkpoints."""
+
+
+class Checkpoints:
+    """Saves the project that `latest` gives whenever it is due, so that a crash or a power cut loses little."""
+
+    def __init__(self, out: Path, latest: Callable[[], Project | None]) -> None:
+        self._out, self._latest = out, latest
+        self._due = monotonic() + CHECKPOINT_SECONDS
+
+    def save_if_due(self) -> None:
+        began = monotonic()
+        if began < self._due or not (project := self._latest()):
+            return
+        try:
+            file.save(project, self._out)
+        except UserError as error:
+            note(f"{error} Training goes on without this checkpoint.")
+        self._due = monotonic() + max(CHECKPOINT_SECONDS, (monotonic() - began) / _CHECKPOINT_SHARE)
+
+
+def rescue(project: Project, out: Path, failure: UserError) -> UserError:
+    """Saves elsewhere a project that `out` could not take, and gives the error that says where it is."""
+    name = f"{out.stem} {datetime.now():%Y-%m-%d %H.%M.%S}{file.SUFFIX}"
+    for folder in (paths.state() / "rescued", Path(tempfile.gettempdir())):
+        with suppress(OSError, UserError):
+            folder.mkdir(parents=True, exist_ok=True)
+            file.save(project, folder / name)
+            return UserError(f"{failure} It is saved as {folder / name} instead.")
+    while sys.stdin and sys.stdin.isatty():
+        note(f"{failure} Name another file, or none to give up: ", end="")
+        if not (answer := sys.stdin.readline().strip()):
+            break
+        try:
+            require_project_name(path := Path(answer).expanduser())
+            require_free(path, force=False)
+            file.save(project, path)
+            return UserError(f"{out} could not be saved. It is saved as {path} instead.")
+        except UserError as error:
+            failure = error
+    return UserError(f"{failure} No other place could take it either.")

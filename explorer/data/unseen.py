@@ -1,0 +1,80 @@
+"""Keeping samples that weights were trained on out of their scores."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.data.dataset import DataChoice, Dataset, Kind, Split, SplitKeys
+from explorer.data.seen import UNKNOWN, Seen
+from explorer.data.signatures import has_copy, signatures_of
+from explorer.data.sources import SOURCES, load
+from explorer.wording import plural
+
+NO_RECORD = "Nothing records all that these weights were trained on, so the score cannot be vouched for."
+
+
+def seen_in(dataset: Dataset) -> Seen:
+    """What training on the dataset shows a network."""
+    named = SOURCES.get(dataset.choice.source)
+    if dataset.choice.kind is Kind.GAME:
+        return Seen()
+    if named and named.choice:
+        return Seen(sources=(named.name,))
+    return _samples_in(dataset)
+
+
+def unseen(dataset: Dataset, seen: Seen | None) -> tuple[Dataset, str]:
+    """The dataset without the held-out samples that were trained on, and what a reader of its scores must know."""
+    if dataset.choice.kind is Kind.GAME:
+        return dataset, ""
+    seen = listed(seen, dataset.choice)
+    kept, before = _without(dataset, seen), dataset.held_out_size
+    remarks = []
+    if not kept.held_out_size:
+        remarks.append("There is no score, because every held-out sample, or a copy of it, has been trained on.")
+    elif dropped := before - kept.held_out_size:
+        samples = plural(dropped, "held-out character" if dataset.choice.kind is Kind.TEXT else "held-out sample")
+        remarks.append(f"The scores leave out {samples} that the weights had already been trained on.")
+    if kept.held_out_size and not seen.is_complete:
+        remarks.append(NO_RECORD)
+    return kept, " ".join(remarks)
+
+
+def listed(seen: Seen | None, data: DataChoice) -> Seen:
+    """With the samples of its named datasets listed, as far as `data` could hold them too."""
+    seen = seen or UNKNOWN
+    for name in seen.sources:
+        seen |= _samples_named(name, data)
+    return seen
+
+
+def _without(dataset: Dataset, seen: Seen) -> Dataset:
+    if dataset.choice.kind is Kind.PICTURES:
+        known = np.concatenate([seen.pictures, seen.taught])
+        if not len(known):
+            return dataset
+        keys = _keys(dataset)
+        return dataset.without(has_copy(keys.validation, known), has_copy(keys.test, known))
+    if not dataset.keys or not len(seen.keys):
+        return dataset
+    known = seen.keys.view(np.uint64)
+    return dataset.without(np.isin(dataset.keys.validation, known), np.isin(dataset.keys.test, known))
+
+
+def _samples_in(dataset: Dataset) -> Seen:
+    if dataset.choice.kind is Kind.PICTURES:
+        return Seen(pictures=_keys(dataset).train)
+    return Seen(np.unique(dataset.keys.train).view(np.int64)) if dataset.keys else Seen()
+
+
+def _samples_named(name: str, other: DataChoice) -> Seen:
+    named = SOURCES.get(name)
+    if name == other.source or (named and named.choice and named.choice.kind is not other.kind):
+        return Seen()
+    return _samples_in(load(name)) if named and not named.bytes_to_fetch else Seen(is_complete=False)
+
+
+def _keys(pictures: Dataset) -> SplitKeys:
+    def of(split: Split | None) -> NDArray[np.float16]:
+        return signatures_of(split.inputs if split else pictures.train.inputs[:0])
+
+    return pictures.keys or SplitKeys(of(pictures.train), of(pictures.validation), of(pictures.test))
