@@ -3,14 +3,18 @@
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
-from explorer.cli.console import note, print_json, watch
-from explorer.cli.options import AsJson, NetworkName, Pretrained, WeightsFile, given, with_weights
+from explorer.cli.console import note, on_stop_signal, print_json, watch
+from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
+from explorer.cli.outputs import is_same_file, require_free, require_project_name
+from explorer.cli.saving import Checkpoints, rescue
 from explorer.data import describing
-from explorer.data.dataset import Dataset, Kind
+from explorer.data.columns import ColumnType
+from explorer.data.dataset import DataChoice, Dataset, Kind
+from explorer.data.reading import Reading
 from explorer.engine.estimates import PHOTO_BASE, estimate
 from explorer.engine.jobs import Call, Worker, prepare_for_training
 from explorer.engine.loading import FetchData, usual_reading
@@ -21,15 +25,21 @@ from explorer.errors import UserError
 from explorer.project import file, fitting, starting
 from explorer.project.document import Document
 from explorer.project.fine_tuning import Start, starting_from
+from explorer.project.project import Project
 from explorer.tasks.results import metric_text, metric_title
 from explorer.training.recipe import OPTIMIZERS
 from explorer.training.run import Run
+from explorer.wording import listing
 
 
 def train(
     network: NetworkName,
     data: Annotated[str | None, typer.Option(help="A dataset's name, a file or a folder.")] = None,
-    target: Annotated[list[str] | None, typer.Option(help="A table's column to predict; one for each output.")] = None,
+    target: Annotated[list[str] | None, typer.Option(help="The column to predict; one for each output.")] = None,
+    types: Annotated[
+        list[str] | None,
+        typer.Option("--type", metavar="COLUMN=TYPE", help="Read a column as number, category, date or ignore."),
+    ] = None,
     forecast: Annotated[bool, typer.Option("--forecast", help="Read the table as a series in time.")] = False,
     epochs: Annotated[float | None, typer.Option(help="Train for this many passes over the data.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many steps.")] = None,
@@ -47,6 +57,7 @@ def train(
     weights: WeightsFile = None,
     go_on: Annotated[bool, typer.Option("--continue", help="Go on from the project's weights.")] = False,
     out: Annotated[Path | None, typer.Option(help="Save the trained project as this .nnx file.")] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a network and report its score on held-out data."""
@@ -60,27 +71,31 @@ def train(
     for unit, length in lengths.items():
         settings |= {"unit": unit, "length": length}
     if out:
-        file.require_writable(out)
-    project = with_weights(open_network(network).project, pretrained, weights)
+        require_project_name(out)
+        require_free(out, force or is_same_file(out, network), [data, weights])
+    opened = open_network(network).project
+    project = with_weights(opened, pretrained, weights)
     if head_only:
         if not project.pretrained:
             raise UserError("--head-only needs weights to keep: add --pretrained or --weights.")
         project = starting_from(project, Start.NEW_HEAD)
-    if not (data or project.data.source):
+    if not (source := data or opened.data.source or project.data.source):
         raise UserError(f"{network} comes without data. Name some with --data, such as --data fashion-mnist.")
     project = before = replace(project, recipe=project.recipe.changed(**settings))
-    reading = usual_reading(project)._replace(kind=Kind.SERIES if forecast else None, targets=tuple(target or ()))
+    reading = _reading(project, source, go_on, forecast, tuple(target or ()), tuple(map(_column_type, types or ())))
 
     with closing(Worker("training", prepare_for_training)) as worker:
-        dataset = watch(
-            FetchData(data or project.data.source, project, reading if target or forecast else None), worker
-        )
+        dataset = watch(FetchData(source, project, reading), worker)
         if target and not dataset.choice.targets:
-            raise UserError("--target is for tables.")
+            raise UserError("--target is for tables and labelled messages.")
+        if types and not dataset.choice.kind.is_tabular:
+            raise UserError("--type is for tables.")
         _describe(dataset)
         project = fitting.with_dataset(project, dataset)
         project = replace(project, recipe=project.recipe.changed(**settings))
         note(fitting.refit_note(before, project))
+        if go_on:
+            note(fitting.reset_note(before, project).replace("; Undo brings them back", " to suit the data"))
         pace = watch(Call("Preparing", lambda: pace_of(project.recipe.device)), worker)
         foreseen = estimate(project, dataset.epoch_size(project.plan.input_shape), pace)
         note(
@@ -88,25 +103,70 @@ def train(
             + f" For that, train {PHOTO_BASE} with --pretrained --head-only." * bool(foreseen.to_fine_tune)
         )
         start = starting.continued_run if go_on else starting.new_run
-        job = Train(first := start(project, starting.next_number(project)), project)
-        run = watch(job, worker)
+        job = Train(start(project, starting.next_number(project)), project)
+        with on_stop_signal(job.stop):  # so that a second signal cannot cut the saving short
+            _run(job, worker, project, out, as_json)
+
+
+def _column_type(option: str) -> tuple[str, ColumnType]:
+    column, _, name = option.rpartition("=")
+    for each in get_args(ColumnType):
+        if column and each == name.strip().lower():
+            return column, each
+    raise UserError(f"--type takes COLUMN=TYPE, where the types are {listing(get_args(ColumnType))}.")
+
+
+def _reading(
+    project: Project,
+    source: str,
+    go_on: bool,
+    forecast: bool,
+    targets: tuple[str, ...],
+    types: tuple[tuple[str, ColumnType], ...],
+) -> Reading:
+    """Weights that go on training read any data by their own schema, unless an option asks for another."""
+    data, reading = project.data, usual_reading(project)
+    has_schema = bool(project.weights and (data.targets or data.vocabulary or data.white is not None))
+    is_same_task = targets in ((), Reading.afresh(data).targets) and (not forecast or data.kind is Kind.SERIES)
+    if go_on and has_schema and is_same_task and not types:
+        return Reading.like(data)
+    if is_same_task and (source == data.source or is_same_file(Path(source), data.source)):
+        reading = Reading.afresh(data)
+    elif targets or forecast:
+        reading = reading._replace(kind=Kind.SERIES if forecast else None, targets=targets)
+    return reading._replace(types=(*reading.types, *types))
+
+
+def _run(job: Train, worker: Worker, project: Project, out: Path | None, as_json: bool) -> None:
+    def with_run(run: Run) -> tuple[Project, str]:
+        remark = (document := Document(project, "")).record(run)
+        return document.project, remark
+
+    def latest() -> Project | None:
+        return with_run(run)[0] if (run := job.as_if_stopped) and run.best else None
+
+    first = job.latest
+    run = watch(job, worker, Checkpoints(out, latest).save_if_due) if out else watch(job, worker)
     note(job.device_note)
+    failure = None
     if out and run.best:
-        document = Document(project, out.stem)
-        note(document.record(run))
-        file.save(document.project, out)
+        trained, remark = with_run(run)
+        note(remark)
+        try:
+            file.save(trained, out)
+        except UserError as error:
+            failure = rescue(trained, out, error)
     if run.state == "diverged":
-        raise UserError(run.divergence)
+        raise UserError(f"{run.divergence} {failure or ''}".strip())
     _report(run, first, as_json)
     for finding in run.findings:
         note(f"{finding.title}: {finding.advice}")
-    note(
-        f"Saved {out}."
-        if out and run.best
-        else "The run gave no usable weights."
-        if out
-        else "Nothing was saved: --out FILE keeps the trained network."
-    )
+    if failure:
+        raise failure
+    if not out:
+        note("Nothing was saved: --out FILE keeps the trained network.")
+    else:
+        note(f"Saved {out}." if run.best else "The run gave no usable weights.")
     if run.state == "stopped":
         raise typer.Exit(130)
 
@@ -123,16 +183,15 @@ def _report(run: Run, first: Run, as_json: bool) -> None:
     metrics = run.held_out.metrics if run.held_out else {}
     part = run.held_out.split if run.held_out else "validation"
     if as_json:
-        print_json(
-            {
-                "steps": steps,
-                "seconds": seconds,
-                "samples_per_second": speed,
-                "metrics": metrics,
-                "split": part,
-            }
-        )
+        record = {"steps": steps, "seconds": seconds, "samples_per_second": speed, "metrics": metrics, "split": part}
+        print_json(record | _schema(run.data) | ({"caveat": run.caveat} if run.caveat else {}))
     else:
         print(f"{steps:,} steps in {seconds:.1f} s on the {run.device} ({speed:,.0f} samples/s)")
         for name, value in metrics.items():
             print(f"{part} {metric_title(name)}: {metric_text(name, value, digits=2)}")
+
+
+def _schema(data: DataChoice) -> dict[str, object]:
+    """The first target, and its classes."""
+    classes = () if data.goal.each_step or data.kind is Kind.GAME else data.answers(0)
+    return given(target=data.targets[0].name if data.targets else None, classes=classes or None)

@@ -29,7 +29,7 @@ def has_files(folder: Path) -> bool:
     return any(_find(folder, part, content) for part in ("train", "t10k|test") for content in ("images", "labels"))
 
 
-def read_dataset(folder: Path) -> Dataset:
+def read_dataset(folder: Path, white: float | None = None) -> Dataset:
     """Classes are named by the numbers that occur, which need not start at 0."""
     train, test = read_folder(folder)
     numbers = np.unique(np.concatenate([split.targets for split in (train, test) if split]))
@@ -40,7 +40,7 @@ def read_dataset(folder: Path) -> Dataset:
         return Split(split.inputs, np.searchsorted(numbers, split.targets))
 
     classes = with_parity(numbers.tolist())
-    choice = DataChoice(str(folder), tuple(classes), train.inputs.shape[1:], tuple(classes.values()))
+    choice = DataChoice(str(folder), tuple(classes), train.inputs.shape[1:], tuple(classes.values()), white=white)
     train, test = renumbered(train), test and renumbered(test)
     keys = np.fromiter((key_of(each.tobytes()) for each in train.inputs), np.uint64)
     training, validation, _ = divide(keys, train.targets, with_test=False)

@@ -90,9 +90,8 @@ def _photo_named(cell: str, named: dict[str, list[Photo]]) -> Photo | None:
 
 def _labels(table: Photo, body: Body, files: int, is_needed: bool) -> tuple[str, list[str]]:
     """The heading of the column of classes, and its cells. A test table may have none."""
-    columns = {
-        name: cells for at, (name, cells) in enumerate(zip(body.names, body.columns, strict=True)) if at != files
-    }
+    columns = dict(zip(body.names, body.columns, strict=True))
+    del columns[body.names[files]]
     headed = [name for heading in _HEADINGS for name in columns if heading_key(name) == heading]
     recurring = [name for name, cells in columns.items() if 2 <= len(set(cells)) <= len(cells) / 2]
     if chosen := headed or (recurring if len(recurring) == 1 else []):

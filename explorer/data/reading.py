@@ -57,9 +57,10 @@ def read_file(source: str, path: Path, reading: Reading, progress: Progress = la
             return table_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.heads)
         case Kind.SERIES:
             return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs)
+    white = reading.schema.white if reading.schema else None
     if path.is_dir() and idx.has_files(path):
-        return idx.read_dataset(path)
-    return photos.photo_dataset(source, path, reading.side, progress)
+        return idx.read_dataset(path, white)
+    return photos.photo_dataset(source, path, reading.side, white, progress)
 
 
 def _kind_of(path: Path, reading: Reading) -> Kind:

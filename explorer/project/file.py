@@ -19,6 +19,7 @@ from explorer.errors import UserError, explaining, first_complaint
 from explorer.files import replacing
 from explorer.network.weights import Array
 from explorer.project import archive, packing
+from explorer.project.migrations import migrate
 from explorer.project.project import Project
 from explorer.wording import bytes_text
 
@@ -52,14 +53,6 @@ def _validator() -> SchemaValidator:
         return list(map(hasty, part)) if isinstance(part, list) else part
 
     return SchemaValidator(hasty(_adapter().core_schema))
-
-
-def require_writable(path: Path) -> None:
-    """For asking before a long run, so that its result has somewhere to go."""
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Name a file to save to.")
-    if not os.access(path.parent, os.W_OK):
-        raise UserError(f"{path} cannot be saved: its folder is missing or read-only.")
 
 
 def save(project: Project, path: Path, huffman: bool = True) -> None:
@@ -99,7 +92,8 @@ def _read(file: BinaryIO, path: Path, tensors: Mapping[str, Array] | None = None
     size = file.seek(0, os.SEEK_END)
     with zipfile.ZipFile(file) as opened:
         description = archive.read_description(opened)
-        _require_known_version(description.pop("version"), path)
+        _require_known_version(version := description.pop("version"), path)
+        migrate(description, version)
         layouts = _layouts().validate_python(description.pop("packed", {}))
         needed = 2 * archive.measure_tensors(opened, size, layouts)
         if tensors is None:

@@ -1,0 +1,26 @@
+"""Bringing the description in an older project file up to the current format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from explorer.data.sources import is_path
+
+Description = dict[str, Any]
+
+
+def migrate(description: Description, version: int) -> None:
+    """Changes it in place."""
+    if version < 2:
+        _stretch_deep_pictures(description)
+
+
+def _stretch_deep_pictures(description: Description) -> None:
+    """Weights of format 1 learnt each 16-bit picture stretched to its own maximum, which a white of 0 stands for."""
+    for data in _data_choices(description):
+        if data.get("kind", "pictures") == "pictures" and is_path(data["source"]):
+            data["white"] = 0
+
+
+def _data_choices(description: Description) -> Iterator[Description]:
+    holders = (description, description.get("learnt"), description.get("pretrained"), *description.get("runs", ()))
+    return (each["data"] for each in holders if each)
