@@ -27,7 +27,7 @@ from explorer.project.document import Document
 from explorer.project.fine_tuning import Start, starting_from
 from explorer.project.project import Project
 from explorer.tasks.results import metric_text, metric_title
-from explorer.training.recipe import OPTIMIZERS
+from explorer.training.recipe import OPTIMIZERS, Recipe
 from explorer.training.run import Run
 from explorer.wording import listing
 
@@ -65,9 +65,7 @@ def train(
     if len(lengths) > 1:
         raise UserError("Give only one of --epochs, --steps and --seconds.")
     settings = given(batch_size=batch_size, optimizer=optimizer, learning_rate=lr, seed=seed, device=device)
-    settings |= {
-        name.strip().replace("-", "_"): value for name, _, value in (each.partition("=") for each in more or ())
-    }
+    settings |= dict(map(_setting, more or ()))
     for unit, length in lengths.items():
         settings |= {"unit": unit, "length": length}
     if out:
@@ -195,3 +193,16 @@ def _schema(data: DataChoice) -> dict[str, object]:
     """The first target, and its classes."""
     classes = () if data.goal.each_step or data.kind is Kind.GAME else data.answers(0)
     return given(target=data.targets[0].name if data.targets else None, classes=classes or None)
+
+
+def _setting(text: str) -> tuple[str, str]:
+    """The name and value of one --set."""
+    typed, equals, value = text.partition("=")
+    name = typed.strip().replace("-", "_")
+    if not equals or name not in Recipe.model_fields:
+        about_layers = " A layer's settings are changed in the window." if "." in name else ""
+        raise UserError(
+            f"--set {text}: --set takes NAME=VALUE, where NAME is a hyperparameter: "
+            f"{', '.join(sorted(Recipe.names()))}.{about_layers}"
+        )
+    return name, value

@@ -17,6 +17,7 @@ from explorer.engine.jobs import Job
 from explorer.engine.loading import load_as_chosen
 from explorer.errors import UserError, explaining
 from explorer.exchange.script_kinds import PREDICTING, TRAINING
+from explorer.files import rename
 from explorer.project.project import Project
 from explorer.project.score import run_as_trained, run_in_use, score_of
 from explorer.project.starting import new_run
@@ -56,7 +57,7 @@ class FolderExport(Job[str]):
             self.report(None, "preparing")
             files, remark = self.contents()
             self._write(files, made := Path(beside, "folder"))
-            made.rename(folder)
+            rename(made, folder)
         return f"Exported {folder.name}. {remark}"
 
     def _write(self, files: Files, folder: Path) -> None:
@@ -112,7 +113,7 @@ class ExportResults(FolderExport):
         from explorer.exchange.results import results_files
 
         project = self._project
-        score, remarks = score_of(project, self._measured), [f"Weights: {project.require_usable().origin}."]
+        score, remarks = score_of(project, self._measured), [f"Weights: {project.origin}."]
         scored, headline = score.evaluation, project.data.headline
         if scored and headline in scored.metrics:
             value = metric_text(headline, scored.metrics[headline])

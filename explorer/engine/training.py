@@ -11,6 +11,7 @@ from explorer.data.dataset import Kind
 from explorer.data.points import PLAYGROUND
 from explorer.engine.jobs import Job, Status
 from explorer.engine.loading import load_as_chosen
+from explorer.network.planner import plan
 from explorer.network.weights import Weights
 from explorer.project.project import Project
 from explorer.training.run import Run
@@ -74,7 +75,7 @@ class Train(Job[Run]):
         from explorer.training.trainer import Trainer
 
         self.report(None, "preparing")
-        device = choose_device(self.latest.recipe.device)
+        device = choose_device(self.latest.recipe.device, plan(self.latest.graph))
         self.device_note = device.note
         dataset = load_as_chosen(self.latest.data, self._project, self.report)
         self.check()

@@ -37,6 +37,8 @@ class Learnt:
     run: int | None = None
     seen: Seen | None = None
     """None if nothing says what they were trained on."""
+    awaits_teaching: bool = False
+    """Whether the recordings have changed, and the head has yet to be fitted to them."""
 
     @property
     def takes_photos(self) -> bool:
@@ -95,6 +97,8 @@ class Project:
         return replace(self, runs=(*others, run))
 
     def better_run_in_use(self, run: Run) -> Run | None:
+        if self.changed_since:
+            return None  # its score was of another network
         in_use = (each for each in self.runs if self.learnt and each.number == self.learnt.run and self.is_usable)
         return next((each for each in in_use if each.data == run.data and each.merit > run.merit), None)
 
@@ -136,7 +140,18 @@ class Project:
     @property
     def origin(self) -> str:
         """Of the weights that answer."""
-        return self.learnt.origin if self.learnt and self.is_usable else "none yet"
+        if not self.learnt or not self.is_usable:
+            return "none yet"
+        return f"{self.learnt.origin}; the network has changed since" if self.changed_since else self.learnt.origin
+
+    @cached_property
+    def changed_since(self) -> Run | None:
+        """The run that the weights are from, if the network computes something other than it did then."""
+        run = next((each for each in self.runs if self.learnt and each.number == self.learnt.run), None)
+        if not run or run.graph is self.graph:
+            return None
+        then, now = ([(s.key, s.node.layer, s.sources) for s in each.in_use] for each in (plan(run.graph), self.plan))
+        return run if then != now else None
 
     def require_usable(self) -> Learnt:
         """Raises unless the network can give an answer that means something."""

@@ -28,7 +28,8 @@ class Retraining:
     """`run` is the one that made the weights or, if they came from elsewhere, one that has not started."""
 
     def __init__(self, run: Run, dataset: Dataset, check: Check, steps: int | None = None) -> None:
-        self._plan, self._device = plan(run.graph, run.data.goal), choose_device(run.recipe.device)
+        self._plan = plan(run.graph, run.data.goal)
+        self._device = choose_device(run.recipe.device, self._plan)
         self._dataset, self._check = dataset, check
         steps = steps or _steps_like(run, dataset.epoch_size(self._plan.input_shape))
         recipe = _recovering(run.recipe, steps)

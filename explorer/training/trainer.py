@@ -59,7 +59,7 @@ class Trainer:
     ) -> None:
         planned, checkpoint = plan(run.graph, run.data.goal), run.checkpoint or Checkpoint({})
         require_trainable(planned, run.data, run.recipe)
-        require_memory(planned, run.recipe, dataset, device.free_bytes())
+        require_memory(planned, run.recipe, dataset, device.free_bytes(), device.torch.type)
         seen = run.seen or UNKNOWN
         dataset, caveat = unseen(dataset, seen)
         run = replace(run, seen=seen.trained_throughout() | seen_in(dataset), caveat=caveat)
