@@ -132,5 +132,10 @@ PRETRAINED = {
     ),
 }
 
-KEY_MAPS = (*dict.fromkeys(record.keys for record in PRETRAINED.values()), _TORCHVISION_MOBILENET)
-"""For recognising a file that the user brings."""
+
+def key_maps(preset: str) -> tuple[KeyMap, ...]:
+    """The ways in which torchvision and timm name the layers of a catalog network."""
+    if preset not in PRETRAINED:
+        return ()
+    keys = PRETRAINED[preset].keys
+    return (keys, _TORCHVISION_MOBILENET) if preset == "mobilenet-v2" else (keys,)

@@ -7,13 +7,14 @@ import safetensors.numpy
 
 from explorer.errors import UserError, explaining
 from explorer.exchange.code import write_code
+from explorer.exchange.description import KEY, Description
 from explorer.exchange.diagram import write_png, write_svg
+from explorer.exchange.state_dict import state_dict_of
 from explorer.exchange.table import write_csv
 from explorer.files import replacing
-from explorer.network.names import module_paths
 from explorer.network.plan import Plan
 from explorer.network.planner import plan
-from explorer.network.weights import Weights, completed, tensors_of, untrained
+from explorer.network.weights import Weights, completed, untrained
 from explorer.project.project import Project
 from explorer.training.checks import require_room_for_weights
 from explorer.wording import listing
@@ -62,14 +63,8 @@ def _complete(project: Project, planned: Plan, keys: list[str]) -> Weights:
 
 def _safetensors(project: Project, planned: Plan) -> bytes:
     keys = write_code(planned).layers
-    paths, weights, steps = (
-        module_paths(planned),
-        _complete(project, planned, keys),
-        map(planned.by_key.__getitem__, keys),
-    )
-    return safetensors.numpy.save(
-        {f"{paths[step.key]}.{name}": array for step in steps for name, array in tensors_of(step, weights).items()}
-    )
+    tensors = state_dict_of(planned, _complete(project, planned, keys), keys)
+    return safetensors.numpy.save(tensors, {KEY: Description.of(project).to_json()})
 
 
 def _onnx(project: Project, planned: Plan) -> bytes:

@@ -12,7 +12,7 @@ from explorer.graph.edits import free_name
 from explorer.graph.model import Block
 from explorer.layers.analysis import Constructor
 from explorer.layers.ends import BlockOutput, Sink, Source
-from explorer.network.names import identifiers
+from explorer.network.names import identifiers, is_repeat_call
 from explorer.network.plan import Plan, Step
 
 Slot = tuple[str, int, str]
@@ -114,6 +114,7 @@ def find_classes(plan: Plan) -> list[ModuleClass]:
 
     def visit(steps: Sequence[Step], block: Block | None) -> Use:
         names, live = identifiers(steps), live_steps(steps)
+        names |= {step.key: names[str(step.tied_to)] for step in steps if is_repeat_call(plan, step)}
         inner = {
             step.key: [visit(repeat, step.node.layer) for repeat in step.repeats]
             for step in live

@@ -15,7 +15,7 @@ from explorer.graph.edits import free_name
 from explorer.graph.model import Port
 from explorer.layers.analysis import Constructor, Expression
 from explorer.layers.ends import BlockInput, Source
-from explorer.network.names import module_paths
+from explorer.network.names import is_repeat_call, module_paths
 from explorer.network.plan import Plan, Step
 from explorer.wording import shape_text
 
@@ -42,6 +42,10 @@ def write_code(plan: Plan) -> Code:
     steps = [step for kind in classes for use in kind.uses for step in use.steps]
     if broken := next((step for step in steps if step.problem), None):
         raise UserError(f"{broken.path}: {broken.problem and broken.problem.message}")
+    written = {step.key for step in steps}
+    if stray := next((step for step in steps if step.tied_to and step.tied_to not in written), None):
+        owner = plan.by_key[str(stray.tied_to)].path
+        raise UserError(f"{stray.path} uses the weights of {owner}, which leads to no output. Wire or delete {owner}.")
 
     used = {step.analysis.code.name for step in steps if step.analysis and isinstance(step.analysis.code, Constructor)}
     parts = [source for name, source in _parts().items() if name in used]
@@ -71,8 +75,9 @@ def _parts() -> dict[str, str]:
 def _ties(plan: Plan) -> Iterator[_Line]:
     paths = {key: re.sub(r"\.(\d+)", r"[\1]", path) for key, path in module_paths(plan).items()}
     for step in plan.in_use:
-        if step.tied_to:
-            yield _Line(f"        self.{paths[step.key]}.weight = self.{paths[step.tied_to]}.weight")
+        if step.tied_to and not is_repeat_call(plan, step):
+            part = "" if step.shares_all else ".weight"
+            yield _Line(f"        self.{paths[step.key]}{part} = self.{paths[step.tied_to]}{part}")
 
 
 def _class(kind: ModuleClass, plan: Plan) -> Iterator[_Line]:
@@ -82,7 +87,11 @@ def _class(kind: ModuleClass, plan: Plan) -> Iterator[_Line]:
         yield _Line(f'    """{plan.parameters:,} parameters. Shapes leave out the batch."""\n')
     elif len({tuple(step.signal and step.signal.shape for step in each.steps) for each in kind.uses}) > 1:
         yield _Line('    """The shapes are those of its first use."""\n')
-    members = [(index, member) for index, step in enumerate(use.steps) if (member := _member(kind, step))]
+    members = [
+        (index, member)
+        for index, step in enumerate(use.steps)
+        if not is_repeat_call(plan, step) and (member := _member(kind, step))
+    ]
     if members:
         parameters = [
             each.name + ("" if each.default is ... else f"={_literal(each.default)}") for each in kind.arguments(use)

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from explorer.data.dataset import Dataset, Kind
 from explorer.exchange.code import write_code
+from explorer.exchange.description import KEY, Description
 from explorer.exchange.linking import link
 from explorer.exchange.script_kinds import PREDICTING, TRAINING
+from explorer.exchange.state_dict import state_dict_of
 from explorer.graph.grouping import ungroup
 from explorer.graph.model import Graph, Port
 from explorer.layers.dense import RBM
@@ -21,7 +23,7 @@ from explorer.network.names import module_paths
 from explorer.network.plan import Plan, Step
 from explorer.network.planner import plan
 from explorer.network.stepping import context_of
-from explorer.network.weights import Weights, tensors_of
+from explorer.network.weights import Weights
 from explorer.project.project import Project
 from explorer.project.starting import new_run
 from explorer.tasks.heads import heads_of
@@ -47,15 +49,12 @@ class _Elsewhere(Device):
         return maxsize
 
 
-def model_files(project: Project, weights: Weights, weights_name: str) -> Files:
+def model_files(project: Project, weights: Weights, weights_name: str, description: Description | None = None) -> Files:
+    """The code and its weights, which are described as the project's unless a description is given."""
     planned = _giving_scores(project.graph)
-    code, paths = write_code(planned), module_paths(planned)
-    tensors = {
-        f"{paths[key]}.{name}": array
-        for key in code.layers
-        for name, array in tensors_of(planned.by_key[key], weights).items()
-    }
-    return {"model.py": code.text.encode(), weights_name: safetensors.numpy.save(tensors)}
+    code, metadata = write_code(planned), {KEY: (description or Description.of(project)).to_json()}
+    tensors = state_dict_of(planned, weights, code.layers)
+    return {"model.py": code.text.encode(), weights_name: safetensors.numpy.save(tensors, metadata)}
 
 
 def prediction_files(project: Project) -> Files:
@@ -80,7 +79,9 @@ def training_files(project: Project, dataset: Dataset) -> Files:
         "PREPROCESSING": trainer.report().preprocessing,
         "HEADS": heads_of(project.plan, project.data),
     }
-    files = model_files(project, task.network.snapshot(), "start.safetensors")
+    # The script hands this on to the weights that it trains, and keeps no record of what they see.
+    description = replace(Description.of(project), preprocessing=trainer.report().preprocessing, seen=None)
+    files = model_files(project, task.network.snapshot(), "start.safetensors", description)
     for name, split in {"train": dataset.train, "validation": dataset.validation, "test": dataset.test}.items():
         if split and isinstance(task, ClassifyMessages):
             split = split._replace(inputs=task.prepared(torch.tensor(split.inputs)).int().numpy())

@@ -16,7 +16,7 @@ from explorer.layers.layer import Layer, ShapeError
 from explorer.layers.shaping import Permute
 from explorer.network.module import detached
 
-PASS_THROUGH = ("contiguous", "clone", "detach", "to", "float", "type_as")
+PASS_THROUGH = ("contiguous", "clone", "to", "float", "type_as")
 _PLAIN: dict[str, type[Layer]] = {
     kind.__name__.lower(): kind
     for kind in (
@@ -109,6 +109,8 @@ def _without_weights(call: Call) -> Layer | None:
             return activation.Softmax()
         case "dropout":
             return normalisation.Dropout().changed(rate=rate) if (rate := get(1, "p", 0.5)) else None
+        case "detach":
+            return normalisation.StopGradient()
         case "local_response_norm":
             constants = {"alpha": get(2, "alpha", 1e-4), "beta": get(3, "beta", 0.75), "k": get(4, "k", 1.0)}
             return normalisation.LocalResponseNorm(size=get(1, "size"), **constants)

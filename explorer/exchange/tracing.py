@@ -17,7 +17,8 @@ from explorer.exchange.torch_calls import PASS_THROUGH, Call, convert
 from explorer.graph.model import Port
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input, Output
-from explorer.layers.normalisation import StochasticDepth
+from explorer.layers.layer import Layer
+from explorer.layers.normalisation import StochasticDepth, StopGradient
 from explorer.network.module import Network
 from explorer.network.planner import plan
 
@@ -26,19 +27,20 @@ _TOLERANCE = 1e-3
 
 
 def trace(model: nn.Module, shape: Shape) -> Assembly:
-    """It is checked before it is handed back: the graph must give the model's own output."""
+    """The model's layers and weights, for samples of that shape. Raises UserError unless they give its output."""
     sample = torch.randn(_BATCH, *shape, generator=torch.Generator().manual_seed(0))
-    recorder = _Recorder(sample)
+    recorder = _Recorder(model, sample)
     hooks = [hook for name, module in model.eval().named_modules() if name for hook in recorder.watch(name, module)]
     try:
-        with torch.no_grad(), recorder:
+        with torch.enable_grad(), recorder:  # so that the model's own no_grad shows
             expected = model(sample)
     finally:
         for hook in hooks:
             hook.remove()
     if not isinstance(expected, Tensor) or id(expected) not in recorder.ports:
         raise UserError("it does not return a single tensor")
-    recorder.assembly.add(Output(), [recorder.ports[id(expected)]])
+    recorder.assembly.add(Output(), [recorder.port_of(expected)])
+    expected = expected.detach()
 
     planned = plan(recorder.assembly.graph())
     if planned.obstacle:
@@ -50,12 +52,15 @@ def trace(model: nn.Module, shape: Shape) -> Assembly:
 
 
 class _Recorder(TorchFunctionMode):
-    def __init__(self, sample: Tensor) -> None:
+    def __init__(self, model: nn.Module, sample: Tensor) -> None:
         super().__init__()
         self.assembly = Assembly()
         self.ports = {id(sample): self.assembly.add(Input(shape=tuple(sample.shape[1:])), [])}
         self._alive = [sample]  # or an id could be given out again
         self._scopes: list[Scope] = [()]
+        self._names = {id(each): name for name, each in (*model.named_parameters(), *model.named_buffers())}
+        self._uses: dict[str, tuple[Layer, list[str]]] = {}
+        self._without_gradient: set[int] = set()
 
     def watch(self, name: str, module: nn.Module) -> Iterator[torch.utils.hooks.RemovableHandle]:
         scope = tuple(name.split("."))
@@ -83,21 +88,43 @@ class _Recorder(TorchFunctionMode):
         refuse = partial(_refusal, name, self._scopes[-1])
         if not isinstance(result, Tensor) or result.shape[:1] != (_BATCH,):
             raise refuse()
-        inputs = [self.ports[id(each)] for each in given]
+        call = Call(name, args, kwargs or {}, shapes, tuple(result.shape[1:]))
         try:
-            converted = (
-                None
-                if name in PASS_THROUGH
-                else convert(Call(name, args, kwargs or {}, shapes, tuple(result.shape[1:])))
-            )
+            converted = None if name in PASS_THROUGH else convert(call)
         except UserError as error:
             raise refuse(str(error)) from None
-        self.ports[id(result)] = self._added(converted, inputs)
+        inputs = [self.port_of(each) for each in given]
+        port = inputs[0]
+        if converted:
+            layer, tensors = converted
+            module = self._module_of(call, layer) if tensors else ""
+            port = self.assembly.add(layer, inputs, self._scopes[-1], tensors, module)
+        if not torch.is_grad_enabled() and not any(result is each for each in given):
+            self._without_gradient.add(id(result))
+        self.ports[id(result)] = port
         self._alive.append(result)
         return result
 
-    def _added(self, converted: Any, inputs: list[Port]) -> Port:
-        return self.assembly.add(converted[0], inputs, self._scopes[-1], converted[1]) if converted else inputs[0]
+    def port_of(self, tensor: Tensor) -> Port:
+        """What was computed under no_grad leaves it through a stop-gradient layer."""
+        if id(tensor) in self._without_gradient and torch.is_grad_enabled():
+            self._without_gradient.remove(id(tensor))
+            self.ports[id(tensor)] = self.assembly.add(StopGradient(), [self.ports[id(tensor)]], self._scopes[-1])
+        return self.ports[id(tensor)]
+
+    def _module_of(self, call: Call, layer: Layer) -> str:
+        """The name of the module whose weights the call uses. Calls can share weights only wholly and alike."""
+        weights = [
+            id(each) for each in _tensors([*call.arguments, *call.keywords.values()]) if id(each) not in self.ports
+        ]
+        if not all(each in self._names for each in weights):
+            raise _refusal(call.name, self._scopes[-1], "with weights that are computed")
+        names = sorted(self._names[each] for each in weights)
+        for name in names:
+            if self._uses.setdefault(name, (layer, names)) != (layer, names):
+                raise UserError(f"it shares {name} between layers that differ otherwise")
+        module, _, tensor = names[-1].rpartition(".")
+        return module if tensor == "weight" else names[-1]
 
 
 def _tensors(values: Sequence[Any]) -> Iterator[Tensor]:

@@ -1,7 +1,10 @@
 """Models from torchvision and timm, by name."""
 
 import difflib
+import io
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
 from torch import nn
@@ -22,8 +25,14 @@ class _Model(NamedTuple):
 def import_model(name: str, pretrained: bool, labels: Sequence[str]) -> Project:
     """`name` is torchvision:NAME or timm:NAME. The library itself downloads and caches the weights."""
     library, _, model_name = name.partition(":")
+    if pretrained:
+        import truststore
+
+        truststore.inject_into_ssl()  # torchvision downloads with urlopen, which may have no root certificates
     try:
-        model = {"torchvision": _torchvision, "timm": _timm}[library.lower()](model_name.strip(), pretrained)
+        # The libraries print as they download. A windowed program has no streams, and stdout may not take the path.
+        with redirect_stdout(io.StringIO()), redirect_stderr(sys.stderr or io.StringIO()):
+            model = {"torchvision": _torchvision, "timm": _timm}[library.lower()](model_name.strip(), pretrained)
     except UserError:
         raise
     except Exception as error:  # both libraries pass on whatever their HTTP clients raise

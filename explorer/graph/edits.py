@@ -114,7 +114,8 @@ def with_ids(graph: Graph, id_for: Callable[[str, str], str] = lambda *_: new_id
         if isinstance(layer, Block):
             layer = layer.model_copy(update={"graph": with_ids(layer.graph, id_for, f"{prefix}{node.name}.")})
         inputs = tuple(source and Port(ids[source.node], source.slot) for source in node.inputs)
-        return replace(node, id=ids[node.id], layer=layer, inputs=inputs)
+        imported_as = node.imported_as if ids[node.id] == node.id else ""  # a copy has weights of its own
+        return replace(node, id=ids[node.id], layer=layer, inputs=inputs, imported_as=imported_as)
 
     return Graph(tuple(map(copied, graph.nodes)))
 

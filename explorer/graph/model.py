@@ -62,6 +62,8 @@ class Node:
     """Training leaves its weights alone."""
     id: str = field(default_factory=new_id)
     """Unique in the whole network, and kept through every edit: weights are stored under it."""
+    imported_as: str = ""
+    """The name of the torch module that its weights were in. Equal layers from one module share their weights."""
 
 
 @dataclass(frozen=True)

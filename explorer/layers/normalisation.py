@@ -117,3 +117,13 @@ class StochasticDepth(Layer):
         (shape,) = shapes
         one_per_sample = f"{{0}}.new_ones({{0}}.size(0){', 1' * len(shape)})"
         return Analysis(shape, Expression(f"{{0}} * F.dropout({one_per_sample}, {self.rate}, self.training)"))
+
+
+class StopGradient(Layer):
+    """Passes values on unchanged, but lets no gradient flow back. The layers before it learn nothing by this path."""
+
+    title, family, stem = "Stop gradient", Family.NORMALISATION, "detach"
+    pointwise = True
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        return Analysis(shapes[0], Expression("{0}.detach()"))

@@ -48,8 +48,10 @@ class Network(nn.Module):
 
     def _tie(self) -> None:
         by_key = {step.key: layer for step, layer in self.pairs()}
-        for step, layer in self.pairs():
-            if step.tied_to:
+        for index, (step, layer) in enumerate(self.pairs()):
+            if step.shares_all:
+                self.layers[index] = by_key[str(step.tied_to)]
+            elif step.tied_to:
                 layer.weight = by_key[step.tied_to].weight
 
     def _scale_weights(self) -> None:

@@ -43,3 +43,14 @@ def module_paths(plan: Plan) -> dict[str, str]:
 
     visit(plan.steps, "")
     return paths
+
+
+def weight_paths(plan: Plan) -> dict[str, str]:
+    """By key, the module that holds a step's tensors. Steps of one graph that share their weights are one module."""
+    paths = module_paths(plan)
+    return paths | {step.key: paths[str(step.tied_to)] for step in plan.layers if is_repeat_call(plan, step)}
+
+
+def is_repeat_call(plan: Plan, step: Step) -> bool:
+    """Whether code runs the step by calling an earlier member of the same class again."""
+    return step.shares_all and plan.by_key[str(step.tied_to)].trail == step.trail

@@ -72,7 +72,12 @@ class Step:
     macs: int = 0
     activation_bytes: int = 0
     tied_to: str | None = None
-    """The key of the embedding whose weight it uses."""
+    """The key of the earlier step whose weights it uses."""
+
+    @property
+    def shares_all(self) -> bool:
+        """Whether it is the layer that it is tied to, run again. A tied dense layer only borrows a weight."""
+        return bool(self.tied_to and self.analysis and not self.analysis.borrows)
 
     @property
     def signal(self) -> Signal | None:
@@ -186,6 +191,8 @@ class Plan:
         for step in reversed(self.layers):
             if step.key in needed:
                 needed.update(step.sources)
+                if step.tied_to:
+                    needed.add(step.tied_to)
         return [step for step in self.layers if step.key in needed]
 
     @cached_property

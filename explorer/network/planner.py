@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
 from explorer.graph.model import Block, Graph, Node, Port, Trail, repeat_mark, repeated_id
-from explorer.layers.analysis import Analysis, Shape
+from explorer.layers.analysis import Analysis, Shape, Sum
 from explorer.layers.embedding import CharacterReader, Embedding
 from explorer.layers.ends import BlockInput, BlockOutput, Input, Output
 from explorer.layers.layer import Layer, ShapeError
@@ -40,6 +41,7 @@ class _Scope(NamedTuple):
 class _Planner:
     def __init__(self) -> None:
         self._tables: dict[str, Shape] = {}
+        self._first_calls: dict[object, Step] = {}
         self._layers_left = MOST_LAYERS
 
     def steps(self, graph: Graph, scope: _Scope, arriving: Sequence[Signal | None]) -> tuple[Step, ...]:
@@ -49,6 +51,8 @@ class _Planner:
         for node in graph.ordered:
             inputs = tuple(map(signals.get, node.inputs))
             step = self._step(node, scope, inputs, entering.get(node.id))
+            if node.imported_as and not scope.marks:
+                self._share(step)
             for slot, signal in enumerate(step.outputs):
                 signals[Port(node.id, slot)] = signal
             steps.append(step)
@@ -120,6 +124,18 @@ class _Planner:
             by_id = {step.node.id: step for step in repeats[-1]}
             flowing = tuple(by_id[each].signal for each in exits)
         return tuple(repeats), flowing
+
+    def _share(self, step: Step) -> None:
+        """Ties the step to the first one from its module, unless an edit has made them differ."""
+        if not step.analysis or step.tied_to:
+            return
+        module = (step.node.imported_as, step.node.layer, *step.analysis.tensors.items())
+        first = self._first_calls.setdefault(module, step)
+        if first is not step:
+            sums = [each for each in step.analysis.sums if each.subject != "Parameters"]
+            counted = Sum("Parameters", f"shared with {first.path}, and counted there", "0")
+            step.analysis = replace(step.analysis, parameters={}, buffers={}, sums=(counted, *sums))
+            step.tied_to, step.parameters, step.frozen = first.key, 0, first.frozen
 
     def _tie(self, layer: Layer, wanted: Shape, embedding: str | None) -> Problem | None:
         if not embedding:

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer.catalog import CATALOG
-from explorer.engine.checkpoints import read_weights
+from explorer.engine.checkpoints import load_weights
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
@@ -45,8 +45,10 @@ def without_data(folder, name, state_dict=""):
     """With random weights, unless a state dict is named."""
     project = CATALOG[name].project
     random = completed(project.plan, {}, [step.key for step in project.plan.outputs])
-    learnt = read_weights(project, Path(state_dict)) if state_dict else Learnt(random, None, project.data, "Random")
-    file.save(replace(project, learnt=learnt), path := folder / f"{name}.nnx")
+    project = replace(project, learnt=Learnt(random, None, project.data, "Random"))
+    file.save(
+        load_weights(CATALOG[name].project, Path(state_dict)) if state_dict else project, path := folder / f"{name}.nnx"
+    )
     return path
 
 

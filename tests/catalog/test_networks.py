@@ -6,14 +6,14 @@ import torch
 import torchvision
 
 from explorer.catalog import CATALOG
-from explorer.catalog.pretrained import KEY_MAPS
+from explorer.catalog.pretrained import key_maps
 from explorer.data import sources
 from explorer.data.dataset import Kind
 from explorer.data.sources import SOURCES
-from explorer.engine.checkpoints import read_weights
+from explorer.engine.checkpoints import load_weights
 from explorer.engine.exporting import export
 from explorer.engine.opening import open_network
-from explorer.exchange import state_dict
+from explorer.exchange.matching import match
 from explorer.graph import edits
 from explorer.graph.model import Block
 from explorer.layers import PALETTE
@@ -75,8 +75,10 @@ def reference(name):
     return torchvision.models.get_model(name.replace("-", "_").replace(".", "_"))
 
 
-def modules_of(model):
-    return state_dict.by_module({name: tensor.numpy() for name, tensor in sorted(model.state_dict().items())})
+def weights_from(model, entry):
+    """In the order of their names, as a safetensors file has them."""
+    tensors = {name: tensor.numpy() for name, tensor in sorted(model.state_dict().items())}
+    return match(entry.project.plan, tensors, key_maps(entry.name), entry.project.plan)
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
@@ -107,7 +109,7 @@ def test_outputs_equal_the_references(name):
     entry = CATALOG[name]
     shape = entry.project.plan.input_shape
     model, inputs = randomise(reference(name), shape), two_inputs(shape)
-    weights = state_dict.match(entry.project.plan, modules_of(model), KEY_MAPS, in_order=False)
+    weights = weights_from(model, entry)
     with torch.no_grad():
         assert_same(outputs_of(holding(entry.project, weights), inputs)[0], [model(inputs)])
 
@@ -116,14 +118,14 @@ def test_outputs_equal_the_references(name):
 def test_timms_naming_loads_where_the_weights_come_from_timm(name, source):
     entry = CATALOG[name]
     model, inputs = randomise(timm.create_model(source), (3, 224, 224)), two_inputs((3, 224, 224))
-    weights = state_dict.pair(entry.project.plan, entry.pretrained.keys.ordered(modules_of(model)))
+    weights = weights_from(model, entry)
     with torch.no_grad():
         assert_same(outputs_of(holding(entry.project, weights), inputs), [model(inputs)])
 
 
 def test_the_auxiliary_heads_equal_torchvisions():
     entry, model = CATALOG["googlenet-aux"], randomise(reference("googlenet-aux"), (3, 224, 224))
-    weights = state_dict.pair(entry.project.plan, entry.pretrained.keys.ordered(modules_of(model)))
+    weights = weights_from(model, entry)
     inputs, model.training = two_inputs((3, 224, 224)), True  # its own flag alone, which turns the heads on
     with torch.no_grad():
         main, second, first = model(inputs)
@@ -164,7 +166,7 @@ def test_the_exports_of_a_writer_take_shorter_texts(name, folder):
 def test_a_text_networks_weights_load_again_and_all_its_layers_learn(name, folder):
     project = with_random_weights(CATALOG[name].project)
     export(project, name, folder / "weights.safetensors")
-    assert same_weights(read_weights(project, folder / "weights.safetensors").weights, project.weights)
+    assert same_weights(load_weights(project, folder / "weights.safetensors").weights, project.weights)
     run = run_to_end(with_recipe(project, length=2, unit="steps", batch_size=4))
     assert run.state == "finished"
     momenta = [state["exp_avg"] for state in run.checkpoint.optimizer.values()]

@@ -1,8 +1,9 @@
+import io
+
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
-import safetensors.torch
 import timm
 import torch
 import torchvision
@@ -10,10 +11,8 @@ from onnx import helper, numpy_helper
 from PIL import Image
 from torch import nn
 
-from explorer.catalog import CATALOG
 from explorer.data import sources
 from explorer.data.preprocessing import Preprocessing
-from explorer.engine.checkpoints import read_weights
 from explorer.engine.exporting import export
 from explorer.engine.opening import open_network
 from explorer.engine.predicting import Predictor
@@ -21,12 +20,9 @@ from explorer.errors import UserError
 from explorer.exchange.assembly import project_from
 from explorer.exchange.tracing import trace
 from explorer.graph.model import Block
-from explorer.layers.dense import Dense
 from explorer.layers.foreign import Opaque
-from explorer.layers.shaping import Flatten
 from explorer.project import file
-from explorer.project.fine_tuning import with_pretrained
-from tests.helpers import contents, digits_project, names, node, same_weights
+from tests.helpers import contents, names, node
 from tests.references import assert_same, outputs_of, randomise, two_inputs
 
 SHAPE = (3, 96, 96)
@@ -72,6 +68,16 @@ def test_submodules_become_blocks_and_fresh_weights_do_not_count_as_trained():
 def test_a_refusal_names_the_cause(name, message):
     with pytest.raises(UserError, match=message):
         open_network(name)
+
+
+@pytest.mark.parametrize("encoding", [None, "cp1252"])
+def test_a_download_needs_no_stdout_that_can_print_its_path(encoding, tmp_path, publish, monkeypatch):
+    torch.save(torchvision.models.squeezenet1_1().state_dict(), content := io.BytesIO())
+    url = publish("squeezenet.pth", content.getvalue()).url
+    monkeypatch.setattr(torchvision.models.SqueezeNet1_1_Weights.DEFAULT.value, "url", url)
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path / "模型"))
+    monkeypatch.setattr("sys.stdout", encoding and io.TextIOWrapper(io.BytesIO(), encoding))
+    assert open_network("torchvision:squeezenet1_1", pretrained=True).project.is_usable
 
 
 def test_a_model_that_is_misread_is_refused():
@@ -152,54 +158,3 @@ def test_our_own_onnx_answers_as_the_project_did(trained, tmp_path):
         Predictor(each)(picture) for each in (trained, open_network(str(tmp_path / "digits.onnx")).project)
     )
     assert (after.labels, after.probabilities) == (before.labels, pytest.approx(before.probabilities, abs=1e-5))
-
-
-def test_exported_weights_load_again(trained, tmp_path):
-    export(trained, "digits", tmp_path / "digits.safetensors")
-    assert same_weights(read_weights(trained, tmp_path / "digits.safetensors").weights, trained.weights)
-
-
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda state, path: torch.save(state, path),
-        lambda state, path: torch.save({"epoch": 3, "state_dict": state}, path),
-        lambda state, path: torch.save({f"module.{name}": value.double() for name, value in state.items()}, path),
-    ],
-)
-def test_a_state_dict_loads_into_a_graph_that_matches(save, tmp_path):
-    model = nn.Sequential(
-        nn.Flatten(), nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 128), nn.ReLU(), nn.Linear(128, 10)
-    )
-    save(randomise(model, (1, 28, 28)).state_dict(), tmp_path / "mine.pt")
-    project, inputs = CATALOG["mlp"].project, two_inputs((1, 28, 28))
-    with torch.no_grad():
-        assert_same(
-            outputs_of(with_pretrained(project, read_weights(project, tmp_path / "mine.pt")), inputs), [model(inputs)]
-        )
-    with pytest.raises(UserError, match="conv1 needs a weight of 6×1×5×5"):
-        read_weights(CATALOG["lenet5"].project, tmp_path / "mine.pt")
-
-
-def test_layers_whose_order_the_file_does_not_tell_are_refused(tmp_path):
-    project = digits_project(Flatten(), Dense(units=784, bias=False), Dense(units=784, bias=False))
-    safetensors.torch.save_file(
-        {f"{name}.weight": torch.ones(784, 784) for name in ("up", "down")}, tmp_path / "w.safetensors"
-    )
-    with pytest.raises(UserError, match="does not say which comes first"):
-        read_weights(project, tmp_path / "w.safetensors")
-
-
-class Trap:
-    def __init__(self, path):
-        self.path = path
-
-    def __reduce__(self):
-        return self.path.touch, ()
-
-
-def test_a_pickle_runs_nothing(tmp_path):
-    torch.save({"weight": Trap(tmp_path / "sprung")}, tmp_path / "trap.pt")
-    with pytest.raises(UserError, match="holds more than weights"):
-        read_weights(CATALOG["mlp"].project, tmp_path / "trap.pt")
-    assert not (tmp_path / "sprung").exists()

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from model import Network  # type: ignore[import-not-found]
 from numpy.typing import NDArray
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
@@ -58,6 +59,13 @@ def build_network(weights: Path, device: torch.device) -> nn.Module:
     return network.to(device)
 
 
+def save_weights(network: nn.Module, path: Path) -> None:
+    """With the labels and preprocessing of the data, which start.safetensors holds."""
+    with safe_open(HERE / "start.safetensors", "pt") as start:
+        metadata = start.metadata()
+    save_file({name: each.cpu().clone() for name, each in network.state_dict().items()}, path, metadata)
+
+
 def start_training(network: nn.Module) -> None:
     network.train()
     for layer in FROZEN:
@@ -93,7 +101,7 @@ def train(network: nn.Module, task: Task, recipe: Recipe, device: torch.device, 
             print(f"step {step}: training loss {loss.item():.4g}; validation {described(metrics)}", flush=True)
             if merit >= best_merit:
                 best_merit, best_step = merit, step
-                save_file({name: each.cpu().clone() for name, each in network.state_dict().items()}, best_file)
+                save_weights(network, best_file)
             if not loss.isfinite() or 0 < recipe.patience * STEPS_PER_VALIDATION <= step - best_step:
                 progress = 1
         if PROCESSES > 1:  # clocks differ, and only process 0 knows when to stop early
