@@ -6,9 +6,11 @@ python3 packaging/start.py test [OPTIONS]  the tests
 Any Python 3 can start it. It looks for the version in .python-version, and makes .venv with that.
 """
 
+import contextlib
 import ctypes
 import hashlib
 import os
+import plistlib
 import shutil
 import subprocess
 import sys
@@ -50,6 +52,15 @@ QT_LIBRARIES = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
 TEST_PROGRAMS = {"Xvfb": "xvfb", "xdotool": "xdotool"}
+BUNDLE = ENVIRONMENT / "NN Explorer.app"
+BUNDLE_INFO = {
+    "CFBundleExecutable": "python",
+    "CFBundleIdentifier": "org.nn-explorer.checkout",
+    "CFBundleName": "NN Explorer",
+    "CFBundlePackageType": "APPL",
+    "NSCameraUsageDescription": "The network looks through the camera. Pictures stay on this Mac.",
+    "NSHighResolutionCapable": True,
+}
 PYTEST = ["pytest", "--numprocesses=2", "--dist=worksteal"]
 
 
@@ -141,13 +152,45 @@ def see_to_environment(testing):
     stamp.touch()
 
 
+def make_bundle(python):
+    """Puts a copy of the interpreter at `python`, in a fresh bundle."""
+    shutil.rmtree(BUNDLE, ignore_errors=True)
+    python.parent.mkdir(parents=True)
+    (BUNDLE / "Contents" / "Info.plist").write_bytes(plistlib.dumps(BUNDLE_INFO))
+    # A framework's python only starts the real program, so the running process is asked which that is.
+    real = Path(output_of(PYTHON, "-c", "import psutil; print(psutil.Process().exe())"))
+    shutil.copy(real, python)
+    if (real.parent.parent / "lib").is_dir():
+        (BUNDLE / "Contents" / "lib").symlink_to(real.parent.parent / "lib")  # where it may look for libpython
+    output_of("codesign", "--force", "--sign", "-", BUNDLE)
+
+
+def bundled_python():
+    """A Python for the window on macOS, where Qt asks for the camera only from a bundle that gives a reason."""
+    python = BUNDLE / "Contents" / "MacOS" / "python"
+    os.environ["__PYVENV_LAUNCHER__"] = str(PYTHON)  # so that the copy runs in .venv
+
+    def works():
+        return output_of(python, "-c", "import ssl, sys; print(sys.prefix)") == str(ENVIRONMENT)
+
+    if works():
+        return python
+    with contextlib.suppress(OSError):
+        make_bundle(python)
+    if works():
+        return python
+    print("The application bundle could not be made, so macOS may refuse the camera.", file=sys.stderr)
+    return PYTHON
+
+
 def main(arguments):
     testing = arguments[:1] == ["test"]
     opens_window = len(arguments) <= 1 and not {"list", "-h", "--help"} & set(arguments)
     if sys.platform == "linux" and (testing or opens_window):
         see_to_system(testing)
     see_to_environment(testing)
-    command = [str(PYTHON), "-m", *([*PYTEST, *arguments[1:]] if testing else ["explorer", *arguments])]
+    python = bundled_python() if sys.platform == "darwin" and opens_window and not testing else PYTHON
+    command = [str(python), "-m", *([*PYTEST, *arguments[1:]] if testing else ["explorer", *arguments])]
     if testing:
         os.chdir(ROOT)
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # each of the two processes has a core to itself

@@ -1,11 +1,13 @@
 """The launcher, in a copy of the checkout, with shell scripts standing in for other Pythons."""
 
 import os
+import plistlib
 import runpy
 import shutil
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parent.parent
@@ -60,3 +62,18 @@ def test_it_finds_the_right_python_and_rebuilds_an_environment_of_another(launch
     assert not left_over.exists()
     launcher["see_to_environment"](testing=False)
     assert len(launcher["installs"]) == 1
+
+
+def test_on_macos_the_window_runs_in_the_environment_from_a_bundle_that_may_use_the_camera(launcher, monkeypatch):
+    launcher["run"](sys._base_executable, "-m", "venv", launcher["ENVIRONMENT"])
+    monkeypatch.setenv("PYTHONPATH", str(Path(psutil.__file__).parent.parent))
+    monkeypatch.setenv("__PYVENV_LAUNCHER__", "")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(os, "execv", lambda _, command: started.extend(command))
+    started, launcher["see_to_environment"] = [], lambda testing: None
+    launcher["main"]([])
+    program = Path(started[0])
+    info = plistlib.loads((program.parent.parent / "Info.plist").read_bytes())
+    assert info["CFBundleExecutable"] == program.name
+    assert info["NSCameraUsageDescription"]
+    assert launcher["output_of"](program, "-c", "import sys; print(sys.prefix)") == str(launcher["ENVIRONMENT"])

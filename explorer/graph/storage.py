@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, TypeAdapter
 
+from explorer.errors import UserError
 from explorer.graph.model import Block, Graph
 from explorer.layers.ends import BlockInput, BlockOutput
 
@@ -37,6 +38,14 @@ def _check_wiring(graph: Graph, depth: int) -> None:
             if block.repeat > 1 and block.input_count != block.output_count:
                 raise ValueError(f"repeats {node.name}, which cannot feed itself")
             _check_wiring(block.graph, depth + 1)
+
+
+def require_storable(graph: Graph) -> None:
+    """Refuses a graph that a project could not be saved with."""
+    try:
+        _checked(graph)
+    except ValueError as error:
+        raise UserError(f"That cannot be done, since the result {error}.") from None
 
 
 StoredGraph = Annotated[Graph, AfterValidator(_checked)]

@@ -50,6 +50,18 @@ def ask(parent: QWidget, title: str, text: str, usual: str, drastic: str, neithe
     return box.clickedButton().text() if box.clickedButton() else neither
 
 
+def offer(parent: QWidget, title: str, text: str, action: str, otherwise: _Button = _Button.Ok) -> bool:
+    """Whether the user pressed the button for `action`. The other one is the default."""
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, otherwise, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    offered = box.addButton(action, QMessageBox.ButtonRole.ActionRole)
+    box.setDefaultButton(otherwise)
+    box.setEscapeButton(otherwise)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is offered
+
+
 def _ask(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon, buttons: _Button) -> _Button:
     box = QMessageBox(icon, title, text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -67,14 +79,19 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def choose_target(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` are names by suffix. The dialog adds a missing one itself, so that it asks before replacing that file."""
+    """A file to write, which the user has agreed to replace if it exists. `kinds` are names by suffix."""
     suffixes = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     dialog = QFileDialog(parent, title, _last_folder(), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes.get(chosen, "")))
     dialog.selectFile(stem + next(iter(kinds)))
-    chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
+    chosen = ""
+    while not chosen and dialog.exec():
+        path = Path(chosen := dialog.selectedFiles()[0])
+        # A system's own dialog asks only about the name as it was typed, so the suffix is added here.
+        if not path.suffix or (len(kinds) == 1 and path.suffix.lower() not in kinds):
+            path = Path(chosen := chosen + suffixes.get(dialog.selectedNameFilter(), next(iter(kinds))))
+            if path.exists() and not offer(parent, title, f"{path.name} exists already.", "Replace", _Button.Cancel):
+                chosen = ""
     dialog.deleteLater()
     return _remembered(chosen)
 

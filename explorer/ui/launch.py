@@ -28,6 +28,7 @@ def launch(network: str | None = None) -> int:
         from explorer.ui.application import make_application, show_window
         from explorer.ui.safety.mishaps import Mishaps
         from explorer.ui.safety.recovery import offer_recovery
+        from explorer.ui.safety.signals import leave_drafts_on_signals
     except ImportError as error:
         raise UserError(f"Qt cannot start: {error}. The README names the system libraries that it needs.") from None
 
@@ -40,11 +41,12 @@ def launch(network: str | None = None) -> int:
         window.add(document)
     window.start_torch()
 
-    # The timer also gives Python the chance to notice Ctrl-C.
+    # The timer also gives Python the chance to notice signals.
     collector = QTimer(app, interval=_COLLECT_MS)
     collector.timeout.connect(lambda: _collect_garbage() if window.machine else None)
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    leave_drafts_on_signals(window)
     QTimer.singleShot(0, lambda: offer_recovery(window))
     return app.exec()
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from explorer.engine.warm_up import Machine
 from explorer.errors import UserError
 from explorer.graph.model import Graph
+from explorer.graph.storage import require_storable
 from explorer.network.planner import plan
 from explorer.project.document import Document
 from explorer.project.fitting import refit_note, reset_note
@@ -45,12 +46,17 @@ class OpenProject(QObject):
         before = self.project
         try:
             after = edit(before)
+            if after.graph is not before.graph:
+                require_storable(after.graph)
         except UserError as error:
             self.said.emit(str(error))
             after = before
         if after is not before:
             self.document.commit(label, after, joins_last)
-            notes = (refit_note(before, after) if refits else "", reset_note(before, after))
+            notes = (
+                refit_note(before, after) if refits else "",
+                reset_note(before, after) or _change_note(before, after),
+            )
             self.said.emit(" ".join(filter(None, notes)))
         self.changed.emit()  # also after a refusal, so that a form shows the real value again
         return after is not before
@@ -78,3 +84,9 @@ class OpenProject(QObject):
     def redo(self) -> None:
         self.document.redo()
         self.changed.emit()
+
+
+def _change_note(before: Project, after: Project) -> str:
+    if before.changed_since or not (run := after.changed_since):
+        return ""
+    return f"The network has changed since {run.name}, so that run's scores do not apply to it."

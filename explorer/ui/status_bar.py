@@ -24,7 +24,7 @@ class StatusBar(QStatusBar):
         self._show_job()
 
     def show_device(self, name: str, note: str = "") -> None:
-        self.device.setText(f"  {name}{' (the GPU failed)' if note else ''}")
+        self.device.setText(f"  {name}{' (the GPU is unused)' if note else ''}")
         self.device.setToolTip(tip(note or "The device that trains"))
 
     def _show_job(self) -> None:

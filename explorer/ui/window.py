@@ -22,7 +22,7 @@ from explorer.engine.jobs import Call
 from explorer.engine.opening import open_network
 from explorer.engine.teaching import FetchBase
 from explorer.engine.warm_up import Machine, warm_up
-from explorer.errors import UserError, refusal_of
+from explorer.errors import UserError, explaining, refusal_of
 from explorer.network.summary import totals
 from explorer.paths import ASSETS
 from explorer.project import file
@@ -198,6 +198,18 @@ class Window(QMainWindow):
         for workspace in self.workspaces:
             workspace.release()
         self.runner.close()
+
+    def terminate(self) -> list[str]:
+        """Ends all work without a question, and leaves what is unsaved as drafts. Gives the reasons for any failure."""
+        self._finish_typing("quit")
+        for workspace in self.workspaces:
+            workspace.training.stop()  # or one that waits would start when the one before it ends
+        for workspace in self.workspaces:
+            workspace.wind_down()
+            workspace.stop_work()
+        self.runner.close()
+        failures = (refusal_of(explaining()(each.autosave.leave_draft)) for each in self.workspaces)
+        return list(filter(None, failures))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -13,6 +13,7 @@ from explorer.engine.jobs import Call
 from explorer.errors import UserError, refusal_of
 from explorer.project import file
 from explorer.project.document import Document
+from explorer.project.project import Project
 from explorer.ui import dialogs, recent
 from explorer.ui.actions import Actions, Command
 from explorer.ui.agents.page import AgentPage
@@ -68,8 +69,9 @@ class Workspace(QWidget):
             self._pages.addWidget(page)
         self._layout = column(self._pages, spacing=0)
         self.setLayout(self._layout)
-        for signal in (self.build.editor.changed, self.training.changed):
+        for signal in (self.build.editor.changed, self.training.changed, self.train.runs.picked):
             signal.connect(self.changed)
+        self.transfers.results_of = self._results_project
         self.training.started.connect(self._show_run)
         self.train.findings.layer_wanted.connect(self._show_layer)
         self.train.data.adopted.connect(lambda: self.page_wanted.emit("Train"))
@@ -163,9 +165,11 @@ class Workspace(QWidget):
         project = self.document.project
         try:
             self.opened.runner.call(Call("Saving", lambda: file.save(project, path)))
-        except UserError as error:
+        except file.Unopenable as error:
             dialogs.tell(self, "Not saved", str(error))
             return False
+        except UserError as error:
+            return dialogs.offer(self, "Not saved", str(error), "Save somewhere else…") and self.save(ask=True)
         self.document.mark_saved(project, path)
         self.autosave.catch_up()
         recent.remember(path)
@@ -174,6 +178,7 @@ class Workspace(QWidget):
         return True
 
     def may_close(self) -> bool:
+        self.play.teacher.stop_recording()
         if not self.unsaved:
             return True
         state = "is still training. Stop and save it" if self.training.job else "has unsaved changes. Save them"
@@ -183,8 +188,16 @@ class Workspace(QWidget):
             return self.save()
         return answer == QMessageBox.StandardButton.Discard
 
+    def wind_down(self) -> None:
+        """Ends the recording and the run that are under way, and keeps both in the project."""
+        self.play.teacher.stop_recording()
+        self.training.stop_and_wait()
+
     def release(self) -> None:
         self.autosave.close()
+        self.stop_work()
+
+    def stop_work(self) -> None:
         self.training.stop()
         self.play.feed.stop()
         for page in self.findChildren(TextPage):
@@ -192,6 +205,12 @@ class Workspace(QWidget):
         self.play.teacher.teaching.drop()
         self.train.data.loading.drop()
         self.transfers.loading.drop()
+
+    def _results_project(self) -> Project:
+        """On the Train page, that of the selected run. Elsewhere, the one on the canvas."""
+        return (
+            self.train.runs.selected_project() if self._pages.currentWidget() is self.train else self.document.project
+        )
 
     def _ask_for_race(self) -> None:
         RaceDialog(self, self.document.project, self.training).show()

@@ -3,7 +3,7 @@
 from time import perf_counter
 from types import SimpleNamespace
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtMultimedia import QMediaCaptureSession, QVideoFrame, QVideoFrameInput
 
 from explorer.ui.play import capture
@@ -22,7 +22,9 @@ class StandInCamera:
         self._image = picture and from_picture(picture)
 
     def plug_in(self, setattr):
-        setattr(capture, "cameras", lambda: [SimpleNamespace(description=lambda: "Stand-in")])
+        setattr(
+            capture, "cameras", lambda: [SimpleNamespace(description=lambda: "Stand-in", id=lambda: QByteArray(b"0"))]
+        )
         setattr(capture, "open_camera", lambda _, deliver, fail: self.open(deliver, fail))
 
     def open(self, deliver, fail):

@@ -1,13 +1,14 @@
 import os
 import random
 from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import onnxruntime
 import pytest
 import torch
 from PIL import Image
-from PySide6.QtCore import QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QByteArray, QCoreApplication, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QImage
 from PySide6.QtMultimedia import QMediaCaptureSession, QMediaRecorder, QtVideo, QVideoFrame, QVideoFrameInput
 from PySide6.QtTest import QTest
@@ -98,7 +99,30 @@ def test_a_frame_with_padded_rows_converts_exactly(qapp, layout):
     assert np.array_equal(capture.to_picture(frame), pixels)
     frame.setRotation(QtVideo.Rotation.Clockwise90)
     frame.setMirrored(True)
-    assert np.array_equal(capture.to_picture(frame), np.rot90(pixels, -1)[:, ::-1])
+    assert np.array_equal(capture.to_picture(frame), np.rot90(pixels, -1))
+    assert np.array_equal(capture.to_picture(frame, may_mirror=True), np.rot90(pixels, -1)[:, ::-1])
+
+
+def test_two_cameras_of_one_name_are_told_apart(user, play, camera, monkeypatch):
+    twins = [SimpleNamespace(description=lambda: "USB Camera", id=lambda n=n: QByteArray(n)) for n in (b"1", b"2")]
+    opened = []
+    monkeypatch.setattr(capture, "cameras", lambda: twins)
+    monkeypatch.setattr(capture, "open_camera", lambda device, *rest: opened.append(device) or camera.open(*rest))
+    turn_on(user, play)
+    play.input.devices.setCurrentIndex(1)
+    play.input.devices.activated.emit(1)
+    user.wait_until(lambda: opened[1:])
+    assert opened == twins
+
+
+def test_a_refusal_that_only_the_request_hears_of_is_shown(user, play, camera, monkeypatch):
+    refused = SimpleNamespace(status=lambda: Qt.PermissionStatus.Denied)
+    app = QCoreApplication.instance()
+    monkeypatch.setattr(app, "checkPermission", lambda _: Qt.PermissionStatus.Undetermined)
+    monkeypatch.setattr(app, "requestPermission", lambda _, __, hear: hear(refused))
+    user.push(play.input.camera)
+    assert "may not use the camera" in play.input.trouble.text()
+    assert not camera.is_open
 
 
 def test_camera_file_and_export_give_the_same_probabilities(user, play, camera, photo, tmp_path):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import torch
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog
 
 from explorer.catalog import CATALOG
 from explorer.data import sources
@@ -15,9 +16,10 @@ from explorer.errors import OUT_OF_MEMORY
 from explorer.project import file
 from explorer.project.fitting import with_data
 from explorer.training.trainer import Trainer
+from explorer.ui import dialogs
 from explorer.ui.safety import drafts, recovery
 from explorer.ui.safety.mishaps import Mishaps
-from tests.helpers import contents, steps, tiny_cnn
+from tests.helpers import contents, node, steps, tiny_cnn
 from tests.ui.victim import kill_during
 
 
@@ -114,6 +116,39 @@ def test_a_read_only_folder_loses_nothing(user, tmp_path):
     asked = user.will_answer("Ok")
     assert not user.workspace.save_to(tmp_path / "/sys/mine.nnx") and "could not be saved" in asked[0]
     assert user.workspace.unsaved and user.workspace.save_to(tmp_path / "mine.nnx")
+
+
+def test_a_failed_save_offers_another_place(user, tmp_path, monkeypatch):
+    user.open(tiny_cnn())
+    edit(user, "mine")
+    monkeypatch.setattr(dialogs, "choose_target", lambda *_: tmp_path / "elsewhere.nnx")
+    user.will_answer("Save somewhere else…")
+    assert user.workspace.save_to(tmp_path / "unplugged" / "mine.nnx")
+    assert file.load(tmp_path / "elsewhere.nnx").pasted == "mine"
+
+
+@pytest.mark.parametrize("typed", ["old", "old.v2"])
+@pytest.mark.parametrize(("answer", "is_replaced"), [("Cancel", False), ("Replace", True)])
+def test_a_name_that_exists_once_it_has_its_suffix_is_asked_about(
+    user, tmp_path, monkeypatch, typed, answer, is_replaced
+):
+    (old := tmp_path / f"{typed}.nnx").write_bytes(b"old")
+    presses = iter([True, False])
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: next(presses))
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / typed)])
+    user.open(tiny_cnn())
+    user.will_answer(answer)
+    user.workspace.save()
+    assert (old.read_bytes() != b"old") == is_replaced
+
+
+def test_blocks_cannot_be_nested_deeper_than_a_file_holds(user, tmp_path):
+    user.open(tiny_cnn())
+    user.workspace.build.editor.select([node(user.graph, "relu1").id])
+    for _ in range(25):
+        user.window.commands["group"].trigger()
+    assert "more than 24 deep" in user.told
+    assert user.workspace.save_to(tmp_path / "deep.nnx")
 
 
 def test_running_out_of_memory_leaves_the_project_as_it_was(user, trained, monkeypatch):

@@ -44,7 +44,7 @@ def open_camera(device: QCameraDevice, deliver: Deliver, fail: Fail) -> Callable
 
 
 def open_video(path: Path, deliver: Deliver, fail: Fail) -> Callable[[], None]:
-    player, sink = QMediaPlayer(), sink_for(deliver)
+    player, sink = QMediaPlayer(), sink_for(deliver, may_mirror=True)
     player.setVideoSink(sink)
     player.setLoops(QMediaPlayer.Loops.Infinite)
     player.errorOccurred.connect(lambda _, text: fail(f"{path.name} cannot be played: {text.rstrip('.')}."))
@@ -58,9 +58,9 @@ def open_video(path: Path, deliver: Deliver, fail: Fail) -> Callable[[], None]:
     return close
 
 
-def sink_for(deliver: Deliver) -> QVideoSink:
+def sink_for(deliver: Deliver, may_mirror: bool = False) -> QVideoSink:
     def convert(frame: QVideoFrame) -> None:
-        if picture := to_picture(frame):
+        if picture := to_picture(frame, may_mirror):
             deliver(picture)
 
     sink = QVideoSink()
@@ -68,8 +68,11 @@ def sink_for(deliver: Deliver) -> QVideoSink:
     return sink
 
 
-def to_picture(frame: QVideoFrame) -> Image.Image | None:
-    """Upright. Qt leaves a frame's rotation and mirroring to us, pads its rows, and varies its pixel format."""
+def to_picture(frame: QVideoFrame, may_mirror: bool = False) -> Image.Image | None:
+    """The frame, upright. Qt leaves its rotation to us, pads its rows, and varies its pixel format.
+
+    A video that asks to be mirrored is. A front camera asks only for the sake of a preview, which does its own.
+    """
     image = frame.toImage()
     if image.isNull():
         return None
@@ -80,7 +83,7 @@ def to_picture(frame: QVideoFrame) -> Image.Image | None:
         "RGB", (image.width(), image.height()), image.constBits(), "raw", "RGB", image.bytesPerLine()
     )
     picture = picture.rotate(-frame.rotation().value, expand=True) if frame.rotation().value else picture
-    return picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if frame.mirrored() else picture
+    return picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if may_mirror and frame.mirrored() else picture
 
 
 def _unsuitability(candidate: QCameraFormat) -> tuple[bool, int]:

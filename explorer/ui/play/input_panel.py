@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from types import ModuleType
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QCameraPermission, QCoreApplication, Qt, Signal
+from PySide6.QtCore import QCameraPermission, QCoreApplication, QPermission, Qt, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from explorer.data.dataset import NO_DATA
@@ -30,6 +31,11 @@ from explorer.ui.widgets.parts import STRETCH, button, column, combo, label, row
 _VIDEOS = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi")
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".heic", ".heif", ".avif")
 WATCHABLE = _PICTURES + _VIDEOS
+_NOT_ALLOWED = (
+    "This program may not use the camera. Allow it in the system's privacy settings. "
+    + ("If it is not listed there, start it with packaging/start.py. " if sys.platform == "darwin" else "")
+    + ALTERNATIVES
+)
 
 
 class InputPanel(QFrame):
@@ -84,7 +90,7 @@ class InputPanel(QFrame):
         elif (app := QCoreApplication.instance()) and app.checkPermission(
             QCameraPermission()
         ) == Qt.PermissionStatus.Undetermined:
-            app.requestPermission(QCameraPermission(), self, lambda _: self._open_camera())
+            app.requestPermission(QCameraPermission(), self, self._hear_permission)
         else:
             self._open_camera()
 
@@ -116,19 +122,25 @@ class InputPanel(QFrame):
         self._screen.setCurrentWidget(self.viewfinder)
         self._feed.start(opener, is_camera)
 
+    def _hear_permission(self, permission: QPermission) -> None:
+        """macOS refuses a program that is in no bundle without asking anyone, and tells only this callback."""
+        if permission.status() == Qt.PermissionStatus.Granted:
+            self._open_camera()
+        else:
+            self._feed.stop(_NOT_ALLOWED)
+
     def _open_camera(self) -> None:
         app, capture = QCoreApplication.instance(), self._multimedia()
         if not app or not capture:
             return
-        found, chosen = capture.cameras(), self.devices.currentText()
+        found, chosen = capture.cameras(), self.devices.currentData()
         self.devices.clear()
-        self.devices.addItems([device.description() for device in found])
-        self.devices.setCurrentText(chosen)
+        for device in found:  # two cameras may have one name
+            self.devices.addItem(device.description(), device.id())
+        self.devices.setCurrentIndex(max(0, self.devices.findData(chosen)))
         self.devices.setVisible(len(found) > 1)
         if app.checkPermission(QCameraPermission()) == Qt.PermissionStatus.Denied:
-            self._feed.stop(
-                f"This program may not use the camera. Allow it in the system's privacy settings. {ALTERNATIVES}"
-            )
+            self._feed.stop(_NOT_ALLOWED)
         elif not found:
             self._feed.stop(f"No camera was found. {ALTERNATIVES}")
         else:

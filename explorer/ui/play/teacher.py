@@ -35,6 +35,8 @@ class Teacher(QObject):
         self._sampled_at = 0.0
         feed.changed.connect(self._sample)
         feed.switched.connect(self.stop_recording)
+        if (learnt := opened.project.learnt) and learnt.awaits_teaching:
+            self.teach()  # it was saved before teaching had ended
 
     @property
     def recordings(self) -> Recordings:
@@ -69,7 +71,13 @@ class Teacher(QObject):
         self.changed.emit()
 
     def edit(self, label: str, edit: Callable[[Recordings], Recordings]) -> None:
-        if self._opened.edit(label, lambda project: replace(project, recordings=edit(self.recordings))):
+        def edited(project: Project) -> Project:
+            learnt = project.learnt
+            if learnt and not self.lacks_features:
+                learnt = replace(learnt, awaits_teaching=True)
+            return replace(project, recordings=edit(self.recordings), learnt=learnt)
+
+        if self._opened.edit(label, edited):
             self.teach()
 
     def teach(self) -> None:

@@ -33,14 +33,26 @@ class Autosave(QObject):
     def catch_up(self) -> None:
         if self._is_busy or (state := self._state()) == self._written:
             return
-        document, self._is_busy = self._opened.document, True
-        origin = Origin(document.name, document.path, document.stamp)
-        job = Call("", partial(self.draft.write, self._work_so_far() if state else None, origin))
+        self._is_busy = True
+        job = Call("", partial(self.draft.write, self._work_so_far() if state else None, self._origin()))
         self._opened.runner.submit(job, self, lambda _: self._succeed(state), self._fail, "drafts")
 
     def close(self) -> None:
         self._timer.stop()
         self.draft.discard()
+
+    def leave_draft(self) -> None:
+        """Writes the draft at once, and leaves it for the next launch. Call it when the workers have ended."""
+        self._timer.stop()
+        if self._state():
+            self.draft.write(self._work_so_far(), self._origin())
+            self.draft.release()
+        else:
+            self.draft.discard()
+
+    def _origin(self) -> Origin:
+        document = self._opened.document
+        return Origin(document.name, document.path, document.stamp)
 
     def _state(self) -> tuple[object, ...] | None:
         """It differs whenever there is other work to keep."""

@@ -41,6 +41,7 @@ class TrainingControl(QObject):
         self.failure = ""
         """Why the last run was refused or broke off."""
         self._steered = opened.project.recipe
+        self._device_note = ""
         self._live: tuple[Best, Project] | None = None
         self._now: Project | None = None
         self._seen: Run | None = None
@@ -173,22 +174,29 @@ class TrainingControl(QObject):
         document = self._opened.document
         if run.clock.steps and len(self.race) > 1:
             document.project = document.project.with_run(run)
-            self._opened.said.emit(
-                "" if self.jobs else _outcome([each for each in document.project.runs if each.number in self.race])
-            )
         elif run.clock.steps:
             self.failure = run.divergence if run.state == "diverged" else ""
             remark = document.record(run)
             self._opened.said.emit(self.failure or remark)
+        self._judge_race()
         self._opened.changed.emit()
         self.changed.emit()
 
     def _fail(self, job: Train, message: str) -> None:
         self.jobs.remove(job)
         self.failure = message or self.failure
+        self._judge_race()
         self.changed.emit()
 
+    def _judge_race(self) -> None:
+        if len(self.race) > 1 and not self.jobs:
+            runs = [run for run in self._opened.project.runs if run.number in self.race]
+            self._opened.said.emit(_outcome(runs, len(self.race)))
+
     def _look(self) -> None:
+        if self.job and (note := self.job.device_note) and note != self._device_note:
+            self._device_note = note
+            self._opened.said.emit(note)
         if self.job and self.job.latest is not self._seen:
             self._seen = self.job.latest
             self.progressed.emit()
@@ -210,7 +218,9 @@ class TrainingControl(QObject):
             self.job.steer(**changes)
 
 
-def _outcome(race: list[Run]) -> str:
+def _outcome(race: list[Run], entrants: int) -> str:
+    if (ended := sum(run.state != "stopped" for run in race)) < entrants:
+        return f"The race has no winner, since only {ended} of its {entrants} runs reached their end."
     best = max(race, key=lambda run: run.merit)
     return (
         f"{best.name} ({best.note}) did best on validation. Select it and press Restore to use it." if best.best else ""

@@ -4,8 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from explorer.data.sources import title_of
+from explorer.errors import UserError
 from explorer.layers.settings import setting_text
 from explorer.project.comparing import MOST_RACERS, differences, restored
+from explorer.project.project import Project
 from explorer.tasks.results import score_text
 from explorer.training.run import Run
 from explorer.ui.actions import Actions
@@ -27,6 +29,7 @@ class RunsPanel(QFrame):
         self.setProperty("role", "card")
         self._opened, self._control = opened, control
         self._numbers: list[int] = []
+        self._selected: tuple[Project, Run, Project] | None = None
         self.table = named(Table(_COLUMNS, 5, "No runs yet. Press New run to watch the network learn."), "Runs")
         fix_height(self.table, 112)
         self.differences, self._hint = (
@@ -48,6 +51,19 @@ class RunsPanel(QFrame):
         runs = self._newest_first()
         picked = [run for run in runs if run.number in self._numbers][:MOST_RACERS]
         return sorted(picked, key=lambda run: run.number) or runs[:1]
+
+    def selected_project(self) -> Project:
+        """The project as the selected run left it. Raises unless that is one run that has ended with weights."""
+        shown, project = self.shown, self._opened.project
+        if not shown:
+            return project
+        if len(shown) > 1:
+            raise UserError("Several runs are selected. Select one.")
+        if (run := shown[0]).state == "running" or not run.best:
+            raise UserError(f"{run.name} has no results{' yet' if run.state == 'running' else ''}. Select another run.")
+        if not self._selected or self._selected[:2] != (project, run):
+            self._selected = project, run, restored(project, run)
+        return self._selected[2]
 
     def refresh(self) -> None:
         runs, shown = self._newest_first(), {run.number for run in self.shown}
@@ -80,6 +96,8 @@ class RunsPanel(QFrame):
         )
         self._hint.setVisible(len(shown) == 1 and len(project.runs) > 1 and self.restore.isHidden())
         lines = [f"{name}: {' | '.join(values)}" for name, values in differences(shown).items()] if shown[1:] else []
+        if (changed := project.changed_since) and not shown[1:]:
+            lines = [f"* The network has changed since {changed.name}, so its scores do not apply to the canvas."]
         more = [f"and {len(lines) - _MOST_DIFFERENCES} more: point here"] * (len(lines) > _MOST_DIFFERENCES)
         cut = [line if len(line) < 110 else f"{line[:108]}…" for line in lines[:_MOST_DIFFERENCES]]
         show_text(self.differences, "\n".join([*cut, *more]) or "They are set up alike." * bool(shown[1:]))
@@ -97,9 +115,10 @@ class RunsPanel(QFrame):
             else "running"
         )
         rates = dict.fromkeys([run.first_rate or run.recipe.learning_rate, run.recipe.learning_rate])
-        learnt = self._opened.project.learnt
+        project = self._opened.project
+        mark = " *" if project.changed_since else " ✓"
         return (
-            run.name + " ✓" * bool(learnt and learnt.run == run.number),
+            run.name + mark if project.learnt and project.learnt.run == run.number else run.name,
             run.network or "own",
             title_of(run.data.source),
             run.note or f"{run.recipe.optimizer} {' → '.join(map(setting_text, rates))}, batch {run.recipe.batch_size}",
