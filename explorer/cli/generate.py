@@ -25,7 +25,7 @@ def generate(
     sampling = Sampling().changed(**given(length=length, temperature=temperature, top_k=top_k, top_p=top_p, seed=seed))
     project = open_network(network).project
     job = Write(project, prompt, sampling)
-    note(f"Weights: {project.require_usable().origin}")
+    note(f"Weights: {project.origin}")
     note(job.remark)
     print(job.prompt if project.data.kind is Kind.TEXT else "", end="")
     for letter in job.stream():

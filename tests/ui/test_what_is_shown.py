@@ -47,7 +47,7 @@ def test_export_results_takes_the_selected_run_on_the_train_page(user, three_run
     user.window.show_page(page)
     user.press("Ctrl+Shift+E")
     user.settle()
-    (metrics,) = tmp_path.glob("*/metrics.json")
+    (metrics,) = tmp_path.glob("*/scores.json")
     assert json.loads(metrics.read_text())["weights"].startswith(exported)
     assert user.project.learnt.run == 3
 
