@@ -19,7 +19,7 @@ from tests.scenes import write_scenes
 
 
 def test_a_block_whose_first_layer_starves_looks_starved():
-    block = chain_block(Dense(units=16), Sigmoid()).changed(repeat=10)
+    block = chain_block("stack", Dense(units=16), Sigmoid(), repeat=10)
     project = steps(digits_project(Flatten(), Dense(units=16), block, Dense(units=10)), 20, optimizer="sgd")
     vitals = run_to_end(project).vitals
     step = next(each for each in project.plan.steps if each.repeats)
