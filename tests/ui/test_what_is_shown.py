@@ -4,6 +4,7 @@ import json
 from threading import Event
 
 import pytest
+from PySide6.QtTest import QTest
 
 from explorer.engine.teaching import Teach
 from explorer.graph import edits
@@ -16,6 +17,7 @@ from explorer.training.health import gradient_of
 from explorer.ui import dialogs
 from tests.helpers import digits_project, node, run_to_end, steps, tiny_cnn
 from tests.scenes import write_scenes
+from tests.ui.user import LEFT, PLAIN
 
 
 def test_a_block_whose_first_layer_starves_looks_starved():
@@ -43,7 +45,8 @@ def three_runs(user, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("page", "exported"), [("Train", "Run 1"), ("Build", "Run 3")])
 def test_export_results_takes_the_selected_run_on_the_train_page(user, three_runs, tmp_path, page, exported):
-    three_runs.selectRow(2)
+    oldest = three_runs.visualRect(three_runs.model().index(2, 0)).center()
+    QTest.mouseClick(three_runs.viewport(), LEFT, PLAIN, oldest)
     user.window.show_page(page)
     user.press("Ctrl+Shift+E")
     user.settle()
