@@ -6,7 +6,8 @@ from pathlib import Path
 
 from explorer.cli.console import note
 from explorer.cli.prediction import Prediction, classified
-from explorer.data.sheets import read_text
+from explorer.data.sheets import SHEETS
+from explorer.data.text_columns import read_messages
 from explorer.engine.study import Question
 from explorer.engine.writing import readable
 from explorer.errors import UserError
@@ -17,12 +18,15 @@ def predict_messages(project: Project, inputs: list[str]) -> Iterator[Prediction
     from explorer.engine.studying import Student
 
     student = Student(project)
+    column = project.data.columns[0].name if project.data.columns else ""
     for each in inputs:
         # Unlike Path.is_file, this takes a text that is too long for a file's name.
         is_file = os.path.isfile(each)  # noqa: PTH113
-        if not is_file and each.lower().endswith((".txt", ".csv", ".tsv")) and " " not in each:
+        if not is_file and each.lower().endswith((".txt", *SHEETS)) and " " not in each:
             raise UserError(f"There is no file {each}.")
-        for message in filter(str.strip, read_text(Path(each)).splitlines()) if is_file else [each]:
+        messages, notes = read_messages(Path(each), column) if is_file else ([each], ())
+        note(" ".join(notes))
+        for message in messages:
             text, remark = readable(project, message)
             note(remark)
             study = student(Question(text, len(text)))

@@ -58,7 +58,7 @@ def known_part(text: str, vocabulary: str) -> tuple[str, str]:
     unknown = set(text) - set(vocabulary.removeprefix(END))
     names = listing([f"“{shown(each)}”" for each in sorted(unknown)], most=12)
     remark = f"Dropped {names}, which the network has never seen." if unknown else ""
-    return "".join(each for each in text if each not in unknown), remark
+    return text.translate(dict.fromkeys(map(ord, unknown))) if unknown else text, remark
 
 
 def shown(character: str) -> str:

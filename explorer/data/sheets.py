@@ -1,33 +1,47 @@
 """Text files and spreadsheets as people save them."""
 
-import csv
-import io
-import re
 import unicodedata
-from collections import Counter
-from itertools import dropwhile, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
+from explorer.data.separators import NumberedRows, separator_of, split_rows
 from explorer.errors import UserError
-from explorer.wording import bytes_text
+from explorer.wording import bytes_text, listing
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", ".tab", *WORKBOOKS)
 LARGEST_TEXT = 250_000_000
-_SEPARATORS = "\t;|,"
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+class Text(NamedTuple):
+    content: str
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading it."""
 
 
 class Sheet(NamedTuple):
     name: str
-    columns: list[list[str]]
-    """Without title rows, empty rows and empty columns. The first cell of each may be a heading."""
+    rows: list[list[str]]
+    """All that hold anything, titles and footnotes too. They may differ in length."""
     lines: list[int]
     """Each row's line in the file."""
     separator: str = ""
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading it."""
+    text: str = ""
+    """What it was cut from, unless it is a workbook."""
+
+    def uncut(self) -> "Sheet":
+        """For a file that turns out to have one column, and so no separator."""
+        if not self.text:
+            return self
+        whole = self.text.split("\n")
+        pairs = zip(self.rows, self.lines, strict=True)
+        return self._replace(rows=[[whole[line - 1].strip()] if any(row[1:]) else row for row, line in pairs])
 
 
 def require_small(name: str, size: int) -> None:
@@ -35,19 +49,24 @@ def require_small(name: str, size: int) -> None:
         raise UserError(f"{name} holds {bytes_text(size)}; the limit is {bytes_text(LARGEST_TEXT)}.")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path) -> Text:
+    """A file in UTF-8, UTF-16 or Windows-1252, with any system's line ends."""
     try:
         require_small(path.name, path.stat().st_size)
         if path.is_char_device():
             raise UserError(f"{path} is not an ordinary file.")
-        text = path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes()
+        encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+        text = data.decode(encoding) if encoding else "\0"
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror or error}.") from None
     except UnicodeDecodeError:
         text = "\0"
-    if "\0" in text:
-        raise UserError(f"{path.name} is not text in UTF-8. Save it again as UTF-8 (in Excel, as 'CSV UTF-8').")
-    return normalised(text)
+    if not encoding or "\0" in text:
+        raise UserError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
+    is_usual = encoding.lower().startswith(("ascii", "utf-8"))
+    notes = () if is_usual else (f"{path.name} is read as {encoding.replace('utf', 'UTF')}.",)
+    return Text(normalised(text.replace("\r\n", "\n").replace("\r", "\n")), notes)
 
 
 def normalised(text: str) -> str:
@@ -55,56 +74,29 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, spaces: bool = True) -> Sheet:
+    """A workbook or a text file. `spaces` allows those to be the separator, which does not suit sentences."""
     if path.suffix.lower() in WORKBOOKS:
-        return _tidied(path.name, list(enumerate(_read_workbook(path), 1)))
-    return parse_sheet(path.name, read_text(path))
+        return _read_workbook(path)
+    text = read_text(path)
+    sheet = parse_sheet(path.name, text.content, spaces)
+    return sheet._replace(notes=text.notes + sheet.notes)
 
 
-def parse_sheet(name: str, text: str) -> Sheet:
-    sample = list(islice((line for line in io.StringIO(text[:200_000]) if line.strip()), 300))
-    separator = max(
-        _SEPARATORS, key=lambda each: (_regularity(sample, each), len(_quoted_cells("".join(sample), each)))
-    )
-    return _tidied(name, _split(name, text, separator))._replace(separator=separator)
+def parse_sheet(name: str, text: str, spaces: bool = True) -> Sheet:
+    separator = separator_of(text, spaces)
+    return _sheet_of(name, split_rows(name, text, separator))._replace(separator=separator, text=text)
 
 
-def _regularity(lines: list[str], separator: str) -> float:
-    """The share of rows that it cuts into the usual number of cells."""
-    widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator))
-    return max((count for width, count in widths.items() if width > 1), default=0) / max(1, widths.total())
+def lines_left_out(lines: list[int], what: str) -> tuple[str, ...]:
+    """A note that names these lines, if there are any."""
+    if not lines:
+        return ()
+    return (f"Left out {what} ({'line' if len(lines) == 1 else 'lines'} {listing(list(map(str, lines)))}).",)
 
 
-def _quoted_cells(text: str, separator: str) -> list[str]:
-    """Those that lie on one line."""
-    edge = re.escape(separator)
-    return re.findall(f'(?:^|(?<={edge})) *"((?:[^"\\n]|"")*)" *(?={edge}|$)', text, re.MULTILINE)
-
-
-def _split(name: str, text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """Where every line is a whole row, a stray quotation mark is part of its cell and swallows no rows."""
-    rows = [(number, line.split(separator)) for number, line in enumerate(text.split("\n"), 1)]
-    if '"' not in text:
-        return rows
-    widths = [len(row) for _, row in rows if len(row) > 1 or row[0].strip()]
-    is_even = len(set(dropwhile(lambda width: width == 1, widths))) == 1
-    if is_even and not any(separator in cell for cell in _quoted_cells(text, separator)):
-        return [(number, [_unquoted(cell) if '"' in cell else cell for cell in row]) for number, row in rows]
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=separator != "\t")
-    try:
-        return [(reader.line_num, row) for row in reader]
-    except csv.Error as error:
-        if separator == "\t":
-            return rows
-        raise UserError(f"{name}, line {reader.line_num}: a quotation mark is out of place ({error}).") from None
-
-
-def _unquoted(cell: str) -> str:
-    return cell.strip()[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell.strip()) else cell
-
-
-def _read_workbook(path: Path) -> list[list[str]]:
-    """Its first sheet that has anything in it."""
+def _read_workbook(path: Path) -> Sheet:
+    """Its first sheet that has anything in it, without the empty columns on the left."""
 
     def text(cell: object) -> str:
         return normalised(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
@@ -112,38 +104,27 @@ def _read_workbook(path: Path) -> list[list[str]]:
     try:
         require_small(path.name, 5 * path.stat().st_size)
         with CalamineWorkbook.from_path(path) as book:
-            sheets = (
-                book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in book.sheet_names
-            )
-            return [list(map(text, row)) for row in next(filter(None, sheets), [])]
+            titles = book.sheet_names
+            pages = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+            if not (page := next((each for each in pages if each.start), None)) or not page.start:
+                raise UserError(f"{path.name} is empty.")
+            rows = [list(map(text, row)) for row in page.to_python()]
     except (OSError, CalamineError) as error:
         raise UserError(f"{path.name} cannot be read as a workbook: {error}.") from None
+    sheet = _sheet_of(path.name, list(enumerate(rows, page.start[0] + 1)))
+    notes = (f"Of {len(titles)} sheets, only “{page.name}” is read.",) if len(titles) > 1 else ()
+    return sheet._replace(notes=notes + sheet.notes)
 
 
-def _tidied(name: str, rows: list[tuple[int, list[str]]]) -> Sheet:
-    rows = [row for row in rows if "".join(row[1]).strip() and not row[1][0].startswith("```")]
+def _sheet_of(name: str, numbered: NumberedRows) -> Sheet:
+    rows, lines, empty = [], [], []
+    for line, row in numbered:
+        row[:] = map(str.strip, row)
+        if not any(row):
+            empty.append(line)
+        elif not row[0].startswith("```") or len(row) > 1:
+            rows.append(row)
+            lines.append(line)
     if not rows:
         raise UserError(f"{name} is empty.")
-
-    def filled(row: tuple[int, list[str]]) -> int:
-        return sum(bool(cell.strip()) for cell in row[1])
-
-    usual = Counter(map(filled, rows[-300:])).most_common(1)[0][0]
-    rows = rows[next(at for at, row in enumerate(rows) if filled(row) > usual / 2) :]
-    while usual > 2 and filled(rows[-1]) == 1 and _is_note(rows[-1][1]):
-        rows.pop()
-    width = len(rows[0][1])
-    for number, row in rows:
-        if len(row) > width and "".join(row[width:]).strip():
-            raise UserError(
-                f"{name}, line {number} has {len(row)} cells, but line {rows[0][0]} has {width}. "
-                "Put quotation marks around a cell that contains the separator."
-            )
-    columns = (list(map(str.strip, column)) for column in zip_longest(*(row for _, row in rows), fillvalue=""))
-    return Sheet(name, [column for column in columns if any(column)], [number for number, _ in rows])
-
-
-def _is_note(row: list[str]) -> bool:
-    """Of a last row with one cell filled. A date without its values is none."""
-    return len(row) == 1 or bool(re.search(r"[^\d\s]\s*$", row[0]))
+    return Sheet(name, rows, lines, notes=lines_left_out([each for each in empty if each > lines[0]], "empty rows"))

@@ -1,4 +1,5 @@
 import csv
+import random
 
 import numpy as np
 import pytest
@@ -7,6 +8,9 @@ from explorer.data import sources
 from explorer.data.characters import decode, known_part
 from explorer.data.dataset import Kind
 from explorer.data.reading import Reading
+from explorer.data.sheets import parse_sheet
+from explorer.data.text_columns import read_messages
+from explorer.data.texts import labelled_messages, running_text, sentence_pairs, without_passages
 from explorer.errors import UserError
 
 PAIRS = [(f'I see {n} cats, "Tom".', f"Je vois {n} chats ; déjà.") for n in range(12)]
@@ -66,9 +70,12 @@ def test_a_folder_gives_its_texts_in_order(tmp_path):
 
 @pytest.mark.parametrize("kind", [Kind.TEXT, Kind.PAIRS, Kind.MESSAGES])
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_another_encoding_is_refused_with_the_remedy(kind, encoding, tmp_path):
-    with pytest.raises(UserError, match="Save it again as UTF-8"):
-        load(save(tmp_path / "mine.csv", MESSAGES, encoding=encoding), kind)
+def test_another_encoding_gives_the_same_samples_and_a_note(kind, encoding, tmp_path):
+    rows = PAIRS if kind is Kind.PAIRS else MESSAGES
+    clean = load(save(tmp_path / "clean.csv", rows), kind)
+    saved = load(save(tmp_path / "mine.csv", rows, encoding=encoding), kind)
+    assert np.array_equal(saved.train.inputs, clean.train.inputs)
+    assert saved.notes[0].startswith("mine.csv is read as ")
 
 
 @pytest.mark.parametrize(
@@ -115,9 +122,97 @@ def test_a_bare_quotation_mark_swallows_no_rows(tmp_path):
     assert rows_of(load(tmp_path / "sms.tsv", Kind.MESSAGES)) == sorted(rows)
 
 
-def test_the_label_may_come_second_and_in_any_letter_case(tmp_path):
-    rows = [(n, "inbox", text, label.upper() if n == 5 else label) for n, (label, text) in enumerate(MESSAGES)]
+def test_the_label_may_come_second(tmp_path):
+    rows = [(n, "inbox", text, label) for n, (label, text) in enumerate(MESSAGES)]
     assert rows_of(load(save(tmp_path / "mine.csv", rows), Kind.MESSAGES)) == sorted(MESSAGES)
+
+
+def sheet_of(rows):
+    return parse_sheet("mine.tsv", "".join("\t".join(map(str, row)) + "\n" for row in rows), spaces=False)
+
+
+def reviews(label="label", count=60):
+    moods = ["bad", "fine", "good"]
+    rows = [(("yes", "no")[n % 2], moods[n % 3], f"A {moods[n % 3]} product, number {n}") for n in range(count)]
+    return [("verified", label, "text"), *rows]
+
+
+def test_labels_are_exact_text():
+    dataset = labelled_messages("", sheet_of((("A", "a", "NA")[n % 3], f"Message {n}") for n in range(30)))
+    assert dataset.choice.labels == ("A", "a", "NA")
+    assert len(rows_of(dataset)) == 30
+
+
+@pytest.mark.parametrize("heading", ["label", "Sentiment", "airline_sentiment"])
+def test_the_column_with_a_telling_heading_is_learnt_and_stored(heading):
+    choice = labelled_messages("", sheet_of(reviews(heading))).choice
+    assert choice.labels == ("bad", "fine", "good")
+    assert [each.name for each in (*choice.targets, *choice.columns)] == [heading, "text"]
+
+
+def test_two_possible_labels_are_refused_until_one_is_named():
+    with pytest.raises(UserError, match="verified and mood could each be the label"):
+        labelled_messages("", sheet_of(reviews("mood")))
+    assert labelled_messages("", sheet_of(reviews("mood")), ["verified"]).choice.labels == ("no", "yes")
+
+
+def test_going_on_applies_the_stored_columns_classes_and_vocabulary():
+    stored = labelled_messages("", sheet_of(reviews()), ["verified"]).choice
+    edited = [row[::-1] for row in [*reviews(count=30), ("yes", "bad", "A product €"), ("maybe", "bad", "A product")]]
+    dataset = labelled_messages("", sheet_of(edited), stored=stored)
+    assert dataset.choice == stored
+    assert ("yes", "A product ") in rows_of(dataset)
+    assert "Left out 1 row labelled “maybe”, for which the network has no class." in dataset.notes
+
+
+def test_a_message_of_any_length_is_cut(tmp_path):
+    dataset = load(save(tmp_path / "mine.csv", [("ham", "word, " * 30_000), *MESSAGES]), Kind.MESSAGES)
+    assert len(rows_of(dataset)) == 13
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column"),
+    [
+        ("new.csv", 'id,Text,label\n1,"Hi, you",ham\n2,"Note: it is\nall a bit late",\n', "text"),
+        ("new.csv", 'text,label\n"Hi, you",ham\nNote: it is all a bit late,\n', "text"),
+        ("new.csv", "text\nHi, you\nNote: it is all a bit late\n", "text"),
+        ("new.csv", '"Hi, you"\nNote: it is all a bit late\n', "text"),
+        ("new.tsv", "ham\tHi, you\nham\tNote: it is all a bit late\n", "column 2"),
+        ("new.tsv", "message\tid\nHi, you\t1\nNote: it is all a bit late\t2\n", "column 2"),
+        ("new.tsv", "id\ttext\n1\tHi, you\n2\tNote: it is all a bit late\n", ""),
+        ("new.txt", "Hi, you\n\nNote: it is all a bit late\n", "text"),
+    ],
+)
+def test_prediction_reads_only_the_messages(name, content, column, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert read_messages(tmp_path / name, column)[0] == ["Hi, you", "Note: it is all a bit late"]
+
+
+def test_prediction_takes_no_other_column_for_the_stored_one(tmp_path):
+    (tmp_path / "new.csv").write_text("id,text\n1,Hello\n")
+    with pytest.raises(UserError, match="no column called review"):
+        read_messages(tmp_path / "new.csv", "review")
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        lambda n, source, target: (n + 100, source, n + 900, target),
+        lambda n, source, target: (f"s{n:03}", source, target),
+        lambda n, source, target: (source, target, "checked"),
+    ],
+)
+@pytest.mark.parametrize("pairs", [PAIRS, [(f"{n}+{n}", f"={2 * n}") for n in range(12)]])
+def test_pairs_pass_over_numbering_and_constant_columns(spelt, pairs):
+    dataset = sentence_pairs("", sheet_of(spelt(n, *pair) for n, pair in enumerate(pairs)))
+    assert rows_of(dataset) == sorted(pairs)
+
+
+def test_pairs_going_on_keep_the_stored_vocabulary_and_lengths():
+    stored = sentence_pairs("", sheet_of(PAIRS)).choice
+    dataset = sentence_pairs("", sheet_of([*PAIRS[:9], ("Zebra", "Zèbre")]), stored)
+    assert dataset.choice == stored
+    assert rows_of(dataset) == sorted(PAIRS[:9])
 
 
 def test_a_label_that_looks_like_a_slip_is_pointed_out(tmp_path):
@@ -138,8 +233,70 @@ def test_repeated_rows_never_straddle_the_splits(kind, side, tmp_path):
     rows = [(text, f"Texte {at}") if kind is Kind.PAIRS else ("ab"[n % 2], text) for at, (n, text) in enumerate(texts)]
     splits = rows_by_split(load(save(tmp_path / "mine.csv", rows), kind))
     numbers = [{row[side].split()[1] for row in split} for split in splits]
-    assert list(map(len, numbers)) == [70, 15, 15] and len(set().union(*numbers)) == 100
+    assert len(numbers) == 3
+    assert sum(map(len, numbers)) == 100
     assert sum(map(len, splits)) == 300
+
+
+def sentences(rng, count):
+    return [" ".join("".join(rng.choices("abcdef", k=5)) for _ in range(rng.randint(5, 9))) for _ in range(count)]
+
+
+def edited(rng, items, new):
+    """Some are removed, added and copied, and all are shuffled."""
+    items = rng.sample(items, rng.randint(len(items) // 2, len(items))) + new + rng.choices(items, k=9)
+    return rng.sample(items, len(items))
+
+
+@pytest.mark.parametrize("read", [sentence_pairs, labelled_messages])
+@pytest.mark.parametrize("seed", range(10))
+def test_no_edit_moves_a_training_sample_into_the_test_split(read, seed):
+    rng = random.Random(seed)
+    rows = [(text, rng.choice(["yes.", "no."])) for text in sentences(rng, 100)]
+    new = [(text * rng.randint(1, 3), "no.") for text in sentences(rng, rng.randint(0, 50))]
+    train = rows_by_split(read("", sheet_of(rows)))[0]
+    test = rows_by_split(read("", sheet_of(edited(rng, rows, new))))[2]
+    side = read is labelled_messages
+    assert not {row[side][:20] for row in train} & {row[side][:20] for row in test}
+
+
+def parts_of(dataset):
+    splits = (dataset.train, dataset.validation)
+    return [decode([*split.inputs, split.targets[-1]], dataset.choice.vocabulary) for split in splits]
+
+
+@pytest.mark.parametrize("copies", [2, 3, 12])
+def test_a_text_that_comes_several_times_holds_out_what_no_copy_trains_on(copies):
+    lines = sentences(random.Random(0), 100)
+    train, validation = parts_of(running_text("", "".join(f"{line}\n" for line in lines * copies)))
+    assert 8 <= len(validation.splitlines()) <= 11
+    assert not set(train.splitlines()) & set(validation.splitlines())
+
+
+def test_copies_are_found_in_a_text_without_lines_or_sentences():
+    text = "".join(random.Random(0).choices("acgt", k=20_000))
+    train, validation = parts_of(running_text("", text * 2))
+    assert sum(validation[at : at + 30] in train for at in range(0, len(validation), 30)) < len(validation) / 300
+
+
+def test_a_text_that_only_repeats_itself_says_so():
+    assert "shows only how well it is memorised" in running_text("", "To be.\n" * 50).notes[0]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_edit_of_a_text_has_a_trained_passage_scored(seed):
+    rng = random.Random(seed)
+    lines = sentences(rng, 200)
+    before = running_text("", "\n".join(lines))
+    after = running_text("", "\n".join(edited(rng, lines, sentences(rng, 80))))
+    _, validation = parts_of(without_passages(after, before.keys.train))
+    assert not set(validation.splitlines()) & set(parts_of(before)[0].splitlines())
+
+
+def test_a_text_that_was_all_trained_on_has_nothing_to_score():
+    lines = sentences(random.Random(0), 200)
+    seen = running_text("", "\n".join(lines)).keys.train
+    assert without_passages(running_text("", "\n".join(lines[:100])), seen) is None
 
 
 def test_unknown_characters_are_dropped_by_name():
