@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, FiniteFloat
 
-from explorer.data.columns import Column
+from explorer.data.columns import Column, ColumnType
 from explorer.data.games.maze import MAZE, START, Maze
 from explorer.errors import UserError
 from explorer.layers.settings import Sizes
@@ -67,6 +67,10 @@ class DataChoice:
     """Of a table, what is read and what is predicted."""
     white: Annotated[FiniteFloat, Field(ge=0)] | None = None
     """In pictures of more than 8 bits, the value that is white. See `pictures.read_picture`."""
+    clock: tuple[Column, ...] | None = None
+    """Of a series, the columns that put its rows in order. None in version 1 of the project file."""
+    repeats_are_cases: bool = False
+    """Whether a table's rows with equal inputs are separate cases, which may fall in different splits."""
 
     def answers(self, target: int) -> tuple[str, ...]:
         """What an output with this target chooses among. Nothing, if it gives a number."""
@@ -123,7 +127,8 @@ class Dataset:
     skipped: tuple[str, ...] = ()
     """A sentence for each file that could not be used."""
     possible_targets: tuple[str, ...] = ()
-    """Of a table."""
+    column_types: tuple[tuple[str, ColumnType], ...] = ()
+    """Of a table, with the columns that are not read."""
     maze: Maze = field(default_factory=Maze)
     keys: SplitKeys | None = None
     """By which weights remember the samples that they were trained on."""
