@@ -168,6 +168,8 @@ def _usual_preprocessing(project: Project) -> Preprocessing | None:
         return project.learnt.preprocessing
     if project.data.source != NO_DATA:
         return Preprocessing.fitted_to(load_data(project.data.source, project))
+    if project.published_preprocessing:
+        return project.published_preprocessing
     if (entry := entry_with_weights(project)) and entry.pretrained:
         return entry.pretrained.preprocessing
     _, height, width = project.data.shape

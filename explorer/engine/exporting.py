@@ -52,6 +52,8 @@ def export(project: Project, name: str, path: Path) -> str:
 def _origin(project: Project, planned: Plan) -> str:
     if not project.learnt:
         return "random, since the network is untrained"
+    if project.is_usable:
+        return project.origin
     fresh = [step.path for step in untrained(planned, project.weights)]
     return project.learnt.origin + f"; random for {listing(fresh)}" * bool(fresh)
 

@@ -139,4 +139,4 @@ def project_from(
         NO_DATA, tuple(labels if len(labels) == classes else map(str, range(classes))), preprocessing.shape
     )
     learnt = Learnt(assembly.weights, preprocessing, data, origin) if origin else None
-    return Project(graph, data, learnt=learnt, pretrained=learnt)
+    return Project(graph, data, learnt=learnt, pretrained=learnt, published_preprocessing=preprocessing)

@@ -89,9 +89,3 @@ def fitted(step: Step, tensors: Tensors) -> Tensors | None:
     if _COUNTER in step.analysis.tensors:
         tensors = {_COUNTER: np.zeros((), np.int64), **tensors}  # older files lack it
     return tensors if {name: array.shape for name, array in tensors.items()} == step.analysis.tensors else None
-
-
-def match(plan: Plan, modules: Modules, *_: object, in_order: bool) -> Weights:
-    weights = by_name(plan, {f"{name}.{each}": held[each] for name, held in modules.items() for each in held})
-    assert weights is not None
-    return weights

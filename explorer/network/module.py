@@ -132,8 +132,11 @@ class Network(nn.Module):
         for parameter in self.to(device).parameters():
             if parameter.dim() == 4:
                 parameter.data = parameter.data.to(memory_format=torch.channels_last)
+        # A shortcut suits one size of input, and a shared layer may meet several.
+        shared = {key for step in self.steps if step.shares_all for key in (step.key, step.tied_to)}
         for step, layer in self.pairs() if device.type == "cpu" else ():
-            take_shortcuts(step, layer)
+            if step.key not in shared:
+                take_shortcuts(step, layer)
         return self
 
     def load(self, weights: Weights) -> None:

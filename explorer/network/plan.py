@@ -13,6 +13,7 @@ from explorer.layers.analysis import Analysis, Shape
 from explorer.layers.ends import Input, Output
 from explorer.layers.foreign import Opaque
 from explorer.layers.layer import Layer
+from explorer.layers.normalisation import StopGradient
 from explorer.network import receptive
 from explorer.wording import listing
 
@@ -199,6 +200,16 @@ class Plan:
     def in_use(self) -> list[Step]:
         """The layers that lead to an output."""
         return self.needed_for(step.key for step in self.outputs)
+
+    @cached_property
+    def trainable(self) -> list[Step]:
+        """The layers whose weights are free to change, and which a gradient reaches from an output."""
+        reached = {step.key for step in self.outputs}
+        for step in reversed(self.layers):
+            if step.key in reached and not isinstance(step.node.layer, StopGradient):
+                reached.update(step.sources)
+        reached |= {step.tied_to for step in self.layers if step.key in reached and step.tied_to}
+        return [step for step in self.layers if step.key in reached and step.parameters and not step.frozen]
 
     @cached_property
     def obstacle(self) -> str | None:

@@ -20,6 +20,7 @@ from explorer.data.preprocessing import Preprocessing
 from explorer.data.seen import Seen
 from explorer.engine.checkpoints import load_weights
 from explorer.engine.exporting import export
+from explorer.engine.opening import open_network
 from explorer.errors import UserError
 from explorer.exchange.assembly import project_from
 from explorer.exchange.tracing import trace
@@ -227,6 +228,11 @@ def test_an_imported_model_loads_its_own_state_dict_after_saving(load, name, tmp
     file.save(project_from(assembly, (), Preprocessing("photo", shape, (0.5,), (0.5,)), None), tmp_path / "model.nnx")
     model = randomise(timm.create_model(name, num_classes=5), shape)
     assert_answers_as(load(file.load(tmp_path / "model.nnx"), model.state_dict()), model, shape)
+
+
+def test_an_imported_model_scales_pictures_as_its_library_does(load):
+    project = load(open_network("timm:test_resnet").project, timm.create_model("test_resnet").state_dict())
+    assert project.learnt.preprocessing.mean == (0.5, 0.5, 0.5)
 
 
 def state_of(project):

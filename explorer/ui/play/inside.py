@@ -10,6 +10,7 @@ from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.layers.pooling import Pool
 from explorer.network import receptive
 from explorer.network.plan import Step
+from explorer.network.weights import tensors_of
 from explorer.project.project import Project
 from explorer.ui.play.asker import Asker
 from explorer.ui.play.pictures import Mosaic, Seen
@@ -76,7 +77,7 @@ class Inside(QFrame):
             and insight.arriving.ndim == 3
             and isinstance(step.node.layer, Filtering | Pool)
         ):
-            real = Sliding(step.node.layer, self._asker.project.weights.get(step.key, {}), insight.arriving)
+            real = Sliding(step.node.layer, tensors_of(step, self._asker.project.weights), insight.arriving)
         dialog = SlideDialog(self, real, step.path if step else "", insight.values if insight else None)
         dialog.show()
         return dialog
@@ -113,7 +114,7 @@ class Inside(QFrame):
     def _probe(self) -> None:
         step = self.step
         layer = step.node.layer if step else None
-        weight = self._asker.project.weights.get(step.key, {}).get("weight") if step else None
+        weight = tensors_of(step, self._asker.project.weights).get("weight") if step else None
         has_filters = weight is not None and weight.ndim > 2
         self.filters.display(
             filter_pictures(weight) if weight is not None and has_filters else None, "Only convolutions have filters."
