@@ -30,3 +30,9 @@ def write_scenes(folder, things=("rock", "paper"), count=10):
         for seed in range(count):
             scene(thing, seed).save(folder / thing / f"{seed}.jpg")
     return folder
+
+
+def blotches(seed, size=(32, 32), colour=(128, 128, 128)):
+    """A smooth picture of its own for each seed, around a colour."""
+    coarse = np.random.default_rng(seed).uniform(-30, 30, (6, 6, 1)) + colour
+    return Image.fromarray(coarse.astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)

@@ -185,7 +185,7 @@ def _splits(
     photos: list[Photo], targets: NDArray[np.int64], signatures: Signatures, keys: Keys, notes: list[str]
 ) -> NDArray[np.intp]:
     """Folders named train, val and test are honoured. What they leave open is cut from the training pictures."""
-    require_samples(len(np.unique(keys)))
+    require_samples(len(keys))
     splits = np.array([each.split or TRAIN for each in photos])
     free, has_test = np.flatnonzero(splits == TRAIN), TEST in splits
     if VALIDATION not in splits:

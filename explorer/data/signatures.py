@@ -12,7 +12,7 @@ SIDE = 6
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _FARTHEST_COPY, _ROUNDING = 1.5, 0.1
 """In grey levels. Saving again moves a photo's thumbnail by under 1.2, and two handwritten ones differ by over 1.7."""
-_AT_ONCE = 256
+_AT_ONCE = _MOST_COMPARED = 256
 
 
 def no_signatures() -> Signatures:
@@ -47,8 +47,7 @@ def distances(first: Signatures, second: Signatures) -> NDArray[np.float64]:
 def first_copies(pictures: Signatures, among: Signatures) -> NDArray[np.intp]:
     """For each picture, the first row of `among` that is a copy of it, or len(among) if none is."""
     ours, theirs = pictures.astype(np.float64), among.astype(np.float64)
-    # A picture with little contrast is close to every other such picture, so its copies must be closer still.
-    tolerances = (ours.std(axis=1) / 2).clip(_ROUNDING, _FARTHEST_COPY)
+    tolerances = _tolerances(ours, np.concatenate([ours, theirs]))
     # Copies are equally bright, so each picture is compared with only a band of the others.
     by_brightness = theirs.mean(axis=1).argsort()
     theirs = theirs[by_brightness]
@@ -61,6 +60,18 @@ def first_copies(pictures: Signatures, among: Signatures) -> NDArray[np.intp]:
         is_copy = lengths[band] - 2 * some @ theirs[band].T <= limits[:, None]
         found[rows] = np.where(is_copy, by_brightness[band], len(among)).min(axis=1, initial=len(among))
     return found
+
+
+def _tolerances(pictures: NDArray[np.float64], everything: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How far a copy may lie. It is less for faint pictures, and in data whose pictures are all much alike."""
+    others = np.unique(everything[:: len(everything) // _MOST_COMPARED + 1], axis=0)
+    rank = max(len(others) // 12, min(8, len(others) // 2))
+    to_similar = np.empty(len(pictures))
+    for start in range(0, len(pictures), _AT_ONCE):
+        some = pictures[start : start + _AT_ONCE]
+        squares = np.square(some).sum(axis=1)[:, None] + np.square(others).sum(axis=1) - 2 * some @ others.T
+        to_similar[start : start + _AT_ONCE] = np.sqrt(np.partition(squares, rank)[:, rank].clip(min=0)) / SIDE
+    return np.asarray(np.minimum(0.3 * to_similar, 0.5 * pictures.std(axis=1)).clip(_ROUNDING, _FARTHEST_COPY))
 
 
 def has_copy(pictures: Signatures, among: Signatures) -> NDArray[np.bool_]:

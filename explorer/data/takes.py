@@ -42,6 +42,7 @@ def split_pictures(
     for rows, clips in takes:
         by_key = dict(zip(keys[np.concatenate(clips)].tolist(), _by_time(clips).tolist(), strict=True))
         splits[rows] = [by_key[key] for key in keys[rows].tolist()]
+    splits[~np.isin(classes, classes[splits == TRAIN])] = TRAIN
     if not with_test:
         splits[splits == TEST] = VALIDATION
     return splits

@@ -163,4 +163,4 @@ def test_teach_then_predict(run, tmp_path):
     assert run("teach scenes --network rps --out taught.nnx")[0] == 0
     assert run("predict taught.nnx new.jpg --json")[1][0]["label"] == "paper"
     assert run("train taught.nnx --steps 2 --batch-size 4 --json")[1]["split"] == "validation"
-    assert "no sub-folders with pictures" in run("teach scenes/paper --out taught.nnx")[0]
+    assert "a sub-folder of pictures for each class" in run("teach scenes/paper --out other.nnx")[0]

@@ -55,7 +55,7 @@ def test_idx_files_as_people_have_them_give_the_same_data(idx_folder, resave):
 
 
 def test_classes_need_not_start_at_zero(tmp_path):
-    write_idx(tmp_path, np.zeros((4, 2, 2), np.uint8), np.array([1, 26, 26, 1], np.uint8))
+    write_idx(tmp_path, np.arange(16, dtype=np.uint8).reshape(4, 2, 2), np.array([1, 26, 26, 1], np.uint8))
     dataset = sources.load(str(tmp_path))
     assert (dataset.choice.labels, set(dataset.train.targets)) == (("1", "26"), {0, 1})
 

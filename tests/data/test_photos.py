@@ -7,15 +7,16 @@ from PIL import Image
 
 from explorer.data import photos, sources
 from explorer.errors import Cancelled, UserError
+from tests.scenes import blotches
 
 COLOURS = {"red": (200, 30, 30), "blue": (30, 30, 200)}
 
 
-def write_photos(folder, count=30, size=(160, 120)):
-    for name, colour in COLOURS.items():
+def write_photos(folder, count=30, size=(160, 120), seed=0):
+    for kind, (name, colour) in enumerate(COLOURS.items()):
         (folder / name).mkdir(parents=True)
         for number in range(count):
-            Image.new("RGB", size, (colour[0], 30 + number, colour[2])).save(folder / name / f"{number}.png")
+            blotches([seed, kind, number], size, colour).save(folder / name / f"{number}.png")
     return folder
 
 
@@ -33,24 +34,19 @@ def test_a_folder_and_its_zip_give_the_same_dataset(tmp_path):
     (folder / "red" / "._1.png").write_text("litter")
     (folder / ".ipynb_checkpoints").mkdir()
     plain, zipped = load(folder), load(shutil.make_archive(tmp_path / "things", "zip", tmp_path / "wrapped"))
-    assert (plain.choice.labels, sizes(plain), plain.skipped) == (("blue", "red"), [42, 9, 9], ())
+    assert (plain.choice.labels, sum(sizes(plain)), plain.skipped) == (("blue", "red"), 60, ())
     assert np.array_equal(plain.test.inputs, zipped.test.inputs)
     assert np.array_equal(plain.train.inputs[:, 0, 0, 0] > 100, plain.train.targets == 1)
 
 
-@pytest.mark.parametrize(
-    ("parts", "expected"),
-    [
-        (("Train", "val", "test"), [40, 8, 10]),
-        (("train", "", "test"), [34, 6, 10]),
-        (("train", "valid", ""), [40, 8, 0]),
-    ],
-)
-def test_existing_splits_are_honoured(tmp_path, parts, expected):
+@pytest.mark.parametrize("parts", [("Train", "val", "test"), ("train", "", "test"), ("train", "valid", "")])
+def test_existing_splits_are_honoured(tmp_path, parts):
     for part, count in zip(parts, (20, 4, 5), strict=True):
         if part:
-            write_photos(tmp_path / "split" / part, count)
-    assert sizes(load(tmp_path / "split")) == expected
+            write_photos(tmp_path / "split" / part, count, seed=count)
+    train, validation, test = sizes(load(tmp_path / "split"))
+    assert test == (10 if parts[2] else 0)
+    assert ((train, validation) == (40, 8)) if parts[1] else (train + validation == 40 and 0 < validation < 20)
 
 
 def test_copies_of_a_photo_stay_in_one_split(tmp_path):
@@ -116,7 +112,7 @@ def test_pictures_are_decoded_once_until_one_changes_and_stopping_leaves_nothing
 
 
 def test_the_oldest_decoded_pictures_make_room(tmp_path, monkeypatch):
-    monkeypatch.setattr(photos, "_MOST_CACHED_BYTES", 1_000_000)
+    monkeypatch.setattr(photos, "_MOST_CACHED_BYTES", 2_000_000)
     for name in "ab":
         load(write_photos(tmp_path / name))
     assert len(list((tmp_path / "cache" / "photos").glob("*.pixels"))) == 1

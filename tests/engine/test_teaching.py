@@ -83,9 +83,9 @@ def test_folders_as_people_have_them(tmp_path):
     exif[0x0112] = 6
     scene("rock", 10).rotate(90, expand=True).save(tmp_path / "rock" / "10.jpg", exif=exif)
 
-    read, skipped = ReadFolders(tmp_path).work()
+    read, _, _, skipped = ReadFolders(tmp_path).work()
     assert (read.names, read.count) == (("paper", "rock"), 22)
-    assert skipped == ["paper/notes.txt is not a picture in a format that can be read."]
+    assert skipped == ["paper/notes.txt is not a picture.", "README has no class."]
     last, upright = (np.asarray(decode(each), int) for each in (read.samples("rock")[-1], encode(scene("rock", 10))))
     assert np.abs(last - upright).mean() < 2
 
@@ -93,5 +93,5 @@ def test_folders_as_people_have_them(tmp_path):
 def test_exported_folders_stay_inside_and_import_again(tmp_path):
     sample = [encode(scene("rock"))]
     recordings.write_folders(Recordings().with_take("../up", sample).with_take("a", sample * 2), tmp_path / "out")
-    read, _ = ReadFolders(tmp_path / "out").work()
+    read = ReadFolders(tmp_path / "out").work().recordings
     assert (read.names, read.count, len(list(tmp_path.iterdir()))) == (("_._up", "a"), 3, 1)

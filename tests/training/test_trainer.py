@@ -76,7 +76,7 @@ def test_watching_leaves_no_trace(trained):
 def test_batch_normalisation_survives_a_last_batch_of_one(tmp_path, samples, validated):
     images = np.random.default_rng(0).integers(0, 255, (samples, 4, 4), np.uint8)
     write_idx(tmp_path, images, np.arange(samples, dtype=np.uint8) % 2)
-    write_idx(tmp_path, images[:3], np.arange(3, dtype=np.uint8) % 2, "t10k")
+    write_idx(tmp_path, 255 - images[:3], np.arange(3, dtype=np.uint8) % 2, "t10k")
     project = with_data(digits_project(Flatten(), BatchNorm(), Dense()), sources.load(str(tmp_path)).choice)
     run = run_to_end(with_recipe(project, length=2, batch_size=2))
     assert (run.state, run.clock.samples) == ("finished", 2 * (samples - validated))

@@ -1,0 +1,176 @@
+"""The layouts that picture datasets come in, read alike for training and for teaching."""
+
+import shutil
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from explorer.data import describing, recordings, sources
+from explorer.data.pictures import open_picture
+from explorer.data.reading import Reading
+from explorer.errors import UserError
+from tests.scenes import blotches
+
+COUNT = 12
+
+
+def write(root, *patterns):
+    """Each pattern, such as 'train/cat/{}.png', gives COUNT different pictures. Those of dogs are bright."""
+    for pattern in patterns:
+        for number in range(COUNT):
+            (path := root / pattern.format(number)).parent.mkdir(parents=True, exist_ok=True)
+            level = 200 if "dog" in pattern.lower() else 60
+            blotches([zlib.crc32(pattern.encode()), number], colour=(level,) * 3).save(path)
+    return root
+
+
+def both(pattern):
+    return [pattern.replace("*", name) for name in ("cat", "dog")]
+
+
+def load(path, reading=None):
+    return sources.load(str(path), reading)
+
+
+def is_labelled_rightly(dataset):
+    parts = filter(None, (dataset.train, dataset.validation, dataset.test))
+    return all(np.array_equal(each.inputs.mean(axis=(1, 2, 3)) > 130, each.targets == 1) for each in parts)
+
+
+LAYOUTS = {
+    "camel case": ([*both("TrainData/*/{}.png"), *both("TestData/*/{}.png")], 24),
+    "doubled": ([*both("training_set/training_set/*/{}.png"), *both("test_set/test_set/*/{}.png")], 24),
+    "prefixed": ([*both("seg_train/seg_train/*/{}.png"), *both("seg_test/*/{}.png"), "seg_pred/seg_pred/{}.png"], 24),
+    "class first": ([*both("*/train/{}.png"), *both("*/test/{}.png")], 24),
+    "test in capitals": ([*both("train/*/{}.png"), "test/Cat/{}.png", "test/DOG/{}.png"], 24),
+    "test of one class": ([*both("train/*/{}.png"), "test/dog/{}.png"], 12),
+    "names": (both("*.{}.png"), None),
+    "names and an unlabelled test": ([*both("train/*_{}.jpg"), "test1/{}.jpg"], None),
+    "names in both": ([*both("train/train/* ({}).png"), *both("test/* ({}).png")], 24),
+    "unknown test class": ([*both("train/*/{}.png"), "test/unknown/{}.png"], None),
+    "wrapped": (both("download/v2/*/more/{}.png"), None),
+}
+
+
+@pytest.mark.parametrize(("patterns", "tested"), LAYOUTS.values(), ids=LAYOUTS)
+def test_usual_layouts_give_the_classes_for_training_and_teaching(tmp_path, patterns, tested):
+    dataset = load(folder := write(tmp_path / "pets", *patterns))
+    assert dataset.choice.labels == ("cat", "dog")
+    assert is_labelled_rightly(dataset)
+    assert sum(describing.class_counts(dataset).values()) == 2 * COUNT + (tested or 0)
+    assert not tested or dataset.test.size == tested
+    imported = recordings.read_folders(folder, lambda *_: None)
+    assert (imported.recordings.names, imported.recordings.count) == (("cat", "dog"), 2 * COUNT)
+    assert len(imported.test) == (tested or 0)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("file,label", "{name}.png,{label}"),
+        ("id;breed", "{name};{label}"),
+        ("width,class,path,colour", "32,{label},train\\{name}.PNG,{label}ish"),
+        ("filename, cat, dog", "{name}.png, {is_cat}, {is_dog}"),
+    ],
+)
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_table_gives_the_classes(tmp_path, heading, row, zipped):
+    folder = write(tmp_path / "pets", "train/x{}.png", "train/{}.png", "test/{}.png")
+    for number in range(COUNT):
+        blotches(number, colour=(200,) * 3).save(folder / "train" / f"x{number}.png")
+    rows = [
+        row.format(name=f"{prefix}{number}", label=label, is_cat=int(label == "cat"), is_dog=int(label == "dog"))
+        for prefix, label in (("", "cat"), ("x", "dog"))
+        for number in range(COUNT)
+    ]
+    (folder / "labels.csv").write_text("\n".join([heading, *rows]))
+    (folder / "sample_submission.csv").write_text("id,label\n" + "".join(f"{n},dog\n" for n in range(COUNT)))
+    dataset = load(shutil.make_archive(tmp_path / "pets", "zip", folder) if zipped else folder)
+    assert describing.class_counts(dataset) == {"cat": COUNT, "dog": COUNT}
+    assert is_labelled_rightly(dataset)
+    assert "Left out 12 unlabelled pictures." in dataset.notes
+
+
+def test_a_table_with_two_columns_that_could_be_classes_is_refused(tmp_path):
+    write(tmp_path / "pets", "{}.png")
+    rows = "".join(f"{number}.png,{'ab'[number % 2]},{'xyz'[number % 3]}\n" for number in range(COUNT))
+    (tmp_path / "pets" / "facts.csv").write_text("file,sex,coat\n" + rows)
+    with pytest.raises(UserError, match="could be sex and coat"):
+        load(tmp_path / "pets")
+
+
+@pytest.mark.parametrize("patterns", [("train/{}.png", "test/{}.png"), ("IMG_{}.png", "DSC_{}.png")])
+def test_splits_and_cameras_never_become_classes(tmp_path, patterns):
+    with pytest.raises(UserError, match="a sub-folder of pictures for each class"):
+        load(write(tmp_path / "pets", *patterns))
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        ("bus/{}.png", "bus/more/{}.png", "plane/{}.png", "train/{}.png"),
+        [f"{name}/{time}/{{}}.png" for name in ("bus", "plane", "train") for time in ("day", "night")],
+        ("A/{}.png", "a/{}.png", "b/{}.png"),
+        ("flask/{}.png", "test_tube/{}.png", "train/{}.png"),
+    ],
+)
+def test_classes_are_exactly_the_folders(tmp_path, patterns):
+    folder = write(tmp_path / "things", *patterns)
+    names = {each.name for each in folder.iterdir()}
+    assert set(load(folder).choice.labels) == names
+    assert set(recordings.read_folders(folder, lambda *_: None).recordings.names) == names
+
+
+def test_a_folder_called_train_that_could_be_either_is_refused(tmp_path):
+    with pytest.raises(UserError, match="could be the training split, or a class"):
+        load(write(tmp_path / "things", "bus/{}.png", "plane/{}.png", "train/steam/{}.png", "train/diesel/{}.png"))
+
+
+def test_a_nested_copy_is_no_class(tmp_path):
+    folder = write(tmp_path / "pets", *both("*/{}.png"))
+    shutil.move(shutil.copytree(folder, tmp_path / "pets-again"), folder)
+    dataset = load(folder)
+    assert describing.class_counts(dataset) == {"cat": COUNT, "dog": COUNT}
+    assert "pets-again" in dataset.notes[0]
+
+
+def test_links_are_followed_but_not_in_circles(tmp_path):
+    folder = write(tmp_path / "pets", *both("*/{}.png"))
+    (folder / "fox").symlink_to(write(tmp_path / "elsewhere", "{}.png"))
+    (folder / "cat" / "up").symlink_to(tmp_path)
+    (folder / "owl").symlink_to(tmp_path / "gone")
+    dataset = load(folder)
+    assert describing.class_counts(dataset) == {"cat": COUNT, "dog": COUNT, "fox": COUNT}
+    assert [each.split()[0] for each in dataset.skipped] == ["owl"]
+
+
+def write_deep(folder, **levels):
+    rng = np.random.default_rng(0)
+    for name, level in levels.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for number in range(COUNT):
+            values = level * rng.uniform(0.8, 1, (8, 8))
+            Image.fromarray(values.astype(np.uint16)).save(folder / name / f"{number}.png")
+    return folder
+
+
+@pytest.mark.parametrize(("cat", "dog", "white"), [(8000, 60_000, 65_535), (500, 4000, 4095)])
+def test_deep_pictures_share_one_scale(tmp_path, cat, dog, white):
+    dataset = load(write_deep(tmp_path / "scans", cat=cat, dog=dog))
+    assert dataset.choice.white == white
+    assert is_labelled_rightly(dataset)
+
+
+def test_the_stored_scale_outlasts_a_change_of_the_pictures(tmp_path):
+    first = load(write_deep(tmp_path / "scans", cat=500, dog=4000))
+    again = load(write_deep(tmp_path / "scans", cat=500, dog=1000), Reading.like(first.choice))
+    assert again.choice == first.choice
+    assert again.train.inputs.max() < 64
+
+
+@pytest.mark.parametrize(("white", "expected"), [(None, 23), (8191, 186), (0, 255)])
+def test_a_deep_picture_is_read_by_the_scale_given(tmp_path, white, expected):
+    Image.fromarray(np.full((4, 4), 6000, np.uint16)).save(tmp_path / "flat.png")
+    assert open_picture(tmp_path / "flat.png", white).getpixel((0, 0)) == (expected,) * 3
