@@ -32,8 +32,8 @@ def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
         raise UserError(f"There are {len(data.targets)} targets, so the network needs as many outputs.")
     if (plan.goal.each_step or data.kind is Kind.GAME) and len(plan.outputs) > 1:
         raise UserError("A network that writes or plays has one Output, for the next character or action.")
-    if not any(step.parameters and not step.frozen for step in plan.in_use):
-        raise UserError("There is nothing to learn: no layer has weights that are free to change.")
+    if not plan.trainable:
+        raise UserError("There is nothing to learn: no weights are free to change and within a gradient's reach.")
     for step in plan.in_use:
         is_norm = isinstance(step.node.layer, BatchNorm) and not step.frozen
         if is_norm and step.signal and recipe.batch_size * prod(step.signal.shape[1:]) == 1:

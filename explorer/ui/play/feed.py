@@ -125,14 +125,14 @@ class _Capture:
             self._notify()
 
 
-def open_pictures(paths: Sequence[Path], deliver: Deliver, fail: Fail) -> Callable[[], None]:
+def open_pictures(paths: Sequence[Path], white: float | None, deliver: Deliver, fail: Fail) -> Callable[[], None]:
     """Shows them in turn, round and round, passing over any that cannot be read."""
     upcoming, timer = cycle(paths), QTimer(interval=_SLIDE_MS)
 
     def show_next() -> None:
         for _ in paths:
             try:
-                return deliver(open_picture(next(upcoming)))
+                return deliver(open_picture(next(upcoming), white))
             except UserError:
                 continue
         return fail("There are no pictures there that can be read.")
