@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from explorer.layers.activation import Identity, LeakyReLU, ReLU, ReLU6, Sigmoid, Softmax
 from explorer.layers.analysis import Constructor, Expression
 from explorer.layers.ends import Input, Output
-from explorer.layers.normalisation import Dropout
+from explorer.layers.normalisation import Dropout, StopGradient
 from explorer.layers.pooling import MaxPool
 from explorer.layers.shaping import Flatten
 from explorer.network import parts
@@ -95,7 +95,8 @@ class Network(nn.Module):
             key, arriving = step.key, [values[source] for source in step.sources]
             if key == until:
                 return arriving
-            values[key] = layer(*arriving)
+            is_passed = differentiate_from and isinstance(step.node.layer, StopGradient)  # it only concerns training
+            values[key] = arriving[0] if is_passed else layer(*arriving)
             if self.watch:
                 self.watch(step, values[key])
             if key in differentiate_from:

@@ -4,22 +4,37 @@ from dataclasses import replace
 import onnx
 import pytest
 import torch
+from PIL import Image
 from torch import nn
 from torch.nn import functional as F
 
 from explorer.data import sources
 from explorer.data.preprocessing import Preprocessing
 from explorer.engine.checkpoints import load_weights
+from explorer.engine.insight import Probe
 from explorer.engine.opening import open_network
+from explorer.engine.predicting import Predictor
 from explorer.errors import UserError
 from explorer.exchange.assembly import project_from
 from explorer.exchange.tracing import trace
 from explorer.graph import edits
+from explorer.layers.convolution import Conv2d
+from explorer.layers.dense import Dense
+from explorer.layers.normalisation import StopGradient
+from explorer.layers.shaping import Flatten
 from explorer.network.module import Network
 from explorer.network.planner import plan
 from explorer.project import file
-from tests.helpers import names, node, run_to_end, same_weights, with_recipe
-from tests.references import assert_same, outputs_of, randomise, run_exported_code, run_exported_onnx, two_inputs
+from tests.helpers import digits_project, names, node, run_to_end, same_weights, with_recipe
+from tests.references import (
+    assert_same,
+    outputs_of,
+    randomise,
+    run_exported_code,
+    run_exported_onnx,
+    two_inputs,
+    with_random_weights,
+)
 
 SHAPE = (1, 28, 28)
 
@@ -127,6 +142,17 @@ def test_the_originals_state_dict_loads(model, project, tmp_path):
     torch.save(model.state_dict(), tmp_path / "model.pt")
     inputs = two_inputs(SHAPE)
     assert_same(outputs_of(load_weights(project, tmp_path / "model.pt"), inputs), [model(inputs).detach()])
+
+
+def test_a_stop_gradient_keeps_the_layers_before_it_from_training():
+    planned = imported(MODELS["cut off"]()).plan
+    assert [step.path for step in planned.trainable] == ["fc", "last"]
+
+
+def test_grad_cam_sees_through_a_stop_gradient():
+    project = with_random_weights(digits_project(Conv2d(filters=2), Flatten(), StopGradient(), Dense(units=10)))
+    answer = Predictor(project)(Image.fromarray(sources.load("mnist").train.inputs[0, 0]), Probe(explain=0))
+    assert answer.heat.max() == 1
 
 
 def test_a_layer_that_is_changed_or_copied_has_weights_of_its_own():
