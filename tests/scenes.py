@@ -20,7 +20,7 @@ def scene(thing, seed=0):
         for across, up in tips:
             draw.line((x + across / 4, y, x + across, y + up), fill=SKIN, width=34)
             draw.ellipse((x + across - 17, y + up - 17, x + across + 17, y + up + 17), fill=SKIN)
-    grain = rng.normal(0, 6, (480, 640, 1))
+    grain = rng.normal(rng.uniform(-12, 12), 6, (480, 640, 1))
     return Image.fromarray((np.asarray(picture) + grain).clip(0, 255).astype(np.uint8))
 
 

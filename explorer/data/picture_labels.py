@@ -64,7 +64,7 @@ def _read(table: Photo) -> Body:
         with (path := Path(folder, f"labels{table.suffix}")).open("wb") as copy:
             shutil.copyfileobj(source, copy)
         try:
-            return body_of(read_sheet(path), _HEADINGS)
+            return body_of(read_sheet(path, spaces=False), usual=_HEADINGS)
         except UserError as error:
             raise UserError(str(error).replace(path.name, table.name)) from None
 

@@ -77,7 +77,9 @@ def _text(name: str, kind: Kind, vocabulary: str, shape: Shape, labels: tuple[st
 
 def _read_bundled(suffix: str, kind: Kind) -> Callable[[Source, Reading], Dataset]:
     return lambda source, reading: read_file(
-        source.name, source.folder.with_suffix(suffix), reading._replace(kind=kind)
+        source.name,
+        source.folder.with_suffix(suffix),
+        reading._replace(kind=kind, schema=source.choice or reading.schema),
     )
 
 

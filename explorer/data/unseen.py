@@ -1,5 +1,7 @@
 """Keeping samples that weights were trained on out of their scores."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from explorer.data.dataset import DataChoice, Dataset, Kind, Split, SplitKeys
 from explorer.data.seen import UNKNOWN, Seen
 from explorer.data.signatures import has_copy, signatures_of
 from explorer.data.sources import SOURCES, load
+from explorer.data.texts import without_passages
 from explorer.wording import plural
 
 NO_RECORD = "Nothing records all that these weights were trained on, so the score cannot be vouched for."
@@ -57,6 +60,8 @@ def _without(dataset: Dataset, seen: Seen) -> Dataset:
     if not dataset.keys or not len(seen.keys):
         return dataset
     known = seen.keys.view(np.uint64)
+    if dataset.choice.kind is Kind.TEXT:
+        return without_passages(dataset, known) or replace(dataset, can_validate=False)
     return dataset.without(np.isin(dataset.keys.validation, known), np.isin(dataset.keys.test, known))
 
 
