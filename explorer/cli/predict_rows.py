@@ -37,7 +37,9 @@ def predict_series(project: Project, names: list[str]) -> Iterator[Prediction]:
 
     predictor, (target,) = RowPredictor(project), project.data.targets
     for name in names:
-        _, (value,) = predictor.forecast(predictor.table_of(read_sheet(Path(name))))
+        table = predictor.table_of(read_sheet(Path(name)))
+        _, (value,) = predictor.forecast(table)
+        note(" ".join(table.notes))
         yield Prediction(
             {"input": name, "value": value}, f"{name}: the next {target.name} is {number_text(value, target.deviation)}"
         )

@@ -1,7 +1,6 @@
-"""What is known of a table's column, and the names of classes."""
+"""A table's schema, column by column, and the names of classes."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +12,30 @@ from pydantic import FiniteFloat
 from explorer.data.folders import natural_order
 
 MOST_CLASSES = 1000
+MISSING = "(missing)"
+"""The category of a gap."""
+
 ColumnType = Literal["number", "category", "date", "ignore"]
+DateOrder = Literal["month first", "day first", "year first"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """How a column's cells are written."""
+
+    type: ColumnType = "number"
+    is_chosen: bool = False
+    """Whether the user chose the type."""
+    decimal: Literal[".", ","] = "."
+    has_thousands: bool = False
+    """Whether the other mark separates thousands."""
+    unit: str = ""
+    holds_fractions: bool = False
+    """Whether 45% is 0.45 in it, and not 45."""
+    date_order: DateOrder | None = None
+    """None if its dates show their own order, as 2024-01-31 does."""
+    gaps: tuple[str, ...] = ()
+    """Words that stand for a missing value, besides the usual ones."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +47,12 @@ class Column:
     deviation: FiniteFloat = 1
     has_gaps: bool = False
     """Whether the network is told when its number is missing."""
+    format: Format | None = None
+    """None in version 1 of the project file."""
+
+    @property
+    def type(self) -> ColumnType:
+        return "category" if self.categories else self.format.type if self.format else "number"
 
     @property
     def width(self) -> int:
@@ -32,17 +60,16 @@ class Column:
 
 
 def category_key(name: str) -> str:
+    """What spellings share that differ only in case, width, spacing or a last full stop."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".") or name
 
 
 def categories_of(cells: Iterable[str]) -> tuple[str, ...]:
-    """Spellings that differ only in case, width, spacing or a full stop are one category, named by the commonest."""
-    spellings = {category_key(name): name for name, _ in reversed(Counter(cells).most_common())}
-    return tuple(sorted(spellings.values(), key=natural_order))
+    """The different texts, in natural order. `A` is not `a`."""
+    return tuple(sorted(sorted(set(cells)), key=natural_order))
 
 
 def category_numbers(cells: Sequence[str], categories: Sequence[str]) -> NDArray[np.int64]:
-    """−1 for a cell that is none of them."""
-    places = {category_key(name): place for place, name in enumerate(categories)}
-    by_spelling = {cell: places.get(category_key(cell), -1) for cell in set(cells)}
-    return np.fromiter(map(by_spelling.__getitem__, cells), np.int64, len(cells))
+    """Each cell's place among the categories, or −1 if it is none of them."""
+    places = {name: place for place, name in enumerate(categories)}
+    return np.fromiter((places.get(cell, -1) for cell in cells), np.int64, len(cells))

@@ -4,11 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.data.characters import decode
-from explorer.data.columns import Column
+from explorer.data.columns import Column, Format
 from explorer.data.dataset import DataChoice, Dataset, Kind, Split
+from explorer.data.times import date_text
 from explorer.wording import listing, number_text, plural, shape_text
 
-_ROWS = 4
+_ROWS, _MOST_CLASSES = 4, 30
+
+
+def summary(dataset: Dataset) -> str:
+    """What to say before training: the target, the splits, the classes' sizes, and what was assumed or left out."""
+    return " ".join(filter(None, [counts(dataset), _classes(dataset), _formats(dataset.choice), *dataset.notes]))
 
 
 def counts(dataset: Dataset) -> str:
@@ -25,11 +31,49 @@ def _what(choice: DataChoice) -> str:
             return f"{len(choice.labels)} different characters"
         case Kind.PAIRS:
             return f"Up to {choice.shape[0] - 1} characters"
-        case Kind.TABLE:
+        case Kind.TABLE | Kind.MESSAGES if targets:
             return f"Predicts {targets} from {listing([each.name for each in choice.columns], most=8)}"
         case Kind.SERIES:
             return f"Forecasts {targets} from the {choice.shape[0]} rows before"
-    return plural(len(choice.labels), "class") + f", {shape_text(choice.shape)}" * (choice.kind is Kind.PICTURES)
+        case Kind.PICTURES:
+            return f"{plural(len(choice.labels), 'class')}, {shape_text(choice.shape)}"
+    return plural(len(choice.labels), "class")
+
+
+def _classes(dataset: Dataset) -> str:
+    """Of very many classes, the largest and the smallest."""
+    sizes = class_counts(dataset)
+    names, half = list(sizes), _MOST_CLASSES // 6
+    if len(names) > _MOST_CLASSES:
+        names.sort(key=lambda name: -sizes[name])
+    texts = [f"{name[:40]} ({sizes[name]:,})" for name in names]
+    if len(names) > _MOST_CLASSES:
+        return f"{len(names):,} classes, from {', '.join(texts[:half])} down to {listing(texts[-half:], half)}."
+    return f"Classes: {listing(texts, _MOST_CLASSES)}." if texts else ""
+
+
+def _formats(choice: DataChoice) -> str:
+    """How the columns of a table are read that are not plain numbers."""
+    ways: dict[str, dict[str, None]] = {}
+    for column in (*(choice.clock or ()), *choice.columns, *(each for each in choice.targets if not each.categories)):
+        if column.format and (way := _way(column.format)):
+            ways.setdefault(way, {})[column.name] = None
+    return " ".join(f"Reads {listing(list(names), most=8)} {way}." for way, names in ways.items())
+
+
+def _way(written: Format) -> str:
+    if written.type == "category":
+        return "as categories"
+    ways = ["as dates"] if written.type == "date" else []
+    if written.unit:
+        ways.append(f"in {written.unit}")
+    if written.date_order:
+        ways.append(f"with the {written.date_order}")
+    if written.decimal == ",":
+        ways.append("with decimal commas")
+    if written.gaps:
+        ways.append(f"with {listing([f'“{gap[:40]}”' for gap in written.gaps])} as gaps")
+    return " ".join(ways)
 
 
 def class_counts(dataset: Dataset) -> dict[str, int]:
@@ -74,12 +118,23 @@ def answer_of(column: Column, value: float) -> str:
     )
 
 
+def cell_of(column: Column, value: float) -> str:
+    """An input's value, written in its column's format so that it reads back the same."""
+    written = column.format or Format()
+    if written.type == "date":
+        return date_text(column.mean + column.deviation * float(value))
+    if column.categories:
+        return answer_of(column, value)
+    unit = written.unit if written.unit in ("", "%") else f" {written.unit}"
+    return answer_of(column, value).replace(".", written.decimal) + unit
+
+
 def cells_of(choice: DataChoice, values: NDArray[np.float32]) -> list[str]:
     """A sample as it stood in the table."""
 
     def cell(column: Column, own: NDArray[np.float32]) -> str:
         if column.categories:
             return column.categories[own.argmax()] if own.any() else ""
-        return "" if own[1:].any() else answer_of(column, own[0])
+        return "" if own[1:].any() else cell_of(column, own[0])
 
     return list(map(cell, choice.columns, np.split(values, np.cumsum([each.width for each in choice.columns]))))

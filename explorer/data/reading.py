@@ -7,10 +7,11 @@ from explorer.data import idx, photos, texts
 from explorer.data.columns import ColumnType
 from explorer.data.dataset import DataChoice, Dataset, Kind
 from explorer.data.download import Progress
-from explorer.data.fields import table_of
-from explorer.data.series import series_dataset
+from explorer.data.fields import Table, table_of
+from explorer.data.series import series_dataset, series_like
 from explorer.data.sheets import SHEETS, read_sheet
-from explorer.data.tables import table_dataset, table_like, target_name
+from explorer.data.tables import table_dataset, table_like
+from explorer.data.targets import target_name
 
 
 class Reading(NamedTuple):
@@ -37,30 +38,42 @@ class Reading(NamedTuple):
 
     @classmethod
     def afresh(cls, data: DataChoice) -> "Reading":
-        """Keeps the choice of columns, and infers their categories, formats and scaling again."""
+        """Keeps the choice of columns and types, and infers their categories, formats and scaling again."""
+        columns = (*(data.clock or ()), *data.columns, *data.targets)
         return cls(
-            data.kind, targets=tuple(map(target_name, data.targets)), inputs=tuple(each.name for each in data.columns)
+            data.kind,
+            targets=tuple(map(target_name, data.targets)),
+            inputs=tuple(each.name for each in data.columns),
+            types=tuple((each.name, each.type) for each in columns if each.format and each.format.is_chosen),
         )
 
 
 def read_file(source: str, path: Path, reading: Reading, progress: Progress = lambda *_: None) -> Dataset:
     match reading.kind or _kind_of(path, reading):
         case Kind.TEXT:
-            return texts.running_text(source, texts.read_running_text(path))
+            return texts.running_text(source, texts.read_running_text(path), reading.schema)
         case Kind.PAIRS:
-            return texts.sentence_pairs(source, read_sheet(path))
+            return texts.sentence_pairs(source, read_sheet(path, spaces=False), reading.schema)
         case Kind.MESSAGES:
-            return texts.labelled_messages(source, read_sheet(path))
+            sheet = read_sheet(path, spaces=False)
+            return texts.labelled_messages(source, sheet, reading.targets, reading.inputs, reading.schema)
         case Kind.TABLE if reading.schema:
-            return table_like(source, read_sheet(path), reading.schema)
+            return table_like(source, _known_table(path, reading.schema), reading.schema)
         case Kind.TABLE:
-            return table_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.heads)
+            table = table_of(read_sheet(path))
+            return table_dataset(source, table, reading.targets, reading.inputs, reading.heads, reading.types)
+        case Kind.SERIES if reading.schema:
+            return series_like(source, _known_table(path, reading.schema), reading.schema)
         case Kind.SERIES:
-            return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs)
+            return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.types)
     white = reading.schema.white if reading.schema else None
     if path.is_dir() and idx.has_files(path):
         return idx.read_dataset(path, white)
     return photos.photo_dataset(source, path, reading.side, white, progress)
+
+
+def _known_table(path: Path, schema: DataChoice) -> Table:
+    return table_of(read_sheet(path), usual=[each.name for each in (*schema.columns, *schema.targets)])
 
 
 def _kind_of(path: Path, reading: Reading) -> Kind:
@@ -69,6 +82,6 @@ def _kind_of(path: Path, reading: Reading) -> Kind:
         return Kind.TEXT if usual.is_text and not idx.has_files(path) else Kind.PICTURES
     if suffix == ".zip":
         return Kind.PICTURES
-    if usual.is_tabular or (usual.is_text and not reading.targets):
+    if usual.is_tabular or usual is Kind.MESSAGES or (usual.is_text and not reading.targets):
         return usual
-    return Kind.TABLE if suffix in (*SHEETS, ".data") or reading.targets else Kind.TEXT
+    return Kind.TABLE if suffix in (*SHEETS, ".data", ".dat") or reading.targets else Kind.TEXT

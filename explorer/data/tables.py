@@ -1,216 +1,259 @@
 """A table as samples: some columns are read, and others predicted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from explorer.data.cells import is_missing
-from explorer.data.columns import MOST_CLASSES, Column, categories_of, category_numbers
-from explorer.data.dataset import DataChoice, Dataset, Kind, Split
-from explorer.data.fields import Field, Table, table_of
+from explorer.data.cells import is_gap
+from explorer.data.columns import MISSING, Column, ColumnType, categories_of
+from explorer.data.dataset import DataChoice, Dataset, Keys, Kind, Split
+from explorer.data.encoding import read_column, side_by_side, standardised, unseen
+from explorer.data.fields import Field, Numbers, Table, label_of, numbers_of
+from explorer.data.giveaways import drifts, gives_away
 from explorer.data.headings import heading_key
-from explorer.data.sheets import Sheet
-from explorer.data.splitting import Rows, divide, keys_of
+from explorer.data.inference import MOST_CATEGORIES, category_names, inferred_format, inferred_type, values_of
+from explorer.data.row_keys import have_few_combinations, mostly_disagree, numbered, value_keys, word_keys
+from explorer.data.splitting import Parts, Rows, combined, divide
+from explorer.data.targets import AS_CLASSES as AS_CLASSES
+from explorer.data.targets import (
+    default_targets,
+    has_sure_heading,
+    inferred_target,
+    possible_targets,
+    remarks_on,
+    target_field,
+    truths_of,
+)
 from explorer.errors import UserError
 from explorer.wording import listing, plural
 
-AS_CLASSES, AS_NUMBER = ":classes", ":number"
-"""After a target's name, these settle what a column of whole numbers is."""
-MOST_CATEGORIES, MOST_VALUES = 100, 500_000_000
-MISSING = "(missing)"
+Types = Mapping[str, ColumnType]
+"""By a column's heading."""
 
-_FEWEST_VALUES_OF_A_NUMBER = 11
-_TARGET_NAMES = ("target", "label", "class", "species", "outcome", "category", "y")
 _ID = re.compile(r"(.* )?id|row ?(id|no|number)?|index|unnamed.*")
+_NOT_CHOSEN = "not chosen"
+_DRIFT = (
+    "{target} drifts with {date}, so the score is for days among the training rows and does not hold for later ones. "
+    "To forecast, read the table as a series."
+)
 
 
 def table_dataset(
-    source: str, table: Table, wanted: Sequence[str], inputs: Sequence[str] = (), heads: int = 1
+    source: str,
+    table: Table,
+    wanted: Sequence[str] = (),
+    inputs: Sequence[str] = (),
+    heads: int = 1,
+    types: Sequence[tuple[str, ColumnType]] = (),
 ) -> Dataset:
-    """Without `inputs`, it reads every other column that can be learnt from."""
-    fields, targets = zip(*(_target(table, name) for name in _target_names(table, wanted, heads)), strict=True)
-    others = [field for field in table.fields if field.name not in (each.name for each in fields)]
-    useless = {} if inputs else {field.name: why for field in others if (why := why_useless(field))}
-    read = [table.named(name) for name in inputs] or [field.checked() for field in others if field.name not in useless]
+    """Infers a table's schema and reads its samples. Without `inputs`, it reads every useful column."""
+    chosen, inferred = chosen_types(table, types), {field.name: inferred_type(field) for field in table.fields}
+    settled = inferred | {name: type for name, type in chosen.items() if type != "ignore"}
+    useless = left_out(table, settled, chosen, inputs)
+    names, notes = _target_names(table, wanted, heads, useless, chosen)
+    targets = [
+        inferred_target(table, name, settled[field.name], field.name in chosen)
+        for name in names
+        if (field := target_field(table, name))
+    ]
+    predicted = {each.name for each in targets}
+    read = [field for field in table.fields if field.name not in predicted and field.name not in useless]
+    for why in dict.fromkeys(useless.values()):
+        if alike := [name for name in useless if useless[name] == why and name not in predicted]:
+            notes.append(f"Left out {listing(alike, most=12)}: {why}.")
     if not read:
-        raise UserError(
-            f"{table.name} has no column of numbers or categories to learn {fields[0].name} from. "
-            "For text, use the text classifier."
+        complaint = f"{table.name} has no column of numbers or categories to learn {targets[0].name} from."
+        raise UserError(" ".join([complaint, *notes[-3:], "For text, use the text classifier."]))
+    columns = [
+        Column(field.name, format=inferred_format(table, field, settled[field.name], field.name in chosen))
+        for field in read
+    ]
+
+    rows = _Rows(table, columns, targets)
+    repeats_are_cases = rows.repeats_are_cases()
+    parts, keys = rows.divided(repeats_are_cases)
+    learnt_from = rows.answered[parts.train]
+    columns = [_fitted(table, each, rows.numbers.get(each.name), learnt_from) for each in columns]
+    targets = [
+        each if each.categories else _fitted(table, each, truths, learnt_from)
+        for each, truths in zip(targets, rows.truths, strict=True)
+    ]
+    schema = DataChoice(
+        source,
+        targets[0].categories,
+        (sum(each.width for each in columns),),
+        kind=Kind.TABLE,
+        columns=tuple(columns),
+        targets=tuple(targets),
+        repeats_are_cases=repeats_are_cases,
+    )
+    for name in [name for name, type in settled.items() if type == "date"][:1]:
+        with suppress(UserError):  # dates that are left out need not be readable
+            times = numbers_of(table, field := table.named(name), inferred_format(table, field, "date"))
+            if drifts(times[learnt_from], rows.truths[0][learnt_from]):
+                notes.append(_DRIFT.format(target=targets[0].name, date=name))
+    return rows.dataset(schema, parts, keys, settled, notes)
+
+
+def table_like(source: str, table: Table, schema: DataChoice) -> Dataset:
+    """A table's samples, read, split and scaled by a stored schema."""
+    rows = _Rows(table, schema.columns, schema.targets)
+    is_version_1 = schema.columns[0].format is None
+    parts, keys = rows.divided(rows.repeats_are_cases() if is_version_1 else schema.repeats_are_cases)
+    types = {field.name: inferred_type(field) for field in table.fields}
+    used = {table.named(each.name).name for each in (*schema.columns, *schema.targets)}
+    unused = [name for name in types if name not in used]
+    notes = [f"Left out {listing(unused, most=8)}."] if unused else []
+    return rows.dataset(replace(schema, source=source), parts, keys, types, notes + unseen(table, schema.columns))
+
+
+def chosen_types(table: Table, types: Sequence[tuple[str, ColumnType]]) -> dict[str, ColumnType]:
+    return {table.named(name).name: type for name, type in types}
+
+
+def left_out(table: Table, types: Types, chosen: Types, inputs: Sequence[str]) -> dict[str, str]:
+    """The columns that are not to be read, each with the reason."""
+    asked, reasons = {table.named(name).name for name in inputs}, {}
+    for field in table.fields:
+        if chosen.get(field.name) == "ignore":
+            reasons[field.name] = _NOT_CHOSEN
+        elif field.name in chosen or field.name in asked:
+            continue
+        elif why := _why_useless(table, field, types[field.name]):
+            reasons[field.name] = why
+        elif asked:
+            reasons[field.name] = _NOT_CHOSEN
+    return reasons
+
+
+class _Rows:
+    """A table's rows, read but not yet scaled."""
+
+    def __init__(self, table: Table, columns: Sequence[Column], targets: Sequence[Column]) -> None:
+        self.table, self.targets = table, targets
+        self.truths = [truths_of(table, each) for each in targets]
+        self.answered = np.flatnonzero(~np.isnan(self.truths).any(axis=0))
+        self.numbers = {each.name: values_of(table, each) for each in columns if each.type != "category"}
+        self._names = sorted((each.name for each in columns), key=heading_key)
+        self._cell_keys = [self._keys_of(name)[self.answered] for name in self._names]
+
+    def repeats_are_cases(self) -> bool:
+        """Whether rows with equal inputs are separate cases, and not copies of one."""
+        if have_few_combinations(self._cell_keys, [name in self.numbers for name in self._names]):
+            return True
+        truths = self.truths[0][self.answered]
+        return mostly_disagree(combined(self._cell_keys), truths, bool(self.targets[0].categories))
+
+    def divided(self, repeats_are_cases: bool) -> tuple[Parts, Keys]:
+        """The answered rows' splits, and their keys."""
+        keys, truths = combined(self._cell_keys), self.truths[0][self.answered]
+        has_classes = bool(self.targets[0].categories)
+        if repeats_are_cases:
+            answers = word_keys(self.table.named(self.targets[0].name))[self.answered] if has_classes else None
+            keys = numbered(combined([keys, value_keys(truths) if answers is None else answers]))
+        return divide(keys, truths.astype(np.intp) if has_classes else None), keys
+
+    def dataset(self, schema: DataChoice, parts: Parts, keys: Keys, types: Types, notes: list[str]) -> Dataset:
+        read = [
+            read_column(self.table, each) if each.categories else self.numbers[each.name] for each in schema.columns
+        ]
+        truths = np.stack(list(map(standardised, self.truths, schema.targets)), axis=1)
+        everything = Split(side_by_side(read, schema.columns), truths).part(self.answered)
+        return Dataset(
+            schema,
+            *parts.of(everything),
+            notes=(*self.table.notes, *notes, *self._remarks(schema, read, self.answered[parts.train])),
+            possible_targets=possible_targets(self.table, types),
+            column_types=tuple(types.items()),
+            keys=parts.select(keys),
         )
 
-    truths = np.stack([_truths(*pair) for pair in zip(fields, targets, strict=True)], axis=1)
-    rows = np.flatnonzero(~np.isnan(truths).any(axis=1))
-    parts = divide(keys := _keys(read, rows), truths[rows, 0].astype(np.intp) if targets[0].categories else None)
-    learnt_from = rows[parts.train]
-    columns = tuple(fitted(field, learnt_from) for field in read)
-    targets = tuple(
-        each if each.categories else fitted(field, learnt_from) for field, each in zip(fields, targets, strict=True)
-    )
-    scaled = (truths - [each.mean for each in targets]) / [each.deviation for each in targets]
-    everything = Split(encoded(read, columns), scaled.astype(np.float32)).part(rows)
+    def _keys_of(self, name: str) -> Keys:
+        return value_keys(self.numbers[name]) if name in self.numbers else word_keys(self.table.named(name))
 
-    choice = DataChoice(
-        source, targets[0].categories, everything.inputs.shape[1:], kind=Kind.TABLE, columns=columns, targets=targets
-    )
-    notes = [f"Left out {name}, {why}." for name, why in useless.items()]
-    if unanswered := len(truths) - len(rows):
-        notes.append(f"Left out {plural(unanswered, 'row')} without {listing([each.name for each in targets])}.")
-    return Dataset(
-        choice,
-        *parts.of(everything),
-        notes=tuple(notes),
-        possible_targets=possible_targets(table),
-        keys=parts.select(keys),
-    )
-
-
-def table_like(source: str, sheet: Sheet, schema: DataChoice) -> Dataset:
-    """A table's samples, read and scaled by a stored schema."""
-    table = table_of(sheet, [each.name for each in schema.columns])
-    read = [table.named(each.name) for each in schema.columns]
-    truths = np.stack([_truths(table.named(each.name), each) for each in schema.targets], axis=1)
-    rows = np.flatnonzero(~np.isnan(truths).any(axis=1))
-    parts = divide(keys := _keys(read, rows), truths[rows, 0].astype(np.intp) if schema.labels else None)
-    scaled = (truths - [each.mean for each in schema.targets]) / [each.deviation for each in schema.targets]
-    everything = Split(encoded(read, schema.columns), scaled.astype(np.float32)).part(rows)
-    choice = replace(schema, source=source)
-    return Dataset(choice, *parts.of(everything), possible_targets=possible_targets(table), keys=parts.select(keys))
+    def _remarks(self, schema: DataChoice, read: Sequence[Numbers], training: Rows) -> Iterator[str]:
+        if unanswered := len(self.table.lines) - len(self.answered):
+            cells = {
+                self.table.named(target.name).cells[at]
+                for target, truths in zip(self.targets, self.truths, strict=True)
+                for at in np.flatnonzero(np.isnan(truths))[:1000].tolist()
+            }
+            markers = listing([f"“{cell[:40]}”" for cell in sorted(cells) if cell])
+            without = f"Left out {plural(unanswered, 'row')} without {listing([each.name for each in self.targets])}"
+            yield f"{without}, taking {markers} as missing." if markers else f"{without}."
+        for target, truths in zip(self.targets, self.truths, strict=True):
+            yield from remarks_on(target)
+            telling = [
+                column.name
+                for column, values in zip(schema.columns, read, strict=True)
+                if gives_away(values[training], truths[training], bool(target.categories))
+            ]
+            if telling:
+                verb = "alone gives" if len(telling) == 1 else "each give"
+                yield (
+                    f"{listing(telling, most=8)} {verb} {target.name} away. "
+                    "Leave out any column that would not be known when predicting."
+                )
+        if schema.repeats_are_cases and len(np.unique(combined(self._cell_keys))) < len(self.answered):
+            yield "Many rows have the same inputs, so each is split as a case of its own."
 
 
-def target_name(column: Column) -> str:
-    return column.name + (AS_CLASSES if column.categories else AS_NUMBER)
+def _target_names(
+    table: Table, wanted: Sequence[str], heads: int, useless: Mapping[str, str], chosen: Types
+) -> tuple[list[str], list[str]]:
+    """One for each head, and a note on each that the user did not name."""
+    taken = [target_field(table, name).name for name in wanted]
+    if len(set(taken)) < len(taken):
+        raise UserError("Each output needs a different column as its target.")
+    if ignored := [name for name in taken if chosen.get(name) == "ignore"]:
+        raise UserError(f"{ignored[0]} is the target, so it cannot be ignored.")
+    free = [
+        field
+        for field in table.fields
+        if field.name not in taken
+        and chosen.get(field.name) not in ("ignore", "date")
+        and (has_sure_heading(field) or (field.name not in useless and inferred_type(field) != "date"))
+    ]
+    defaults = default_targets(free)[: max(0, heads - len(wanted))]
+    if not (wanted or defaults):
+        raise UserError(f"{table.name} has no column of numbers or categories to predict.")
+    notes = [f"Took {name} for the target, {why}." for name, why in defaults]
+    return [*wanted, *(name for name, _ in defaults)], notes
 
 
-def possible_targets(table: Table) -> tuple[str, ...]:
-    def ways(field: Field) -> list[str]:
-        few = len(set(field.cells[:5000])) <= min(MOST_CATEGORIES, len(field.cells) / 2)
-        return [AS_NUMBER] * (field.numbers is not None) + [AS_CLASSES] * (
-            few and (field.numbers is None or _are_whole(field))
-        )
-
-    return tuple(field.name + way for field in table.fields for way in ways(field))
-
-
-def why_useless(field: Field) -> str | None:
-    numbers, count = field.numbers, len(field.cells)
-    if numbers is not None and np.isnan(numbers).all():
-        return "which is empty"
-    counts_up = numbers is not None and count > 20 and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+def _why_useless(table: Table, field: Field, type: ColumnType) -> str | None:
+    distinct, count = set(field.cells), len(field.cells)
+    if all(map(is_gap, distinct)):
+        return "empty"
     is_named_so = _ID.fullmatch(heading_key(field.name)) or re.search("[a-z]I[dD]$", field.name)
-    if (is_named_so and 2 * len(set(field.cells)) > count) or (
-        counts_up and re.fullmatch(r"column 1|no\.?|#|nr\.?", field.name.lower())
-    ):
-        return "which only numbers the rows"
-    if (
-        numbers is None
-        and not field.trouble
-        and len(set(map(str.lower, set(field.cells)))) > min(MOST_CATEGORIES, max(10, count / 2))
-    ):
-        return "which has too many different values to be categories"
+    if (is_named_so and 2 * len(distinct) > count) or _numbers_the_rows(table, field, distinct):
+        return "only numbering the rows"
+    if type != "number" and len(set(map(str.lower, distinct))) > min(MOST_CATEGORIES, max(10, count / 2)):
+        if type == "date":
+            return "too many different dates"
+        return "too many different values to be categories"
     return None
 
 
-def fitted(field: Field, rows: Rows) -> Column:
-    """What these rows alone say of its scale or its categories."""
-    if field.numbers is None:
-        return Column(field.name, categories_of(_words(field, rows)))
-    known = field.numbers[rows][~np.isnan(field.numbers[rows])]
+def _numbers_the_rows(table: Table, field: Field, distinct: set[str]) -> bool:
+    """Whether it is an index, such as pandas and R save without a heading. It may have been shuffled or filtered."""
+    if not re.fullmatch(r"column 1|no\.?|#|nr\.?", field.name.lower()) or len(field.cells) <= 20:
+        return False
+    if 2 * len(distinct) <= len(field.cells) or not all(label_of(cell).isdecimal() for cell in distinct):
+        return False
+    return table.has_headings or max(float(label_of(cell)) for cell in distinct) <= len(distinct) == len(field.cells)
+
+
+def _fitted(table: Table, column: Column, numbers: Numbers | None, rows: Rows) -> Column:
+    """With the scale or the categories of these rows alone."""
+    if numbers is None:
+        names = category_names(table.named(column.name))
+        return replace(column, categories=categories_of(names[at] for at in rows.tolist()) or (MISSING,))
+    known = numbers[rows][~np.isnan(numbers[rows])]
     mean, deviation = (float(known.mean()), float(known.std())) if len(known) else (0, 1)
-    return Column(field.name, (), mean, deviation or 1, has_gaps=len(known) < len(rows))
-
-
-def encoded(fields: Sequence[Field], columns: Sequence[Column]) -> NDArray[np.float32]:
-    """A missing number is the mean, and an unknown category is none of them."""
-    count, width = len(fields[0].cells), sum(column.width for column in columns)
-    if count * width > MOST_VALUES:
-        raise UserError(
-            f"With a place for each category, the table has {count * width:,} values; the limit is {MOST_VALUES:,}."
-        )
-    values, start = np.zeros((count, width), np.float32), 0
-    for field, column in zip(fields, columns, strict=True):
-        if column.categories:
-            places = category_numbers(_words(field), column.categories)
-            values[np.flatnonzero(places >= 0), start + places[places >= 0]] = 1
-        elif field.numbers is None:
-            word = next(cell for cell in field.cells if not is_missing(cell))
-            raise UserError(f"{field.name} should hold numbers, but holds “{word[:40]}”.")
-        else:
-            values[:, start] = np.nan_to_num((field.numbers - column.mean) / column.deviation)
-            values[:, start + 1 : start + column.width] = np.isnan(field.numbers)[:, None]
-        start += column.width
-    return values
-
-
-def _words(field: Field, rows: Rows | None = None) -> list[str]:
-    """Numbers that stand for categories are spelt alike, so that 1 and 1.0 are one."""
-    if field.numbers is None:
-        spelt = {cell: MISSING if is_missing(cell) else cell for cell in set(field.cells)}
-        words = list(map(spelt.__getitem__, field.cells))
-    else:
-        words = [MISSING if number != number else f"{number:.15g}" for number in field.numbers.tolist()]
-    return words if rows is None else [words[at] for at in rows.tolist()]
-
-
-def _target_names(table: Table, wanted: Sequence[str], heads: int) -> list[str]:
-    """What is not given is the column with a telling heading, or else the last."""
-    taken = [_without_way(table, name).name for name in wanted]
-    if len(set(taken)) < len(taken):
-        raise UserError("Each output needs a different column as its target.")
-    free = [
-        field
-        for field in reversed(table.fields)
-        if field.name not in taken and (heading_key(field.name) in _TARGET_NAMES or not why_useless(field))
-    ]
-    free.sort(key=lambda field: (*_TARGET_NAMES, heading_key(field.name)).index(heading_key(field.name)))
-    if not (names := [*wanted, *(field.name for field in free[: max(0, heads - len(wanted))])]):
-        raise UserError(f"{table.name} has no column of numbers or categories to predict.")
-    return names
-
-
-def _without_way(table: Table, name: str) -> Field:
-    return table.named(name.removesuffix(AS_CLASSES).removesuffix(AS_NUMBER))
-
-
-def _target(table: Table, name: str) -> tuple[Field, Column]:
-    field = _without_way(table, name)
-    if field.numbers is None and name.endswith(AS_NUMBER):
-        raise UserError(f"{field.name} does not hold numbers.")
-    if field.numbers is not None and not name.endswith(AS_CLASSES):
-        distinct = len(np.unique(field.numbers[~np.isnan(field.numbers)]))
-        are_codes = _are_whole(field) and distinct < min(_FEWEST_VALUES_OF_A_NUMBER, max(3, len(field.cells) / 5))
-        if name.endswith(AS_NUMBER) or not are_codes:
-            return field, Column(field.name)
-    classes = categories_of(word for word in _words(field) if word != MISSING)
-    if not 2 <= len(classes) <= min(MOST_CLASSES, max(2, len(field.cells) / 2)):
-        raise UserError(
-            f"{field.name} has {plural(len(classes), 'different value')} in {plural(len(field.cells), 'row')}. "
-            f"A target needs numbers, or from 2 to {MOST_CLASSES:,} classes that recur."
-        )
-    return field, Column(field.name, classes)
-
-
-def _are_whole(field: Field) -> bool:
-    return field.numbers is not None and not np.nan_to_num(field.numbers % 1).any()
-
-
-def _truths(field: Field, column: Column) -> NDArray[np.float64]:
-    if field.numbers is not None and not column.categories:
-        return field.numbers
-    places = category_numbers(_words(field), column.categories)
-    return np.where(places < 0, np.nan, places)
-
-
-def _keys(fields: Sequence[Field], rows: Rows) -> NDArray[np.uint64]:
-    """Repeated rows stay in one split, unless so many recur that they are separate cases which happen to agree."""
-    keys = np.zeros(len(rows), np.uint64)
-    for field in sorted(fields, key=lambda each: heading_key(each.name)):
-        if field.numbers is None:
-            distinct, places = np.unique(_words(field, rows), return_inverse=True)
-            own = keys_of(distinct.tolist())[places].astype(np.uint64)
-        else:
-            own = (np.nan_to_num(field.numbers[rows], nan=-1e300) + 0.0).view(np.uint64)
-        keys = (keys ^ own ^ (own >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    return keys if 4 * len(np.unique(keys)) > len(keys) else np.arange(len(keys), dtype=np.uint64)
+    if deviation <= 1e-14 * abs(mean):  # a constant, but for rounding
+        deviation = 1
+    return replace(column, mean=mean, deviation=deviation, has_gaps=len(known) < len(rows))

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from explorer.data.cells import is_missing, is_number
-from explorer.data.columns import Column, category_key
+from explorer.data.cells import is_number
+from explorer.data.columns import Column
+from explorer.data.encoding import encoded, unseen
 from explorer.data.fields import Field, Table, table_of
-from explorer.data.series import levels_of, scaled_changes, time_order
+from explorer.data.series import latest_levels, scaled_changes
 from explorer.data.sheets import Sheet
-from explorer.data.tables import encoded
-from explorer.errors import UserError, explaining
+from explorer.errors import explaining
 from explorer.exchange.table import inert
 from explorer.files import replacing
 from explorer.graph.edits import free_name
@@ -24,7 +24,7 @@ from explorer.network.module import Network, detached, score_keys
 from explorer.project.project import Project
 from explorer.tasks.heads import heads_of
 from explorer.training.checks import require_fed
-from explorer.wording import listing, number_text, plural
+from explorer.wording import number_text
 
 _BATCH = 4096
 
@@ -66,11 +66,10 @@ class RowPredictor:
         self._heads = heads_of(plan, project.data)[: len(project.data.targets)]
 
     def table_of(self, sheet: Sheet) -> Table:
-        return table_of(sheet, [each.name for each in self._data.columns])
+        return table_of(sheet, (*(self._data.clock or ()), *self._data.columns))
 
     def typed(self, cells: Mapping[str, str]) -> list[Predicted]:
-        sheet = Sheet("The row", [[name, cell.strip()] for name, cell in cells.items()], [0, 1], ",")
-        return self.rows(self.table_of(sheet))
+        return self.rows(Table("The row", [Field(name, [cell.strip()]) for name, cell in cells.items()], [1], True))
 
     def answered(self, sheet: Sheet) -> Answered:
         table = self.table_of(sheet)
@@ -79,36 +78,21 @@ class RowPredictor:
         return Answered(table.name, len(table.lines), answers | given, self.remarks(table))
 
     def rows(self, table: Table) -> list[Predicted]:
-        return self._answers(encoded(self._fields(table), self._data.columns))
+        return self._answers(encoded(table, self._data.columns))
 
     def remarks(self, table: Table) -> list[str]:
-        """About categories that it has never seen."""
-        remarks = []
-        for field, column in zip(self._fields(table), self._data.columns, strict=True):
-            known = set(map(category_key, column.categories))
-            if known and (
-                new := sorted(
-                    each for each in set(field.cells) if category_key(each) not in known and not is_missing(each)
-                )
-            ):
-                remarks.append(f"In {column.name}, it has never seen {listing(new)}.")
-        return remarks
+        """What was left out of the file, and what it holds that training did not."""
+        return [*table.notes, *unseen(table, self._data.columns)]
 
     def forecast(self, table: Table, steps: int = 1) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The series so far, and what follows. Each forecast is fed back in; other columns stay as they last were."""
-        levels, window = levels_of(self._fields(table), time_order(table)[1]), self._data.shape[0]
-        if len(levels) <= window:
-            raise UserError(
-                f"{table.name} has {plural(len(levels), 'row')}, and the network reads the last {window + 1}."
-            )
+        window = self._data.shape[0]
+        levels = latest_levels(table, self._data.columns, self._data.clock, window)
         recent = levels[-window - 1 :]
         for _ in range(steps):
             (change,) = self._answers(scaled_changes(recent[-window - 1 :], self._data.columns)[None])[0].answers
             recent = np.vstack([recent, [recent[-1, 0] + change, *recent[-1, 1:]]])
         return levels[:, 0], recent[-steps:, 0]
-
-    def _fields(self, table: Table) -> list[Field]:
-        return [table.named(column.name) for column in self._data.columns]
 
     def _answers(self, samples: NDArray[np.float32]) -> list[Predicted]:
         with torch.inference_mode():

@@ -105,7 +105,7 @@ def _searches(project: Project) -> bool:
 
 def _given(project: Project) -> dict[str, object]:
     planned, data = project.plan, project.data
-    given: dict[str, object] = {"INPUT_SHAPE": planned.input_shape, "COLUMNS": data.columns}
+    given: dict[str, object] = {"INPUT_SHAPE": planned.input_shape, "COLUMNS": data.columns, "CLOCK": data.clock}
     given |= {"VOCABULARY": data.vocabulary, "CONTEXT": context_of(planned)}
     if data.kind is Kind.PAIRS:
         inputs = sorted(planned.inputs, key=lambda step: step is planned.written)

@@ -7,6 +7,7 @@ from explorer.layers.activation import Sigmoid
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
 from explorer.paths import ASSETS
+from explorer.ui.train.column_types import ColumnTypes
 from explorer.ui.train.race_dialog import RaceDialog
 from explorer.ui.train.samples_dialog import SamplesDialog
 from tests.data.test_photos import write_photos
@@ -29,7 +30,7 @@ def test_a_dropped_table_is_shown_trained_and_asked(user):
     user.settle()
     data = user.workspace.train.data
     assert data.look.classes.rows == [("Adelie", 152), ("Chinstrap", 68), ("Gentoo", 124)]
-    assert "240 to train, 52 to validate, 52 to test" in data.look.counts.text()
+    assert "Predicts species from island" in data.look.counts.text()
     user.choose(data.table.targets[0], "body_mass_g")
     user.settle()
     user.press("Ctrl+R")
@@ -44,10 +45,30 @@ def test_a_dropped_table_is_shown_trained_and_asked(user):
     assert float(page.answer.text()) > usual > 2500
     user.fill(page.editors["flipper_length_mm"], "long")
     user.settle()
-    assert "should hold numbers" in page.trouble.text()
+    assert "“long” in flipper_length_mm is not a number" in page.trouble.text()
     user.drop_file(PENGUINS)
     user.settle()
     assert len(page.answered.columns["predicted body_mass_g"]) == 344
+
+
+def test_a_columns_type_is_changed_and_outlasts_a_change_of_target(user, monkeypatch):
+    def choose(dialog):
+        dialog.boxes["year"].setCurrentText("category")
+        dialog.boxes["island"].setCurrentText("ignore")
+        return True
+
+    monkeypatch.setattr(ColumnTypes, "exec", choose)
+    user.open(CATALOG["mlp"].project)
+    user.drop_file(PENGUINS)
+    user.settle()
+    table = user.workspace.train.data.table
+    table.columns.click()
+    user.settle()
+    user.choose(table.targets[0], "body_mass_g")
+    user.settle()
+    types = {each.name: each.type for each in user.project.data.columns}
+    assert types["year"] == "category"
+    assert "island" not in types
 
 
 def test_a_series_is_forecast(user):

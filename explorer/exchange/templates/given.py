@@ -5,7 +5,7 @@ from functools import partial
 
 import torch
 
-from explorer.data.columns import Column
+from explorer.data.columns import Column, Format
 from explorer.data.preprocessing import Preprocessing
 from explorer.layers.ends import Output
 from explorer.tasks.heads import Head
@@ -24,8 +24,11 @@ INPUT_SHAPE: tuple[int, ...] = (1, 28, 28)
 
 PREPROCESSING = Preprocessing("symbol", (1, 28, 28), (0.13,), (0.31,))
 
-COLUMNS: tuple[Column, ...] = (Column("mass"),)
-"""What the network reads, with each column's categories or scale."""
+COLUMNS: tuple[Column, ...] = (Column("mass", format=Format(unit="kg")),)
+"""What the network reads, with each column's format and its categories or scale."""
+
+CLOCK: tuple[Column, ...] | None = (Column("day", format=Format("date")),)
+"""The columns that put the rows of a series in order."""
 
 HEADS = [Head("output", Output(), 0, Column("class", ("even", "odd")))]
 """For each of the network's outputs, its loss and its classes or scale."""

@@ -3,23 +3,26 @@
 python predict.py TABLE... [--json]
 """
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import torch
 from torch import nn
 
+from explorer.data.encoding import encoded, unseen
 from explorer.data.fields import table_of
 from explorer.data.sheets import read_sheet
-from explorer.data.tables import encoded
 from explorer.exchange.templates.answering import Answer, answer, main
 from explorer.exchange.templates.given import COLUMNS, HEADS
 from explorer.exchange.templates.running import outputs_of
 
 
 def predict(network: nn.Module, name: str) -> Iterator[Answer]:
-    table = table_of(read_sheet(Path(name)), [column.name for column in COLUMNS])
-    samples = torch.from_numpy(encoded([table.named(column.name) for column in COLUMNS], COLUMNS))
+    table = table_of(read_sheet(Path(name)), COLUMNS)
+    samples = torch.from_numpy(encoded(table, COLUMNS))
+    for remark in (*table.notes, *unseen(table, COLUMNS)):
+        print(remark, file=sys.stderr)
     rows = (row for batch in torch.split(samples, 4096) for row in zip(*outputs_of(network, batch), strict=True))
     for line, scores in zip(table.lines, rows, strict=True):
         yield answer(f"{name}:{line}", HEADS, scores)

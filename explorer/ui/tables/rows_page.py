@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from explorer.data.columns import Column
-from explorer.data.describing import answer_of, cells_of
+from explorer.data.describing import cell_of, cells_of
 from explorer.data.sheets import read_sheet
 from explorer.data.sources import SOURCES
 from explorer.engine.jobs import Call
@@ -87,7 +87,7 @@ class RowsPage(AskingPage):
                 typed.textEdited.connect(partial(self._enter, each.name))
             add_row(form, each.name[:20], self.editors[each.name], each.name)
         self._form.addLayout(form)
-        self._fill([answer_of(each, 0) for each in columns])
+        self._fill([cell_of(each, 0) for each in columns])
         if self.opened.project.data.source in SOURCES:
             self._try_sample()
 

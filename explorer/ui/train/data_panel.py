@@ -82,7 +82,10 @@ class DataPanel(QWidget):
         elif source == RECORDED:
             self._opened.edit("Choose the data", with_recordings_as_data, refits=True)
         else:
-            self.loading.submit(FetchData(source, self._opened.project, reading), self._adopt, self._refuse)
+            project = self._opened.project
+            if source == project.data.source:  # choosing it again is how an edited file's schema is inferred again
+                reading = reading or Reading.afresh(project.data)
+            self.loading.submit(FetchData(source, project, reading), self._adopt, self._refuse)
 
     def choose_file(self) -> None:
         if path := dialogs.choose_file(self, "Choose a data file", _FILES):

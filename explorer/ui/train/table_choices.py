@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from explorer.data.dataset import Dataset
 from explorer.data.reading import Reading
-from explorer.data.tables import target_name
-from explorer.ui import dialogs
+from explorer.data.targets import target_name
+from explorer.ui.train.column_types import ColumnTypes
 from explorer.ui.widgets.parts import button, clear, column, combo, label, row
 
 
@@ -19,11 +19,12 @@ class TableChoices(QWidget):
         self._dataset: Dataset | None = None
         self._rows = column(spacing=4)
         self.targets: list[QComboBox] = []
-        self.columns = button("Choose the columns to read…", self._choose_columns, role="link")
+        self.columns = button("Choose the columns and their types…", self._choose_columns, role="link")
         self.setLayout(column(self._rows, self.columns, spacing=2))
 
     def display(self, dataset: Dataset | None, outputs: list[str]) -> None:
         self.setVisible(bool(dataset and dataset.possible_targets))
+        self.columns.setVisible(bool(dataset and dataset.column_types))
         if dataset is self._dataset and len(outputs) == len(self.targets):
             return
         self._dataset, self.targets = dataset, [combo(f"Target of {name}") for name in outputs]
@@ -40,17 +41,19 @@ class TableChoices(QWidget):
             self._rows.addLayout(line)
 
     def _choose_targets(self) -> None:
-        if self._dataset:
-            targets = tuple(filter(None, (box.currentData() for box in self.targets)))
-            self.chosen.emit(Reading(self._dataset.choice.kind, targets=targets))
+        if not self._dataset:
+            return
+        data, targets = self._dataset.choice, tuple(filter(None, (box.currentData() for box in self.targets)))
+        earlier, names = Reading.afresh(data), [each.rpartition(":")[0] for each in targets]
+        inputs = (*earlier.inputs, *(each.name for each in data.targets)) if data.kind.is_tabular else ()
+        types = tuple(pair for pair in earlier.types if pair[0] not in names)
+        self.chosen.emit(earlier._replace(targets=targets, inputs=inputs, types=types))
 
     def _choose_columns(self) -> None:
         if not self._dataset:
             return
-        data = self._dataset.choice
-        read, predicted = ([each.name for each in columns] for columns in (data.columns, data.targets))
-        names = dict.fromkeys([*(each.rpartition(":")[0] for each in self._dataset.possible_targets), *read])
-        if ticked := dialogs.tick(
-            self, "Columns to read", {name: name in read for name in names if name not in predicted}
-        ):
-            self.chosen.emit(Reading.afresh(data)._replace(inputs=tuple(ticked)))
+        dialog = ColumnTypes(self, self._dataset)
+        if dialog.exec() and (changed := dialog.changed()):
+            earlier = Reading.afresh(self._dataset.choice)
+            self.chosen.emit(earlier._replace(types=(*earlier.types, *changed)))
+        dialog.deleteLater()

@@ -1,0 +1,95 @@
+"""Dates and times as people write them in tables, read as days since 1970."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta
+from math import nan
+
+from dateutil import parser
+
+from explorer.data.columns import DateOrder
+
+ORDERS: tuple[DateOrder, ...] = ("month first", "day first", "year first")
+EPOCH = datetime(1970, 1, 1)
+
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?|[12]\d{7}(T.*)?")
+_THREE_PARTS = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(,?[ T].*)?")
+_MONTH_AND_TWO_DIGITS = re.compile(rf"({_MONTH_NAME}|\d\d?)[-/ ']+(\d\d)", re.IGNORECASE)
+_PERIOD = re.compile(r"(?=.*?(\d{4}))(?:\d{4}[-/ ]?([QWM]) ?(\d\d?)|([QW]) ?(\d\d?)[-/ ]\d{4})", re.IGNORECASE)
+_OTHER_DATE = re.compile(
+    rf"\d{{4}}([-/.])\d\d?(\1\d\d?)?([ T].*)?|\d\d?[-/](\d{{4}}|\d\d?)|(?=.*\d)(.*[^a-z])?{_MONTH_NAME}([^a-z].*)?",
+    re.IGNORECASE,
+)
+_TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
+_LONGEST_DATE = 60
+
+
+def is_time_of_day(cell: str) -> bool:
+    return bool(_TIME_OF_DAY.fullmatch(cell))
+
+
+def days_of(cell: str, order: DateOrder) -> float:
+    """NaN if it is no date. `order` matters only for a date that does not show it, such as 01/02/03."""
+    if len(cell) > _LONGEST_DATE:
+        return nan
+    if clock := _TIME_OF_DAY.fullmatch(cell):
+        hour = int(clock[1]) % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else int(clock[1])
+        return timedelta(hours=hour, minutes=int(clock[2]), seconds=float(clock[3] or 0)) / timedelta(1)
+    try:
+        moment = _moment(cell, order)
+        return (moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta()) - EPOCH) / timedelta(1)
+    except (ValueError, OverflowError):
+        return nan
+
+
+def date_text(days: float) -> str:
+    """As in 2024-01-31 12:00, to the minute."""
+    return (EPOCH + timedelta(minutes=round(days * 1440))).isoformat(" ", "minutes").removesuffix(" 00:00")
+
+
+def _moment(cell: str, order: DateOrder) -> datetime:
+    if _ISO.fullmatch(cell):
+        with suppress(ValueError):
+            return datetime.fromisoformat(cell)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(86400 * float(cell.replace(",", "."))))
+    if re.fullmatch(r"[12]\d{3}(\d\d)?", cell):
+        return datetime(int(cell[:4]), int(cell[4:] or 1), 1)
+    if re.fullmatch(r"\d{9,10}|\d{13}", cell):
+        return EPOCH + timedelta(milliseconds=int(cell) * (1 if len(cell) == 13 else 1000))
+    if period := _PERIOD.fullmatch(cell):
+        year, unit, number = int(period[1]), (period[2] or period[4]).upper(), int(period[3] or period[5])
+        if unit == "W":
+            return datetime.fromisocalendar(year, number, 1)
+        return datetime(year, 3 * number - 2 if unit == "Q" else number, 1)
+    if parts := _THREE_PARTS.fullmatch(cell):
+        first, second, last = parts[1], parts[3], parts[4]
+        if order == "year first" and len(last) > 2:
+            raise ValueError("the year is last")
+        years, month, day = {
+            "month first": (last, first, second),
+            "day first": (last, second, first),
+            "year first": (first, second, last),
+        }[order]
+        return _at_time(f"{_full_year(years)}-{int(month):02}-{int(day):02}", parts[5] or "")
+    if order == "year first" and (parts := _MONTH_AND_TWO_DIGITS.fullmatch(cell)):
+        return _in_words(f"{parts[1]}/{_full_year(parts[2])}", False)
+    if _OTHER_DATE.fullmatch(cell):
+        return _in_words(cell, order == "day first" and not cell[:4].isdigit())
+    raise ValueError("it is no date")
+
+
+def _at_time(day: str, time: str) -> datetime:
+    checked = datetime.fromisoformat(day)  # dateutil would swap day and month to make them fit
+    return _in_words(day + time, False) if time else checked
+
+
+def _full_year(year: str) -> int:
+    return int(year) if len(year) > 2 else int(year) + (1900 if int(year) > 60 else 2000)
+
+
+def _in_words(cell: str, day_first: bool) -> datetime:
+    """Of a time zone, only an offset in hours counts, so that the reading is the same on every computer."""
+    return parser.parse(cell, dayfirst=day_first, default=datetime(2000, 1, 1), tzinfos=lambda _, offset: offset)

@@ -1,0 +1,105 @@
+"""A series is put in time order by the rule that training stored."""
+
+import random
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from explorer.data.dataset import Kind
+from explorer.data.fields import table_of
+from explorer.data.reading import Reading, read_file
+from explorer.data.series import latest_levels
+from explorer.data.sheets import parse_sheet
+from explorer.errors import UserError
+
+COUNT = 100
+DAYS = [date(2023, 11, 20) + timedelta(at) for at in range(COUNT)]
+WEEKS = [date(2023, 9, 4) + timedelta(7 * at) for at in range(COUNT)]
+MONTHS = [date(1995 + (at + 6) // 12, (at + 6) % 12 + 1, 1) for at in range(COUNT)]
+HOURS = [datetime(2024, 1, 11, 9) + timedelta(hours=at) for at in range(COUNT)]
+TIMES = {
+    "year,month": [f"{day.year},{day.month}" for day in MONTHS],
+    "Month,Year": [f"{day:%B,%Y}" for day in MONTHS],
+    "yr,mo": [f"{day:%Y,%m}" for day in MONTHS],
+    "year,week": [f"{day:%G,%V}" for day in WEEKS],
+    "year,quarter": [f"{1990 + at // 4},Q{at % 4 + 1}" for at in range(COUNT)],
+    "quarter": [f"Q{at % 4 + 1} {1990 + at // 4}" for at in range(COUNT)],
+    "week": [f"{day:%G-W%V}" for day in WEEKS],
+    "month": [f"{day:%b-%y}" for day in MONTHS],
+    "period": [f"{day:%Y-%m}" for day in MONTHS],
+    "day,month,year": [f"{day.day},{day.month},{day.year}" for day in DAYS],
+    "date,time": [f"{hour:%Y-%m-%d,%I:%M %p}" for hour in HOURS],
+    "date,hour": [f"{hour:%Y-%m-%d},{hour.hour}" for hour in HOURS],
+    "stamp": [f"{hour:%Y-%m-%dT%H:%M}+01:00" for hour in HOURS],
+    "date": [(day - date(1899, 12, 30)).days for day in DAYS],
+    "when": [(day - date(1899, 12, 30)).days for day in WEEKS],
+    "Datum": [f"{day:%d.%m.%Y}" for day in DAYS],
+    "first": [f"{day:%d/%m/%Y}" for day in MONTHS],
+    "order_date": [f"{day:%Y%m%d}" for day in DAYS],
+    "t": range(COUNT),
+}
+
+
+def rows_of(times):
+    return [f"{time},{at * at}.5" for at, time in enumerate(times)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def loaded(heading, rows, reading=None):
+        (path := tmp_path / "series.csv").write_text("\n".join([f"{heading},sales", *rows]))
+        return read_file(str(path), path, reading or Reading(Kind.SERIES))
+
+    return loaded
+
+
+def levels(heading, rows, schema):
+    table = table_of(parse_sheet("new.csv", "\n".join([f"{heading},sales", *rows])), (*schema.clock, *schema.columns))
+    return latest_levels(table, schema.columns, schema.clock, 1)[:, 0].tolist()
+
+
+@pytest.mark.parametrize("heading", TIMES)
+def test_rows_are_put_in_time_order(read, heading):
+    rows, clean = rows_of(TIMES[heading]), read("t", rows_of(range(COUNT)))
+    for saved in (rows, rows[::-1], random.Random(0).sample(rows, COUNT)):
+        np.testing.assert_array_equal(read(heading, saved).test.inputs, clean.test.inputs)
+
+
+@pytest.mark.parametrize("heading", TIMES)
+def test_the_last_rows_alone_are_ordered_as_in_the_whole_file(read, heading):
+    schema = read(heading, rows := rows_of(TIMES[heading])).choice
+    for count in (3, 12, 13):
+        assert levels(heading, rows[-count:][::-1], schema) == levels(heading, rows, schema)[-count:]
+
+
+def test_weeks_that_start_over_without_a_year_keep_their_order(read):
+    rows = rows_of([(at + 35) % 52 + 1 for at in range(47)])
+    assert levels("week", rows, read("week", rows).choice) == [at * at + 0.5 for at in range(47)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "times", "message"),
+    [
+        ("date", [*DAYS[:50], "", *DAYS[51:]][::-1], "line 51: date is empty"),
+        ("date", [*DAYS[:50], "soon", *DAYS[51:]], "line 52: “soon” in date is not a date"),
+        ("date", [*DAYS[:50], *DAYS[49:]], "comes twice"),
+        ("year,month", TIMES["year,month"] * 2, "comes twice in year and month"),
+        ("month", [day.month for day in MONTHS[::-1]], "newest row first"),
+    ],
+)
+def test_rows_that_cannot_be_ordered_are_refused(read, heading, times, message):
+    with pytest.raises(UserError, match=message):
+        read(heading, rows_of(times))
+
+
+def test_windows_keep_their_keys_when_the_series_is_cut_short(read):
+    whole = read("t", rows := rows_of(range(COUNT)))
+    cut = read("t", rows[5:60], Reading.like(whole.choice))
+    assert cut.choice == whole.choice
+    assert np.isin(cut.keys.test, whole.keys.train).all()
+
+
+def test_a_series_that_repeats_itself_still_has_new_windows_to_test(read):
+    keys = read("t", [f"{at},{at % 7}" for at in range(COUNT)]).keys
+    assert not np.isin(keys.test, keys.train).any()
