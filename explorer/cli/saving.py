@@ -40,6 +40,8 @@ class Checkpoints:
 
 def rescue(project: Project, out: Path, failure: UserError) -> UserError:
     """Saves elsewhere a project that `out` could not take, and gives the error that says where it is."""
+    if isinstance(failure, file.Unopenable):
+        return failure
     name = f"{out.stem} {datetime.now():%Y-%m-%d %H.%M.%S}{file.SUFFIX}"
     for folder in (paths.state() / "rescued", Path(tempfile.gettempdir())):
         with suppress(OSError, UserError):

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,19 +15,18 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from explorer import paths
 from explorer.data.albums import Photo, album, white_in
-from explorer.data.dataset import DataChoice, Dataset, Keys, Split, SplitKeys, require_samples
+from explorer.data.dataset import DataChoice, Dataset, Split, SplitKeys
 from explorer.data.download import Progress
 from explorer.data.framing import frame, framing_of
 from explorer.data.layouts import classes_of, layout_of
+from explorer.data.picture_splits import LEFT_OUT, split_pictures
 from explorer.data.pictures import read_picture
-from explorer.data.signatures import SIDE, Signatures, copies_note, has_copy, signatures_of
-from explorer.data.splitting import TEST, TRAIN, VALIDATION, key_of
-from explorer.data.takes import LEFT_OUT, split_pictures
+from explorer.data.signatures import SIDE, Signatures, signatures_of
+from explorer.data.splitting import TRAIN, key_of
 from explorer.errors import UserError, explaining
 from explorer.files import replacing
 from explorer.wording import bytes_text, listing, plural
@@ -147,7 +145,7 @@ def _decode(
         progress(None, "comparing the pictures")
         signatures, numbers = np.concatenate(rows), {label: number for number, label in enumerate(classes)}
         targets = np.array([numbers.get(each.label, -1) for each in read])
-        splits = _splits(read, targets, signatures, np.array(keys, np.uint64), notes)
+        splits = split_pictures(read, targets, signatures, np.array(keys, np.uint64), notes)
         order = np.lexsort((np.array(keys, np.uint64), splits))[np.sum(splits == LEFT_OUT) :]
         with replacing(pixels) as file:
             for row in order.tolist():
@@ -179,30 +177,6 @@ def _common_shape(photos: list[Photo], white: float | None) -> tuple[int, int, i
                 return None
     is_grey = all(not np.ptp(np.asarray(each), axis=2).any() for each in some)
     return (1 if is_grey else 3, some[0].height, some[0].width) if some else None
-
-
-def _splits(
-    photos: list[Photo], targets: NDArray[np.int64], signatures: Signatures, keys: Keys, notes: list[str]
-) -> NDArray[np.intp]:
-    """Folders named train, val and test are honoured. What they leave open is cut from the training pictures."""
-    require_samples(len(keys))
-    splits = np.array([each.split or TRAIN for each in photos])
-    free, has_test = np.flatnonzero(splits == TRAIN), TEST in splits
-    if VALIDATION not in splits:
-        folders = defaultdict(list)
-        for at, row in enumerate(free.tolist()):
-            folders[photos[row].label, photos[row].place[:-1]].append(at)
-        sizes = np.array([photos[row].size for row in free.tolist()])
-        by_folder = [np.array(each) for each in folders.values()]
-        splits[free] = split_pictures(signatures[free], keys[free], sizes, targets[free], by_folder, not has_test)
-    if gaps := np.sum(splits == LEFT_OUT):
-        notes.append(f"Video frames are split by time, without the {plural(gaps, 'frame')} before the borders.")
-    splits[targets < 0] = LEFT_OUT
-    held_out = np.flatnonzero(splits > TRAIN)
-    copies = held_out[has_copy(signatures[held_out], signatures[splits == TRAIN])]
-    splits[copies] = LEFT_OUT
-    notes += copies_note(len(copies))
-    return splits
 
 
 def _make_room(folder: Path, needed: int) -> None:

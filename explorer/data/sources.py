@@ -76,11 +76,11 @@ def _text(name: str, kind: Kind, vocabulary: str, shape: Shape, labels: tuple[st
 
 
 def _read_bundled(suffix: str, kind: Kind) -> Callable[[Source, Reading], Dataset]:
-    return lambda source, reading: read_file(
-        source.name,
-        source.folder.with_suffix(suffix),
-        reading._replace(kind=kind, schema=source.choice or reading.schema),
-    )
+    def read(source: Source, reading: Reading) -> Dataset:
+        reading = reading._replace(kind=kind, schema=source.choice or reading.schema)
+        return read_file(source.name, source.folder.with_suffix(suffix), reading)
+
+    return read
 
 
 def _playground(name: str, title: str) -> Source:

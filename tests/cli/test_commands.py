@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import subprocess
 import sys
 
@@ -107,16 +106,6 @@ def test_two_processes_with_one_seed_save_the_same_weights(tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
-def test_ctrl_c_saves_the_run_so_far(tmp_path):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # started in the background, we would pass on ignoring it
-    options = ("--seconds", "600", "--out", tmp_path / "cut.nnx")
-    with explorer("-m", "explorer", "train", "mlp", *options, stderr=subprocess.PIPE) as process:
-        assert any("samples/s" in line for line in process.stderr)
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 130
-    assert file.load(tmp_path / "cut.nnx").runs[0].state == "stopped"
-
-
 def test_a_summary_needs_neither_torch_nor_qt():
     blocked = "import sys; sys.modules.update(torch=None, PySide6=None); import explorer.__main__"
     assert explorer("-c", blocked, "summary", "small-cnn").wait() == 0

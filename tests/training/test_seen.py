@@ -196,3 +196,14 @@ def test_the_record_survives_as_text():
     assert Seen.from_text(seen.to_text()).to_text() == seen.to_text()
     with pytest.raises(ValueError, match="record of samples"):
         Seen.from_text("[1]")
+
+
+def test_pictures_named_after_one_video_or_photo_stay_together(tmp_path):
+    names = ("film{}_mp4-{}.png", "clip{}_frame{}.png", "photo{}_jpg.rf.a{}f.png")
+    for group, number in np.ndindex(45, 4):
+        path = tmp_path / "named" / "ab"[group % 2] / names[group % 3].format(group, number)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (picture := blotches([group, number]).convert("L")).putpixel((0, 0), group)
+        picture.save(path)
+    dataset = sources.load(str(tmp_path / "named"))
+    assert not set(dataset.train.inputs[:, 0, 0, 0]) & set(dataset.test.inputs[:, 0, 0, 0])
