@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from explorer.engine.jobs import Job, Worker
 
 _TERMINAL_SECONDS, _LOG_SECONDS = 0.2, 5
+_MOST_SKIPPED = 30
 _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
@@ -26,6 +27,13 @@ def note(text: str, end: str = "\n") -> None:
     if text:
         with suppress(OSError):  # a terminal that has been closed must not keep a run from being saved
             print(text, end=end, file=sys.stderr, flush=True)
+
+
+def note_skipped(reasons: Sequence[str]) -> None:
+    for reason in reasons[:_MOST_SKIPPED]:
+        note(f"Skipped: {reason}")
+    if len(reasons) > _MOST_SKIPPED:
+        note(f"Skipped {len(reasons) - _MOST_SKIPPED:,} more.")
 
 
 def print_json(value: object) -> None:

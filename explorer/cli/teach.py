@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from explorer.cli.console import note, watch
+from explorer.cli.console import note, note_skipped, watch
 from explorer.cli.options import Force, with_weights
 from explorer.cli.outputs import require_free, require_project_name
 from explorer.cli.saving import rescue
@@ -35,8 +35,7 @@ def teach(
         recordings.choice()  # refuses before anything is downloaded
         sizes = [f"{name} ({len(recordings.samples(name)):,})" for name in recordings.names]
         note(" ".join([f"Classes: {listing(sizes, most=20)}.", *imported.notes]))
-        for reason in imported.skipped:
-            note(f"Skipped: {reason}")
+        note_skipped(imported.skipped)
         if network:
             base = open_network(network).project
             base = with_weights(base, not base.learnt and bool(entry_with_weights(base)), None)

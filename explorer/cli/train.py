@@ -7,7 +7,7 @@ from typing import Annotated, get_args
 
 import typer
 
-from explorer.cli.console import note, on_stop_signal, print_json, watch
+from explorer.cli.console import note, note_skipped, on_stop_signal, print_json, watch
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
 from explorer.cli.outputs import is_same_file, require_free, require_project_name
 from explorer.cli.saving import Checkpoints, rescue
@@ -125,7 +125,8 @@ def _reading(
     """Weights that go on training read any data by their own schema, unless an option asks for another."""
     data, reading = project.data, usual_reading(project)
     has_schema = bool(project.weights and (data.targets or data.vocabulary or data.white is not None))
-    is_same_task = targets in ((), Reading.afresh(data).targets) and (not forecast or data.kind is Kind.SERIES)
+    same_targets = ((), Reading.afresh(data).targets, tuple(each.name for each in data.targets))
+    is_same_task = targets in same_targets and (not forecast or data.kind is Kind.SERIES)
     if go_on and has_schema and is_same_task and not types:
         return Reading.like(data)
     if is_same_task and (source == data.source or is_same_file(Path(source), data.source)):
@@ -170,9 +171,8 @@ def _run(job: Train, worker: Worker, project: Project, out: Path | None, as_json
 
 
 def _describe(dataset: Dataset) -> None:
-    note(" ".join([describing.counts(dataset), *dataset.notes]))
-    for reason in dataset.skipped:
-        note(f"Skipped: {reason}")
+    note(describing.summary(dataset))
+    note_skipped(dataset.skipped)
 
 
 def _report(run: Run, first: Run, as_json: bool) -> None:

@@ -42,7 +42,7 @@ class DataLook(QWidget):
         self.excerpt.display(text)
         is_balanced_by_design = dataset and dataset.choice.source in SOURCES and SOURCES[dataset.choice.source].choice
         self.classes.display(describing.class_counts(dataset) if dataset and not is_balanced_by_design else {})
-        show_text(self.counts, " ".join([describing.counts(dataset), *dataset.notes]) if dataset else "")
+        show_text(self.counts, describing.summary(dataset) if dataset else "")
         self.skipped.setText(f"Skipped {plural(len(dataset.skipped), 'file')}…" if dataset else "")
         self.skipped.setVisible(bool(dataset and dataset.skipped))
         self._show_pictures()
