@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.data.cells import is_missing, is_number, to_numbers
+from explorer.data.cells import is_gap, is_missing, is_number, to_numbers
 
 Row = list[str]
 
-_DATE_START = re.compile(r"\d{1,4}[-/.:]\d{1,2}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d\d|[^\W\d]{3,9}\.? \d{1,4}, \d{4}")
+_DATE_START = re.compile(
+    r"\d{1,4}[-/.:]\d{1,2}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d\d|[^\W\d]{3}\w{0,6}\.? (\d{1,2},? )?\d{4}$"
+)
 _UNIT_NAME = (
     r"([nµμumcdhkMG]?(m|g|s|l|Pa|Hz|J|N|V|A|Wh?|B|bar|mol|cal)|°[CF]?|deg\w*|[KCFt%‰$€£Ω]|USD|EUR|GBP|pp[mb]|psi|rpm|dB"
     r"|in|ft|mi|lbs?|oz|mph|mmHg|(sq ?\.? ?)(ft|m)|h|d|(sec|min|hr|yr)s?|(second|minute|hour|day|month|year|unit)s?)"
@@ -23,7 +25,7 @@ _REMARK_START = re.compile(r"[*†‡©]|#+\s|//|\(?\w\)\s|\[\d+\]|(sources?|(fo
 _TOTAL = re.compile(r"(grand |sub[- ]?)?totals?:?", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"((.{1,40} )?(sub-?)?totals?( .{1,40})?|sum|summe|gesamt|insgesamt|average|avg\.?|mean|median|mittelwert|moyenne"
-    r"|(min|max)(imum)?|count|sd|std\.?( ?dev\.?)?|stdev|standard deviation|variance):?",
+    r"|(min|max)(imum)?|count|sd|std\.?( ?dev\.?)?|stdev|standard deviation|variance)( ?\(.{1,20}\))?:?",
     re.IGNORECASE,
 )
 
@@ -49,7 +51,7 @@ class Layout(NamedTuple):
         return any(cell in self.categories.get(at, ()) for at, cell in enumerate(row) if not is_missing(cell))
 
     def _measures(self, row: Row) -> list[str]:
-        return [row[at] for at in self.measured if at < len(row) and not is_missing(row[at])]
+        return [row[at] for at in self.measured if at < len(row) and not is_gap(row[at])]
 
 
 def is_value(cell: str) -> bool:
@@ -67,7 +69,7 @@ def is_subheading(row: Row, layout: Layout) -> bool:
     words = layout.words(row)
     if not words or layout.values(row) or layout.has_category(row):
         return False
-    return all(map(is_unit, words)) or sum(word.isascii() and not re.search(r"\d", word) for word in words) > 1
+    return all(map(is_unit, words)) or any(not re.search(r"\d", word) for word in words)
 
 
 def is_remark(row: Row, layout: Layout) -> bool:
@@ -77,15 +79,19 @@ def is_remark(row: Row, layout: Layout) -> bool:
         return False
     if _REMARK_START.match(first):
         return is_alone or is_ragged or (0 in layout.measured and not row[-1])
-    if layout.width == 1 or not is_alone:
+    if layout.width == 1:
         return False
-    has_no_digits = not re.search(r"\d", first)
-    return (0 in layout.measured and has_no_digits) or len(first.split()) >= (2 if is_ragged else 4)
+    if not is_alone:  # a sentence that its commas have cut up
+        return is_ragged and len(first.split()) > 2 and bool(layout.words(row)) and not layout.values(row)
+    starts_with_number = bool(re.match(r"\W?\d", first))
+    return (0 in layout.measured and not starts_with_number) or len(first.split()) >= (2 if is_ragged else 4)
 
 
-def may_be_aside(row: Row, width: int) -> bool:
-    """A quick test that most samples fail."""
-    return len(row) != width or not row[0] or not row[-1] or bool(_SUMMARY.fullmatch(row[0]))
+def suspects_among(rows: list[Row], headings: Row) -> list[int]:
+    """The few rows that need a closer look."""
+    firsts = {row[0] for row in rows if not (row[0][:1].isdigit() and row[0][-1].isdigit())}
+    telling, width = {"", headings[0], *filter(_SUMMARY.fullmatch, firsts)}, len(headings)
+    return [at for at, row in enumerate(rows) if len(row) != width or not row[-1] or row[0] in telling]
 
 
 def is_named_summary(row: Row, layout: Layout) -> bool:
@@ -98,19 +104,29 @@ def is_named_summary(row: Row, layout: Layout) -> bool:
     return at in layout.measured or bool(_TOTAL.fullmatch(label))
 
 
-def summaries(rows: list[Row], suspects: list[int], layout: Layout) -> set[int]:
-    """The rows that sum up others. A label such as Average is a category instead if it recurs among the samples."""
-    labels = {at: label for at in suspects if (label := _summary_label(rows[at]))}
+def summaries(rows: list[Row], suspects: list[int], others: Collection[int], layout: Layout) -> set[int]:
+    """The rows that sum up the samples. `others` are known to be neither.
+
+    A label such as Average is a category instead if it recurs, or if samples follow it.
+    """
+    labels = {at: label for at in suspects if at not in others and (label := _summary_label(rows[at]))}
     found = set(_subtotals(rows, labels, layout))
     counts = Counter(label for at, label in labels.items() if at not in found)
-    found |= {at for at, label in labels.items() if counts[label] == 1 and _TOTAL.fullmatch(label[1])}
-    last = len(rows) - 1
-    while last in found or (last in labels and counts[labels[last]] == 1):
-        found.add(last)
-        last -= 1
-    if last > 4 and not found and _adds_up(rows[last], rows[:last], layout, least=2):
-        found.add(last)
+    once = {at: label for at, label in labels.items() if counts[label] == 1}
+    end = len(rows)
+    while end and (end - 1 in others or end - 1 in found or end - 1 in once or _is_quartile(rows, end - 1, once)):
+        end -= 1
+    below = [at for at in range(end, len(rows)) if at not in others]
+    if len(below) == 1 and rows[below[0]][0] in ("Max", "Min") and 0 not in layout.measured:  # someone's name
+        below = []
+    found |= {*below, *(at for at, (_, label) in once.items() if _TOTAL.fullmatch(label))}
+    if not found and end > 5 and _adds_up(rows[end - 1], rows[: end - 1], layout, least=2):
+        found.add(end - 1)
     return found
+
+
+def _is_quartile(rows: list[Row], at: int, labelled: Collection[int]) -> bool:
+    return rows[at][0] in ("25%", "50%", "75%") and any(at - back in labelled for back in (1, 2, 3))
 
 
 def _summary_label(row: Row) -> tuple[int, str] | None:

@@ -13,6 +13,7 @@ from explorer.data.columns import category_key
 from explorer.data.sheets import Sheet, lines_left_out
 from explorer.errors import UserError
 from explorer.graph.edits import free_name
+from explorer.wording import plural
 
 Expected = Mapping[str, Collection[str]]
 """The columns that a network reads, each with its categories. One of numbers or dates has none."""
@@ -53,8 +54,6 @@ def body_of(sheet: Sheet, expected: Expected | None = None, usual: Collection[st
 
     `usual` are headings by which a first row is known. Without `sift`, every row under the headings is a sample.
     """
-    if expected and not isinstance(expected, Mapping):
-        expected, usual = None, expected
     heading = row_naming(sheet, expected or ())
     if expected and (heading is not None or all(place_of(name) is not None for name in expected)):
         layout, is_alone = _expected_layout(sheet, heading, expected), True
@@ -92,12 +91,13 @@ def row_naming(sheet: Sheet, names: Collection[str]) -> int | None:
 
 
 def _columns(name: str, rows: list[Row], lines: list[int], width: int) -> list[list[str]]:
-    for line, row in zip(lines, rows, strict=True):
-        if len(row) > width and any(row[width:]):
-            raise UserError(
-                f"{name}, line {line} has {len(row)} cells, but the table has {width} columns. "
-                "Put quotation marks around a cell that contains the separator."
-            )
+    if max(map(len, rows)) > width:
+        for line, row in zip(lines, rows, strict=True):
+            if any(row[width:]):
+                raise UserError(
+                    f"{name}, line {line} has {len(row)} cells, but the table has {plural(width, 'column')}. "
+                    "Put quotation marks around a cell that contains the separator."
+                )
     empty = [""] * len(rows)
     found = zip(range(width), zip_longest(*rows, fillvalue=""), strict=False)
     columns = [list(column) if any(column) else empty for _, column in found]
@@ -108,7 +108,7 @@ def _asides(rows: list[Row], top: Row, layout: Layout, is_alone: bool) -> dict[i
     """What each row that is no sample is instead."""
     subheadings = takewhile(lambda row: any(top) and asides.is_subheading(row, layout), rows[:3])
     found = {at: "units or a second heading" for at, _ in enumerate(subheadings)}
-    suspects = [at for at, row in enumerate(rows) if row[0] == top[0] or asides.may_be_aside(row, len(top))]
+    suspects = asides.suspects_among(rows, top)
     could_be_data = all(map(is_number, top))
     for at in suspects:
         if rows[at] == top and not could_be_data:
@@ -116,12 +116,9 @@ def _asides(rows: list[Row], top: Row, layout: Layout, is_alone: bool) -> dict[i
         elif asides.is_remark(rows[at], layout):
             found.setdefault(at, "remarks")
     if is_alone:
-        summaries = [at for at in suspects if at not in found and asides.is_named_summary(rows[at], layout)]
+        summaries = {at for at in suspects if at not in found and asides.is_named_summary(rows[at], layout)}
     else:
-        kept = [at for at in range(len(rows)) if at not in found]
-        suspected = set(suspects)
-        places = [place for place, at in enumerate(kept) if at in suspected]
-        summaries = [kept[place] for place in asides.summaries([rows[at] for at in kept], places, layout)]
+        summaries = asides.summaries(rows, suspects, found, layout)
     return found | dict.fromkeys(summaries, "totals or other summaries")
 
 
@@ -219,6 +216,8 @@ def _never_recurs(rows: list[Row], at: int) -> bool:
 def _counts_columns(sheet: Sheet, at: int) -> bool:
     """Whether it is 0, 1, 2 as pandas heads an array, or years in a row, and no sample."""
     row = sheet.rows[at]
+    if row == ["", "0"]:  # a series under its index
+        return all(each[0] for each in sheet.rows[at + 1 :])
     whole = {place: int(cell) for place, cell in enumerate(row) if re.fullmatch(r"[0-9]{1,4}", cell)}
     numbers = list(whole.values())
     if len(numbers) < 2 or len(numbers) != sum(map(is_number, row)):

@@ -141,7 +141,7 @@ def _with_corner(rows: NumberedRows, separator: str) -> NumberedRows:
     if not all(len(row) == len(heading) + 1 and row[-1] for _, row in body):
         return rows
     names = [row[0] for _, row in body]
-    are_numbers = all(name.isdigit() for name in names) and names[:2] in (["0", "1"], ["1", "2"])
+    are_numbers = all(name.isdigit() for name in names) and (separator != "," or names[:2] == ["1", "2"])
     are_words = separator in (SPACES, "\t") and not any(map(_FIGURE.fullmatch, names))
     is_unnamed = (are_numbers or are_words) and len(set(names)) == len(names)
     return [(number, ["", *heading]), *body] if is_unnamed else rows

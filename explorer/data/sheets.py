@@ -63,7 +63,10 @@ def read_text(path: Path) -> Text:
     except UnicodeDecodeError:
         text = "\0"
     if not encoding or "\0" in text:
-        raise UserError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
+        raise UserError(
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252, or it holds NUL characters. "
+            "Save it again as UTF-8."
+        )
     is_usual = encoding.lower().startswith(("ascii", "utf-8"))
     notes = () if is_usual else (f"{path.name} is read as {encoding.replace('utf', 'UTF')}.",)
     return Text(normalised(text.replace("\r\n", "\n").replace("\r", "\n")), notes)

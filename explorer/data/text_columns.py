@@ -66,11 +66,14 @@ def pair_body(sheet: Sheet, names: Sequence[str]) -> Body:
     _require_two(sheet.name, body, "a sentence and its translation")
     if body.has_headings:
         return body
-    first, *rest = zip(*(column[:20] for column in body.columns), strict=True)
+    rows = list(zip(*(column[:20] for column in body.columns), strict=True))
+    at = next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
+    first, *rest = rows[at:]
     are_words = all(map(str.isidentifier, first)) and not any(all(map(str.isidentifier, row)) for row in rest)
-    if are_words or set(map(heading_key, first)) <= {*_PAIR_HEADINGS, "id"}:
-        return Body(names_of(first), [column[1:] for column in body.columns], body.lines[1:], True, body.notes)
-    return body
+    if not are_words and not set(map(heading_key, first)) <= {*_PAIR_HEADINGS, "id"}:
+        return body
+    notes = body.notes + lines_left_out(body.lines[:at], "what is above the headings")
+    return Body(names_of(first), [column[at + 1 :] for column in body.columns], body.lines[at + 1 :], True, notes)
 
 
 def pair_columns(body: Body) -> list[int]:
@@ -132,5 +135,5 @@ def _is_numbering(column: Sequence[str]) -> bool:
 
 
 def _require_two(file: str, body: Body, what: str) -> None:
-    if len(body.columns) < 2:
+    if sum(map(any, body.columns)) < 2:
         raise UserError(f"{file} has one column. Each line needs {what}, with a tab or comma between them.")

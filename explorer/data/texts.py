@@ -12,13 +12,13 @@ import numpy as np
 
 from explorer.data import text_columns
 from explorer.data.characters import END, as_sentence, decode, encode, encode_rows, known_part, one_line, vocabulary_of
-from explorer.data.columns import MOST_CLASSES, Column
+from explorer.data.columns import MOST_CLASSES, Column, category_key
 from explorer.data.dataset import DataChoice, Dataset, Keys, Kind, Split, SplitKeys
 from explorer.data.folders import files_in, natural_order
 from explorer.data.passages import held_out_end, passages_of
 from explorer.data.sheets import Sheet, Text, read_text, require_small
 from explorer.data.splitting import Parts, divide, keys_of
-from explorer.data.tables import AS_CLASSES
+from explorer.data.targets import AS_CLASSES
 from explorer.errors import UserError
 from explorer.wording import listing, plural
 
@@ -94,6 +94,8 @@ def sentence_pairs(source: str, sheet: Sheet, stored: DataChoice | None = None) 
     places = [text_columns.column_named(sheet.name, body, name) for name in names] or text_columns.pair_columns(body)
     rows = list(zip(*(map(one_line, body.columns[at]) for at in places), strict=True))
     whole = [row for row in rows if all(row)]
+    if not whole:
+        raise UserError(f"{sheet.name} has no row with both a sentence and its translation.")
     kept = [row for row in whole if max(map(len, row)) <= LONGEST_SENTENCE]
     notes = [
         *body.notes,
@@ -183,11 +185,11 @@ def _messages(choice: DataChoice, rows: Sequence[tuple[str, str]], notes: list[s
 
 def _doubts_about(counts: Counter[str]) -> list[str]:
     """Labels that look like slips."""
-    doubts, spellings = [], Counter(map(str.casefold, counts))
+    doubts, spellings = [], Counter(map(category_key, counts))
     if lone := [label for label, count in counts.items() if count == 1]:
         doubts.append(f"Only one message is labelled {_quoted(lone)}. Check the spelling.")
-    if alike := sorted(label for label in counts if spellings[label.casefold()] > 1):
-        doubts.append(f"{_quoted(alike)} are separate classes, as they differ in letter case.")
+    if alike := sorted(label for label in counts if spellings[category_key(label)] > 1):
+        doubts.append(f"{_quoted(alike)} are separate classes. Check the spelling.")
     return doubts
 
 

@@ -58,6 +58,7 @@ AS_SAVED = {
         [NAMES, *ROWS[:20], total(ROWS[:20], "North Total"), *ROWS[20:], total(ROWS[20:], "South Total")]
     )
     + joined([total(ROWS, "Grand Total")]),
+    "a sentence with commas": CLEAN + "\nThe prices were gathered by Ann, Bob and Cy in 2020.\n",
     "footnotes": CLEAN + "Total,1,2,3\n\n* provisional,,,\nSource: the notary, Paris\nAll prices are before tax,,,\n",
 }
 
@@ -91,6 +92,10 @@ def test_a_category_called_average_is_no_summary():
     text = joined([NAMES, *rows])
     assert rows_of(read(text)) == rows
     assert rows_of(read(text, EXPECTED | {"town": ["Good", "Average"]})) == rows
+
+
+def test_someone_called_max_is_no_summary():
+    assert read(CLEAN + "Max,80,2,5000\n").columns[0][-1] == "Max"
 
 
 def test_a_word_among_the_numbers_of_the_first_row_leaves_it_a_sample():

@@ -84,7 +84,7 @@ def test_another_encoding_gives_the_same_samples_and_a_note(kind, encoding, tmp_
         (Kind.TEXT, "Too short.", "has 10 characters"),
         (Kind.PAIRS, "\n\n", "is empty"),
         (Kind.PAIRS, "one\ntwo\nthree\n", "has one column"),
-        (Kind.PAIRS, "source\ttarget\n", "at least 3 different samples"),
+        (Kind.PAIRS, "source\ttarget\n", "no row with both"),
         (Kind.PAIRS, "a,b\nc,d\nwell, then,eh bien\ne,f\n", "line 3 has 3 cells"),
         (Kind.MESSAGES, "ham\thello\nham\tgood day\nham\tbye now\n", "1 different label"),
     ],
@@ -99,7 +99,7 @@ def test_a_file_that_will_not_do_is_refused_with_the_cause(kind, content, messag
     ("kind", "rows", "heading"),
     [(Kind.PAIRS, PAIRS, ("English", "French")), (Kind.MESSAGES, MESSAGES, ("label", "text"))],
 )
-@pytest.mark.parametrize("above", ["nothing", "heading", "title"])
+@pytest.mark.parametrize("above", ["nothing", "heading", "title", "padded title"])
 @pytest.mark.parametrize(
     "dialect",
     [
@@ -111,7 +111,12 @@ def test_a_file_that_will_not_do_is_refused_with_the_cause(kind, content, messag
     ],
 )
 def test_two_columns_read_the_same_however_they_were_saved(kind, rows, heading, above, dialect, tmp_path):
-    top = {"nothing": [], "heading": [heading], "title": [("My data",), (), heading]}[above]
+    top = {
+        "nothing": [],
+        "heading": [heading],
+        "title": [("My data",), (), heading],
+        "padded title": [("Mine", ""), heading],
+    }[above]
     read = rows_of(load(save(tmp_path / "mine.csv", rows, top, **dialect), kind))
     assert read == sorted(rows)
 
