@@ -12,7 +12,8 @@ from explorer.data.cells import is_gap, is_missing, is_number, to_numbers
 Row = list[str]
 
 _DATE_START = re.compile(
-    r"\d{1,4}[-/.:]\d{1,2}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d\d|[^\W\d]{3}\w{0,6}\.? (\d{1,2},? )?\d{4}$"
+    r"\d{1,4}[-/.:]\d{1,2}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d\d"
+    r"|[^\W\d]{3}\w{0,6}\.? (\d{1,2},? )?\d{4}$"
 )
 _UNIT_NAME = (
     r"([nµμumcdhkMG]?(m|g|s|l|Pa|Hz|J|N|V|A|Wh?|B|bar|mol|cal)|°[CF]?|deg\w*|[KCFt%‰$€£Ω]|USD|EUR|GBP|pp[mb]|psi|rpm|dB"
@@ -120,9 +121,16 @@ def summaries(rows: list[Row], suspects: list[int], others: Collection[int], lay
     if len(below) == 1 and rows[below[0]][0] in ("Max", "Min") and 0 not in layout.measured:  # someone's name
         below = []
     found |= {*below, *(at for at, (_, label) in once.items() if _TOTAL.fullmatch(label))}
-    if not found and end > 5 and _adds_up(rows[end - 1], rows[: end - 1], layout, least=2):
+    if end > 5 and _is_unnamed_total(rows[end - 1], rows[: end - 1], layout):
         found.add(end - 1)
     return found
+
+
+def _is_unnamed_total(row: Row, above: list[Row], layout: Layout) -> bool:
+    """With an empty first cell, a rough sum is enough, since rows may have been edited after it was worked out."""
+    if not row[0] and _adds_up(row, above, layout, least=10, tolerance=0.5):
+        return True
+    return _adds_up(row, above, layout, least=2)
 
 
 def _is_quartile(rows: list[Row], at: int, labelled: Collection[int]) -> bool:
@@ -145,7 +153,7 @@ def _subtotals(rows: list[Row], labels: Mapping[int, tuple[int, str]], layout: L
             start = at + 1
 
 
-def _adds_up(row: Row, above: list[Row], layout: Layout, least: int) -> bool:
+def _adds_up(row: Row, above: list[Row], layout: Layout, least: int, tolerance: float = 1e-4) -> bool:
     """Whether one of its numbers is the sum of those above, and more than `least` times their largest."""
 
     def is_sum(at: int, decimal: str) -> bool:
@@ -153,6 +161,6 @@ def _adds_up(row: Row, above: list[Row], layout: Layout, least: int) -> bool:
             numbers = np.nan_to_num(to_numbers([each[at] for each in (*part, row) if at < len(each)], decimal))
             if len(numbers) < 2 or numbers[-1] <= least * abs(numbers[:-1]).max():
                 return False
-        return bool(np.isclose(numbers[-1], numbers[:-1].sum(), rtol=1e-4))
+        return bool(np.isclose(numbers[-1], numbers[:-1].sum(), rtol=tolerance))
 
     return any(is_sum(at, decimal) for at in layout.measured if at < len(row) for decimal in ".,")

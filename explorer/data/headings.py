@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from itertools import pairwise, takewhile, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 from explorer.data import asides
@@ -91,16 +92,18 @@ def row_naming(sheet: Sheet, names: Collection[str]) -> int | None:
 
 
 def _columns(name: str, rows: list[Row], lines: list[int], width: int) -> list[list[str]]:
-    if max(map(len, rows)) > width:
+    widths = set(map(len, rows))
+    if max(widths) > width:
         for line, row in zip(lines, rows, strict=True):
             if any(row[width:]):
                 raise UserError(
                     f"{name}, line {line} has {len(row)} cells, but the table has {plural(width, 'column')}. "
                     "Put quotation marks around a cell that contains the separator."
                 )
-    empty = [""] * len(rows)
-    found = zip(range(width), zip_longest(*rows, fillvalue=""), strict=False)
-    columns = [list(column) if any(column) else empty for _, column in found]
+    if min(widths) >= width:
+        return [list(map(itemgetter(at), rows)) for at in range(width)]
+    empty = [""] * len(rows)  # shared, so that a long line of separators costs no memory
+    columns = [list(column) if any(column) else empty for column in islice(zip_longest(*rows, fillvalue=""), width)]
     return columns + [empty] * (width - len(columns))
 
 
@@ -157,7 +160,7 @@ def _heading_row(sheet: Sheet, layout: Layout, usual: Collection[str]) -> int | 
     """Words above numbers are headings. So are numbers that count the columns, and words that never recur."""
     rows = sheet.rows
     filled = Counter(map(_filled, rows[-_SAMPLED_ROWS:])).most_common(1)[0][0]
-    wide = [at for at, row in enumerate(rows[:_MOST_ROWS_ABOVE]) if _filled(row) > filled / 2]
+    wide = [at for at, row in enumerate(rows[:_MOST_ROWS_ABOVE]) if _filled(row[1:]) + 1 > filled / 2]
     above = takewhile(lambda at: layout.words(rows[at]) or not layout.values(rows[at]), wide)
 
     def likelihood(at: int) -> tuple[bool, int, bool, int]:
