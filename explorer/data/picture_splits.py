@@ -38,10 +38,12 @@ def split_pictures(
     if gaps := np.sum(splits == LEFT_OUT):
         notes.append(f"Video frames are split by time, without the {plural(gaps, 'frame')} before the borders.")
     splits[targets < 0] = LEFT_OUT
-    held_out = np.flatnonzero(splits > TRAIN)
-    copies = held_out[has_copy(signatures[held_out], signatures[splits == TRAIN])]
+    # Validation picks the weights, so a test picture may not be a copy of one of those either.
+    copies = np.zeros(len(splits), bool)
+    for held_out, earlier in ((VALIDATION, [TRAIN]), (TEST, [TRAIN, VALIDATION])):
+        copies[splits == held_out] = has_copy(signatures[splits == held_out], signatures[np.isin(splits, earlier)])
     splits[copies] = LEFT_OUT
-    notes += copies_note(len(copies))
+    notes += copies_note(copies.sum())
     return splits
 
 

@@ -80,11 +80,10 @@ def test_a_picture_keeps_its_split_when_others_come_and_go(tmp_path):
 
 def test_copies_across_the_users_own_splits_are_left_out_and_counted(tmp_path):
     write_coin_flips(tmp_path / "flips" / "train", range(40))
-    write_coin_flips(tmp_path / "flips" / "val", range(60, 70))
-    write_coin_flips(tmp_path / "flips" / "test", range(33, 50), ".jpg", (64, 64))
+    write_coin_flips(tmp_path / "flips" / "test", range(13, 50), ".jpg", (64, 64))
     dataset = sources.load(str(tmp_path / "flips"))
     assert dataset.test.size == 10
-    assert dataset.notes == ("Left out 7 held-out pictures with a copy among the training pictures.",)
+    assert dataset.notes == ("Left out 27 held-out pictures with a copy among the training pictures.",)
 
 
 def write_video(folder, clips, frames):
