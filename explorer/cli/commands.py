@@ -68,12 +68,17 @@ def summarise(
         raise UserError(planned.obstacle)
     for step in planned.problems:
         note(f"{step.path}: {step.problem and step.problem.message}")
+    gaps = summary.gaps(planned)
+    note("\n".join(gaps.values()))
+    if project.learnt and project.learnt.run is None and network.lower() not in CATALOG:
+        note(f"Weights: {project.learnt.origin}")
     steps = [*planned.inputs, *(step for step in planned.layers if step.inputs)]
     if as_json:
         print_json(
             {
                 "parameters": planned.parameters,
                 "macs": planned.macs,
+                **({"incomplete": list(gaps)} if gaps else {}),
                 "layers": list(map(summary.record, steps)),
             }
         )

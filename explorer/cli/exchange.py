@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from explorer.cli import options
 from explorer.cli.console import note, watch
 from explorer.cli.options import Force, NetworkName, Pretrained, WeightsFile, with_weights
 from explorer.cli.outputs import require_free, require_project_name
@@ -14,9 +15,10 @@ from explorer.engine.exporting import WITH_WEIGHTS, export
 from explorer.engine.handing_over import ExportResults, ExportScript
 from explorer.engine.jobs import Worker
 from explorer.engine.opening import LIBRARIES, open_network
-from explorer.errors import UserError
+from explorer.errors import UserError, refusal_of
 from explorer.network import summary
 from explorer.project import file
+from explorer.project.interpretation import explanation
 
 
 def export_network(
@@ -55,12 +57,28 @@ def import_network(
     out: Annotated[Path, typer.Option(help="The .nnx file to write.")],
     pretrained: Pretrained = False,
     weights: WeightsFile = None,
+    scaling: options.ScalingOption = None,
+    mean: options.Mean = None,
+    std: options.Std = None,
+    channels: options.ChannelsOption = None,
+    size: options.Size = None,
+    resize: options.ResizeOption = None,
+    crop: options.Crop = None,
+    interpolation: options.InterpolationOption = None,
+    labels: options.Labels = None,
+    sigmoid: options.AddSigmoid = False,
     force: Force = False,
 ) -> None:
     """Make an editable project of another tool's model."""
     require_project_name(out)
-    require_free(out, force, [model, weights])
+    require_free(out, force, [model, weights, labels])
     project = open_network(model, pretrained).project
     project = with_weights(project, pretrained and not model.lower().startswith(LIBRARIES), weights)
+    values = {"scaling": scaling, "mean": mean, "std": std, "channels": channels}
+    framing = {"size": size, "resize": resize, "crop": crop, "interpolation": interpolation}
+    project = options.as_stated(project, sigmoid, labels=labels, **values, **framing)
     file.save(project, out)
+    note(refusal_of(project.plan.require_runnable) or "")
+    if project.learnt:
+        note("\n".join([f"Weights: {project.learnt.origin}", *explanation(project)]))
     note(f"Saved {out}: {summary.totals(project.plan)}.")

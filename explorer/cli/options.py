@@ -10,6 +10,7 @@ from explorer.cli.console import watch
 from explorer.engine.checkpoints import FetchWeights, read_weights
 from explorer.engine.jobs import Worker
 from explorer.project.fine_tuning import with_pretrained
+from explorer.project.interpretation import Channels, Interpolation, Resize, Scaling, interpreted, with_sigmoid
 from explorer.project.project import Project
 
 NetworkName = Annotated[str, typer.Argument(metavar="NETWORK", help="A catalog name, a .nnx file or an .onnx file.")]
@@ -17,6 +18,17 @@ Pretrained = Annotated[bool, typer.Option("--pretrained", help="Use the publishe
 WeightsFile = Annotated[Path | None, typer.Option("--weights", help="Load this .safetensors or .pt state dict.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+ScalingOption = Annotated[Scaling | None, typer.Option(help="The range of pixel values that the model takes.")]
+Mean = Annotated[str | None, typer.Option(metavar="M[,M,M]", help="Subtract this, in the model's order of channels.")]
+Std = Annotated[str | None, typer.Option(metavar="S[,S,S]", help="Then divide by this.")]
+ChannelsOption = Annotated[Channels | None, typer.Option(help="The order in which the model takes the colours.")]
+Size = Annotated[str | None, typer.Option(metavar="HxW", help="The size of picture that the model takes.")]
+ResizeOption = Annotated[Resize | None, typer.Option(help="How a picture gets that size.")]
+Crop = Annotated[float | None, typer.Option(help="The central share of each side to keep, such as 0.875.")]
+InterpolationOption = Annotated[Interpolation | None, typer.Option(help="How pixels are blended in resizing.")]
+Labels = Annotated[str | None, typer.Option(metavar="LIST|FILE", help="The classes in order: cat,dog or a file.")]
+AddSigmoid = Annotated[bool, typer.Option("--sigmoid", help="Give each output a sigmoid of its own, and no softmax.")]
 
 
 def with_weights(project: Project, pretrained: bool, path: Path | None) -> Project:
@@ -26,6 +38,11 @@ def with_weights(project: Project, pretrained: bool, path: Path | None) -> Proje
         return project
     with closing(Worker("data")) as worker:
         return with_pretrained(project, watch(FetchWeights(project), worker))
+
+
+def as_stated(project: Project, sigmoid: bool, **settings: object) -> Project:
+    """The project with the preprocessing and labels that options give."""
+    return interpreted(with_sigmoid(project) if sigmoid else project, **given(**settings))
 
 
 def given(**options: object) -> dict[str, object]:

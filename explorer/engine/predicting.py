@@ -18,7 +18,7 @@ from explorer.network.module import detached, score_keys
 from explorer.network.plan import Step
 from explorer.network.weights import Array
 from explorer.project.project import Project
-from explorer.tasks.heads import heads_of
+from explorer.tasks.heads import Head, heads_of
 from explorer.wording import share_text
 
 
@@ -32,14 +32,18 @@ class Answer(NamedTuple):
     insight: Insight | None = None
     heat: Array | None = None
     """Grad-CAM, from 0 to 1, at the last layer that still has positions."""
+    value: float | None = None
+    """What a single output without classes gives."""
 
     @property
     def label(self) -> str:
+        if self.value is not None:
+            return f"{self.value:.6g}"
         return self.labels[self.probabilities.index(max(self.probabilities))]
 
     @property
     def verdict(self) -> str:
-        return f"{self.label} ({share_text(max(self.probabilities))})"
+        return f"{self.label} ({share_text(max(self.probabilities))})" if self.labels else self.label
 
 
 class Predictor:
@@ -51,7 +55,10 @@ class Predictor:
             raise UserError(f"The network has {len(plan.inputs)} inputs, so one picture cannot feed it.")
         heads = [step for step in plan.outputs if not step.output.auxiliary] or plan.outputs[:1]
         self._heads = heads_of(plan, project.data)[: len(heads)]
-        if not all(head.column.categories for head in self._heads):
+        if not all(
+            head.column.categories or (step.signal and step.signal.shape == (1,))
+            for head, step in zip(self._heads, heads, strict=True)
+        ):
             raise UserError("This network's output is not a row of class scores, so it has no answer to give.")
         require_feedable(learnt.preprocessing.shape, plan.input_shape)
         self._plan, self._learnt, self._preprocessing = plan, learnt, learnt.preprocessing
@@ -77,10 +84,7 @@ class Predictor:
             values = dict(zip(keys, outputs, strict=True))
             heat = _grad_cam(values[self._scores[0]], values[explained[0]], probe.explain or 0) if explained else None
         (_, main), *others = (
-            (
-                head.name,
-                Answer(head.column.categories, head.probabilities(values[key].flatten(1))[0].tolist(), pixels, {}),
-            )
+            (head.name, _answer(head, values[key].flatten(1), pixels))
             for head, key in zip(self._heads, self._scores, strict=True)
         )
         return main._replace(
@@ -102,6 +106,12 @@ class Predictor:
             batch = torch.from_numpy(arriving)[None]
             return detached(torch.nn.functional.batch_norm(batch, None, None, scale, shift, True, eps=layer.epsilon)[0])
         return None
+
+
+def _answer(head: Head, scores: Tensor, pixels: Pixels) -> Answer:
+    if not head.column.categories:
+        return Answer((), [], pixels, {}, value=head.answers(scores).item())
+    return Answer(head.column.categories, head.probabilities(scores)[0].tolist(), pixels, {})
 
 
 def _grad_cam(scores: Tensor, maps: Tensor, target: int) -> Array:

@@ -18,6 +18,7 @@ from explorer.network.module import Network, detached, score_keys
 from explorer.network.plan import Step
 from explorer.network.stepping import context_of
 from explorer.project.project import Project
+from explorer.tasks.heads import heads_of
 from explorer.tasks.language import opening
 
 _STRETCH = 1000
@@ -43,8 +44,11 @@ class Student:
         values = dict(zip(keys, network(*inputs, differentiate_from=self._vectors), strict=True))
         count = question.place - start if self._plan.goal.each_step else len(text)
         scores = values[self._scores][0, count - 1] if self._plan.goal.each_step else values[self._scores].flatten()
-        probabilities = scores.softmax(dim=0)
-        (slopes,) = torch.autograd.grad(scores.log_softmax(dim=0).max(), [values[key] for key in self._vectors])
+        if self._data.kind is Kind.MESSAGES:
+            probabilities = heads_of(self._plan, self._data)[0].probabilities(scores[None])[0]
+        else:
+            probabilities = scores.softmax(dim=0)
+        (slopes,) = torch.autograd.grad(probabilities.max().log(), [values[key] for key in self._vectors])
         filling = -start if self._data.kind is Kind.MESSAGES else 0
         return Study(
             question,

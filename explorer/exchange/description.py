@@ -11,6 +11,7 @@ from explorer.data.preprocessing import Preprocessing
 from explorer.data.seen import Seen
 from explorer.data.sources import SOURCES
 from explorer.layers.settings import Sizes
+from explorer.network.probabilities import gives_probabilities
 from explorer.network.weights import Weights
 from explorer.project.project import Learnt, Project
 
@@ -27,6 +28,8 @@ class Description:
     data: DataChoice
     inputs: tuple[Sizes, ...] = ()
     """The shape of each of the network's inputs."""
+    activation: str = ""
+    """What turns the first output into the answer's probabilities."""
     seen: str | None = None
     """The samples that they were trained on, if known."""
 
@@ -43,6 +46,7 @@ class Description:
             preprocessing=learnt.preprocessing if learnt else None,
             data=data if data.source in SOURCES else replace(data, source=NO_DATA),  # a path is private
             inputs=tuple(step.signal.shape for step in project.plan.inputs if step.signal),
+            activation=_activation(project),
             seen=learnt.seen.to_text() if learnt and learnt.seen is not None else None,
             **more,
         )
@@ -64,3 +68,20 @@ class Description:
 @cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
+
+
+def _activation(project: Project) -> str:
+    """Where it says normalise, the values are divided by their sum."""
+    classes = len(project.data.answers(0))
+    if not project.plan.outputs or classes < 2:
+        return "none"
+    output = project.plan.outputs[0]
+    is_squashed = gives_probabilities(project.plan, output.key)
+    match output.output.loss:
+        case "auto" | "cross-entropy":
+            return "none" if is_squashed else "softmax"
+        case "binary cross-entropy" if classes == 2:
+            return "none" if is_squashed else "sigmoid"
+        case "binary cross-entropy" if not is_squashed:
+            return "sigmoid, normalise"
+    return "normalise"

@@ -1,60 +1,47 @@
 """What our own ONNX files say of themselves, so that they open again as the graph that was drawn."""
 
-import json
 from dataclasses import dataclass, replace
-from functools import cache
 from hashlib import sha256
 
 import onnx
 from onnx import helper, numpy_helper
-from pydantic import TypeAdapter
 
-from explorer.data.dataset import NO_DATA, DataChoice
-from explorer.data.preprocessing import Preprocessing
+from explorer.exchange.description import KEY, Description
 from explorer.exchange.state_dict import by_name
 from explorer.graph.storage import StoredGraph
 from explorer.network.planner import plan
-from explorer.project.project import Learnt, Project
-
-KEY = "nn_explorer"
+from explorer.project.project import Project
 
 
-@dataclass(frozen=True)
-class Description:
-    labels: tuple[str, ...]
-    preprocessing: Preprocessing | None
-    data: DataChoice
+@dataclass(frozen=True, kw_only=True)
+class OnnxDescription(Description):
     graph: StoredGraph
     digest: str
 
 
-@cache
-def _adapter() -> TypeAdapter[Description]:
-    return TypeAdapter(Description)
-
-
 def describe(model: onnx.ModelProto, project: Project) -> None:
-    data = replace(project.data, source=NO_DATA)  # the path is nobody else's business
-    preprocessing = project.learnt.preprocessing if project.learnt else None
-    description = Description(data.labels, preprocessing, data, project.graph, _digest(model.graph))
-    helper.set_model_props(model, {KEY: json.dumps(_adapter().dump_python(description, mode="json"))})
+    description = OnnxDescription.of(project, graph=project.graph, digest=_digest(model.graph))
+    if project.learnt and project.learnt.preprocessing:  # the file may take pictures before they are resized
+        shapes = (each.type.tensor_type.shape.dim[1:] for each in model.graph.input)
+        description = replace(description, inputs=tuple(tuple(size.dim_value for size in each) for each in shapes))
+    helper.set_model_props(model, {KEY: description.to_json()})
 
 
-def description_of(model: onnx.ModelProto) -> Description | None:
+def description_of(model: onnx.ModelProto) -> OnnxDescription | None:
     try:
-        return _adapter().validate_json(next(each.value for each in model.metadata_props if each.key == KEY))
+        return OnnxDescription.from_json(next(each.value for each in model.metadata_props if each.key == KEY))
     except (StopIteration, ValueError):
         return None
 
 
-def as_drawn(model: onnx.ModelProto, description: Description, origin: str) -> Project | None:
+def as_drawn(model: onnx.ModelProto, description: OnnxDescription, origin: str) -> Project | None:
     """None if another tool has changed the operations since."""
     if description.digest != _digest(model.graph):
         return None
     stored = {each.name: numpy_helper.to_array(each).copy() for each in model.graph.initializer if "/" not in each.name}
     if (weights := by_name(plan(description.graph), stored)) is None:
         return None
-    learnt = Learnt(weights, description.preprocessing, description.data, origin)
+    learnt = description.learnt(weights, origin)
     return Project(description.graph, description.data, learnt=learnt, pretrained=learnt)
 
 

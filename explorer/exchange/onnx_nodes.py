@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.errors import UserError
 from explorer.exchange.assembly import convolution, reduction, reshaping
+from explorer.exchange.onnx_values import RESHAPES
 from explorer.exchange.onnx_writer import ADAPTIVE_EQUATIONS, UNARY, averaging_matrix
 from explorer.exchange.state_dict import Tensors
 from explorer.layers import activation, merge, normalisation, pooling
@@ -17,6 +18,8 @@ from explorer.layers.layer import Layer, ShapeError
 from explorer.layers.shaping import Permute
 
 _UNARY = {operator: kind for kind, operator in UNARY.items()}
+ON_ANY_AXES = (*_UNARY, *RESHAPES, "Clip", "LeakyRelu", "Elu", "HardSigmoid", "Dropout", "Add", "Mul", "MatMul", "Gemm")
+"""The operators whose layers do the same to a tensor that does not start with the batch."""
 
 
 class Operation(NamedTuple):
@@ -30,6 +33,8 @@ class Operation(NamedTuple):
     opset: int
     bias: Any = None
     """One that the next operation adds."""
+    has_sizes: bool = False
+    """Whether a Resize is told its sizes, and not its scales."""
 
     def get(self, name: str, default: Any = None, position: int = 99) -> Any:
         """An attribute, or the input at `position`, which later versions of ONNX use in its place."""
@@ -39,28 +44,14 @@ class Operation(NamedTuple):
         )
         return float(f"{value:.7g}") if isinstance(value, float) else value
 
-    @property
-    def macs(self) -> int:
-        if self.operator in ("MatMul", "Gemm") and self.given[0]:
-            return prod(self.shape) * self.given[0][-1] * bool(self.shape)
-        weight = self.constants[1] if self.operator == "Conv" else None
-        return 0 if weight is None or not self.shape else prod(self.shape) * prod(weight.shape[1:])
-
 
 def convert(operation: Operation) -> tuple[Layer | None, Tensors]:
-    """The layer is None where nothing changes. Raises UserError unless ours provably does the same."""
-    if (
-        not operation.shape
-        or not all(operation.given)
-        or (operation.constants[0] is not None and len(operation.given) == 1)
-    ):
-        raise UserError
+    """The layer, or None where nothing changes, and its weights. Raises UserError unless ours does the same."""
     try:
-        layer, arrays = _with_weights(operation) or (_without_weights(operation), {})
+        layer, tensors = _with_weights(operation) or (_without_weights(operation), {})
         analysis = layer.analyse(*operation.given) if layer and _takes(layer, len(operation.given)) else None
     except (ShapeError, AttributeError, IndexError, TypeError, ValueError):  # an input that should be fixed is not
         raise UserError from None
-    tensors = {name: np.array(array, np.float32 if array.dtype.kind == "f" else None) for name, array in arrays.items()}
     found = (operation.shape, {name: array.shape for name, array in tensors.items()})
     if layer and (not analysis or (analysis.shape, analysis.tensors) != found):
         raise UserError
@@ -79,8 +70,10 @@ def _with_weights(op: Operation) -> tuple[Layer, Tensors] | None:
     if rest and bias is None and op.operator in ("Gemm", "Conv", "ConvTranspose") and len(op.given) > 1:
         raise UserError
     match op.operator:
+        case "Gemm" if has_bias and bias.ndim > 1 and len(bias) > 1:
+            raise UserError  # a bias for each sample
         case "Gemm" | "MatMul" if (op.get("alpha", 1), op.get("beta", 1), op.get("transA", 0)) == (1, 1, 0):
-            tensors["weight"] = np.ascontiguousarray(weight if op.get("transB") else weight.T)
+            tensors["weight"] = weight if op.get("transB") else weight.T
             return Dense(units=op.shape[-1], bias=has_bias), tensors
         case "Conv":
             stride, dilation = op.get("strides", 1), op.get("dilations", 1)
@@ -97,7 +90,7 @@ def _with_weights(op: Operation) -> tuple[Layer, Tensors] | None:
             return TransposedConv2d().changed(
                 filters=op.shape[0], kernel=weight.shape[2:], groups=groups, bias=has_bias, **settings
             ), tensors
-        case "BatchNormalization":
+        case "BatchNormalization" if not op.get("training_mode"):
             statistics = {
                 "running_mean": rest[1],
                 "running_var": rest[2],
@@ -130,9 +123,9 @@ def _without_weights(op: Operation) -> Layer | None:
             return activation.Hardsigmoid()
         case "Pow" if op.get("", position=1) == 3:
             return activation.Cube()
-        case "Softmax" if _is_our_softmax(op):
-            return activation.Softmax()
-        case "Dropout":
+        case "Softmax" | "LogSoftmax" if _is_our_softmax(op):
+            return activation.Softmax() if op.operator == "Softmax" else activation.LogSoftmax()
+        case "Dropout" if not op.get("training_mode", position=2):
             return normalisation.Dropout().changed(rate=op.get("ratio", 0.5, position=1))
         case "LRN" if op.get("size") % 2:
             constants = {"alpha": op.get("alpha", 1e-4), "beta": op.get("beta", 0.75), "k": op.get("bias", 1.0)}
@@ -153,7 +146,7 @@ def _without_weights(op: Operation) -> Layer | None:
             return merge.Multiply() if op.operator == "Mul" else merge.Add()
         case "Concat" if len(op.given) == len(op.constants):
             return merge.Concatenate().changed(axis=op.get("axis") % rank) if len(op.given) > 1 else None
-        case "Flatten" | "Reshape" | "Squeeze" | "Unsqueeze":
+        case operator if operator in RESHAPES:
             return reshaping(given, op.shape)
         case "Transpose" if op.get("perm")[0] == 0:
             return Permute().changed(order=op.get("perm")[1:])
@@ -198,6 +191,11 @@ def _is_our_softmax(op: Operation) -> bool:
 
 
 def _is_our_resize(op: Operation) -> bool:
+    scales = op.get("scales", position=2 if op.opset >= 11 else 1)
+    if not op.has_sizes and not all(scale == round(scale) for scale in scales):
+        return False  # the sizes may come out the same, but the values are taken from other places
+    if op.get("keep_aspect_ratio_policy", "stretch") != "stretch":
+        return False
     mapping = op.get("coordinate_transformation_mode", "half_pixel" if op.opset >= 11 else "asymmetric")
     if op.get("mode", "nearest") == "linear":
         return mapping in ("half_pixel", "pytorch_half_pixel")

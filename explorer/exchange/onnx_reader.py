@@ -1,184 +1,238 @@
 """An ONNX file as a project. What we know becomes layers with weights, and the rest opaque nodes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import prod
+from math import isqrt, prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
-from onnx import helper, numpy_helper
+from onnx import inliner
 
 from explorer.data.dataset import Kind
-from explorer.data.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
+from explorer.data.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing, is_channels_last
 from explorer.errors import UserError
 from explorer.exchange.assembly import Assembly, Scope, project_from
-from explorer.exchange.onnx_metadata import as_drawn, description_of
-from explorer.exchange.onnx_nodes import Operation, convert
+from explorer.exchange.onnx_counts import STANDARD, WEIGHT_INPUTS, WITHOUT_WEIGHTS, macs_of, plain_form, subgraphs
+from explorer.exchange.onnx_metadata import OnnxDescription, as_drawn, description_of
+from explorer.exchange.onnx_nodes import ON_ANY_AXES, Operation, convert
+from explorer.exchange.onnx_values import FLOATS, RESHAPES, Values, attributes_of, load_external_data, names_read
 from explorer.graph.model import Port
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input, Output
 from explorer.layers.foreign import Opaque
 from explorer.network.planner import MOST_LAYERS
-from explorer.project.project import Project
+from explorer.project.interpretation import ASSUMING, as_built, with_labels
+from explorer.project.project import Learnt, Project
+from explorer.wording import listing
 
-_USUAL_SIZE = 224
-"""For an axis, other than the batch, that the file leaves open."""
-_SMALL = 64
+_MOST_AXES = 5
+_IMAGENET_CROP = 0.875
 
 
 def read_onnx(path: Path, imagenet_labels: Sequence[str]) -> Project:
+    """The file's network. If its weights are missing, it has none, and their origin says why."""
     origin = f"From {path.name}"
     try:
-        model = onnx.load_model(str(path), format="protobuf")
-        if not model.graph.output:
-            raise DecodeError
-        if len(model.graph.node) > MOST_LAYERS:
-            raise UserError(f"{path.name} has over {MOST_LAYERS:,} operations, the limit.")
-        if (ours := description_of(model)) and (project := as_drawn(model, ours, origin)):
+        model = _load(path)
+        missing = load_external_data(model.graph, path.parent)
+        ours = description_of(model)
+        if ours and not missing and (project := as_drawn(model, ours, origin)):
             return _with_preprocessing(project)
-        reading = _Reading(model)
+        values = Values(model)
+        assembly = _Reading(model, values, has_weights=not (missing or values.unstored)).assembly
     except OSError as error:
         raise UserError(f"{path} could not be opened: {error.strerror or error}.") from None
-    except (DecodeError, ValueError, KeyError, TypeError, onnx.shape_inference.InferenceError):
+    except (DecodeError, ValueError, LookupError, TypeError, onnx.checker.ValidationError):
         raise UserError(f"{path.name} is not an ONNX file, or it is damaged.") from None
-    except onnx.checker.ValidationError as error:
-        raise UserError(f"{path.name} keeps its weights in another file, which cannot be read: {error}") from None
+    if not values.inputs:
+        raise UserError(f"{path.name} takes no input, so it is no network.")
 
+    classes = values.sample_shape(model.graph.output[0].name)
+    preprocessing, guess = _guessed_preprocessing(values.sample_shape(values.inputs[0]), classes)
+    if missing:
+        origin += f", whose weights are in {listing(missing)}, which is missing or cannot be read"
+    elif values.unstored:
+        origin += ", which takes its weights as inputs and does not hold them"
+    elif not (ours and ours.preprocessing):
+        origin += guess
     if ours and ours.preprocessing:
-        return project_from(reading.assembly, ours.labels, ours.preprocessing, origin)
-    preprocessing, guess = _guessed_preprocessing(reading.input_shape)
-    return project_from(reading.assembly, imagenet_labels, preprocessing, f"{origin}, assuming {guess}")
+        return _as_described(project_from(assembly, (), ours.preprocessing, origin), ours)
+    return as_built(project_from(assembly, ours.labels if ours else imagenet_labels, preprocessing, origin))
+
+
+def _load(path: Path) -> onnx.ModelProto:
+    model = onnx.load_model(str(path), format="protobuf", load_external_data=False)
+    if not model.graph.output:
+        raise DecodeError
+    if model.functions:
+        model = inliner.inline_local_functions(model)
+    if len(model.graph.node) > MOST_LAYERS:
+        raise UserError(f"{path.name} has over {MOST_LAYERS:,} operations, the limit.")
+    return model
+
+
+def _as_described(project: Project, description: OnnxDescription) -> Project:
+    """Our own file keeps its labels and history after another tool has changed its operations."""
+    with suppress(UserError):  # the outputs are no longer those that the labels are for
+        project = with_labels(project, description.labels)
+    learnt = replace(description.learnt(project.weights, _learnt_of(project).origin), data=project.data)
+    return replace(project, learnt=learnt, pretrained=learnt)
+
+
+def _learnt_of(project: Project) -> Learnt:
+    assert project.learnt
+    return project.learnt
 
 
 def _with_preprocessing(project: Project) -> Project:
     """A network that was exported untrained has none of its own."""
-    if not project.learnt or project.learnt.preprocessing or project.data.kind is not Kind.PICTURES:
+    learnt = _learnt_of(project)
+    if learnt.preprocessing or project.data.kind is not Kind.PICTURES:
         return project
-    preprocessing, guess = _guessed_preprocessing(project.plan.input_shape)
-    learnt = replace(project.learnt, preprocessing=preprocessing, origin=f"{project.learnt.origin}, assuming {guess}")
+    preprocessing, guess = _guessed_preprocessing(project.plan.input_shape, (len(project.data.labels),))
+    learnt = replace(learnt, preprocessing=preprocessing, origin=learnt.origin + guess)
     return replace(project, learnt=learnt, pretrained=learnt)
 
 
-def _guessed_preprocessing(shape: Shape) -> tuple[Preprocessing, str]:
-    channels, height, width = shape if len(shape) == 3 and shape[0] in (1, 3) and max(shape) <= 8192 else (1, 28, 28)
-    if channels == 3:
-        return Preprocessing(
-            "photo", (3, height, width), IMAGENET_MEAN, IMAGENET_DEVIATION, 0.875
-        ), "ImageNet's scaling"
-    return Preprocessing("photo", (1, height, width), (0.0,), (1.0,)), "grey values from 0 to 1"
+def _guessed_preprocessing(shape: Shape, classes: Shape) -> tuple[Preprocessing, str]:
+    """With the words that name the guess, which are empty if the input cannot be a picture."""
+    pictures = _picture_shape(shape)
+    if pictures and pictures[0] == 3:
+        crop = _IMAGENET_CROP if classes == (1000,) else 1
+        scale = IMAGENET_MEAN, IMAGENET_DEVIATION
+        return Preprocessing("photo", pictures, *scale, crop), f"{ASSUMING}ImageNet's scaling"
+    guess = f"{ASSUMING}grey values from 0 to 1" if pictures else ""
+    return Preprocessing("photo", pictures or (1, 28, 28), (0.0,), (1.0,)), guess
+
+
+def _picture_shape(shape: Shape) -> tuple[int, int, int] | None:
+    """Channels, height and width. A long row may hold a square picture."""
+    if is_channels_last(shape):
+        shape = (shape[2], *shape[:2])
+    elif len(shape) == 2:
+        shape = (1, *shape)
+    elif len(shape) == 1:
+        squares = ((channels, side, side) for channels in (1, 3) if (side := isqrt(shape[0] // channels)) >= 8)
+        shape = next((each for each in squares if prod(each) == shape[0]), ())
+    return (shape[0], shape[1], shape[2]) if len(shape) == 3 and shape[0] in (1, 3) and max(shape) <= 8192 else None
 
 
 class _Reading:
-    def __init__(self, model: onnx.ModelProto) -> None:
-        graph = model.graph
+    def __init__(self, model: onnx.ModelProto, values: Values, has_weights: bool) -> None:
+        graph, nodes = model.graph, list(model.graph.node)
         self.assembly = Assembly()
-        self._constants: dict[str, Any] = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
-        self._opset = next((each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), 1)
+        self._values, self._has_weights = values, has_weights
+        self._opset = next((each.version for each in model.opset_import if each.domain in STANDARD), 1)
         self._ports: dict[str, Port] = {}
-        inputs = [each.name for each in graph.input if each.name not in self._constants]
-        self._shapes = _infer_shapes(model, inputs)
-        self.input_shape = self._shapes.get(inputs[0], ()) if inputs else ()
+        self._counted: set[str] = set()
+        self._readers = Counter(
+            [*(name for node in nodes for name in names_read(node)), *(o.name for o in graph.output)]
+        )
+        adders = (node for node in nodes if node.op_type == "Add" and node.domain in STANDARD)
+        self._adders = {name: node for node in adders for name in node.input}
 
-        for name in inputs:
-            self._shapes[name] = self._shapes.get(name) or (1,)
-            self._ports[name] = self.assembly.add(Input().changed(shape=self._shapes[name]), [], (name,))
-        nodes = list(graph.node)
-        self._readers = [name for node in nodes for name in node.input] + [each.name for each in graph.output]
-        self._biases = {node.input[side]: node for node in nodes if node.op_type == "Add" for side in (0, 1)}
-        self._used = set(self._readers)
+        for name in values.inputs:
+            if len(shape := self._shape(name)) > _MOST_AXES:
+                raise UserError(f"The input {name} has over {_MOST_AXES} axes besides the batch, the limit.")
+            self._ports[name] = self.assembly.add(Input().changed(shape=shape), [], (name,))
         for node in nodes:
-            if node.output and node.output[0] not in self._ports:
+            if any(node.output) and node.output[0] not in self._ports:
                 self._read(node)
         for each in graph.output:
-            if each.name in self._ports:
-                self.assembly.add(Output(), [self._ports[each.name]], (each.name,))
+            fixed = Opaque(operation="Constant", takes=(), gives=self._shape(each.name), uncounted=())
+            self.assembly.add(Output(), [self._ports.get(each.name) or self.assembly.add(fixed, [])], (each.name,))
+
+    def _shape(self, name: str) -> Shape:
+        return self._values.sample_shape(name) or ((1,) if name in self._values.inputs else ())
 
     def _read(self, node: onnx.NodeProto) -> None:
-        attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-        flowing = [name for name in node.input if name in self._ports]
-        if not flowing or node.op_type in ("Shape", "Size"):
-            self._fold(node, attributes)
+        flowing = [name for name in names_read(node) if name in self._ports]
+        if not (flowing or subgraphs(node)) or node.op_type in ("Shape", "Size"):
+            self._values.fold(node)
             return
-        constants = [self._constants.get(name) for name in node.input]
-        outputs = [name for name in node.output if name in self._used] or [node.output[0]]
-        inputs, given = [self._ports[name] for name in flowing], [self._shapes.get(name, ()) for name in flowing]
-        operation = Operation(node.op_type, attributes, constants, given, self._shapes.get(outputs[0], ()), self._opset)
-        adder = self._bias_after(node, operation)
-        is_plain = node.domain in ("", "ai.onnx") and outputs == [node.output[0]]
+        outputs = [name for name in node.output if name in self._readers] or [next(filter(None, node.output))]
         with suppress(UserError):
-            if is_plain:
-                layer, tensors = convert(operation._replace(bias=adder and adder[1]))
-                port = self.assembly.add(layer, inputs, _scope(node), tensors) if layer else inputs[0]
-                self._ports.update(dict.fromkeys([outputs[0], *([adder[0]] if adder else [])], port))
+            if outputs == node.output[:1] and self._may_be_layer(node, flowing):
+                self._add_layer(node, flowing)
                 return
-        weights = sum(each.size for each in constants if each is not None and each.dtype.kind == "f" and each.ndim)
-        for index, name in enumerate(outputs):
-            gives = self._shapes.get(name, ())
-            opaque = Opaque(
-                operation=node.op_type,
-                takes=tuple(given),
-                gives=gives,
-                weight_count=0 if index else weights,
-                macs=0 if index else operation.macs,
-            )
-            self._ports[name] = self.assembly.add(opaque, inputs, _scope(node))
+        self._add_opaque(node, flowing, outputs)
 
-    def _bias_after(self, node: onnx.NodeProto, operation: Operation) -> tuple[str, Any] | None:
-        """Many exporters add a layer's bias in an operation of its own. Gives that one's output, and the bias."""
-        adder = self._biases.get(node.output[0])
-        if (
-            node.op_type not in ("MatMul", "Conv")
-            or len(node.input) > 2
-            or not adder
-            or self._readers.count(node.output[0]) > 1
-        ):
+    def _may_be_layer(self, node: onnx.NodeProto, flowing: list[str]) -> bool:
+        """Our layers take floats with the batch first, and need every other input to be known."""
+        values, tensors = self._values, [*flowing, node.output[0]]
+        settled = all(not name or name in flowing or values.constants.get(name) is not None for name in node.input)
+        return (
+            node.domain in STANDARD
+            and node.input[0] in flowing
+            and all(name in values.shapes and values.types[name] in FLOATS for name in tensors)
+            and (node.op_type in ON_ANY_AXES or all(map(values.is_batched, tensors)))
+            and (settled or node.op_type in (*RESHAPES, "Resize"))
+        )
+
+    def _add_layer(self, node: onnx.NodeProto, flowing: list[str]) -> None:
+        values, name = self._values, node.output[0]
+        constants = [values.constants.get(each) for each in node.input]
+        inputs, given = [self._ports[each] for each in flowing], list(map(self._shape, flowing))
+        last, bias = self._bias_after(node) or (name, "")
+        operation = Operation(node.op_type, attributes_of(node), constants, given, self._shape(name), self._opset)
+        has_sizes = node.op_type == "Resize" and any(node.input[3:])
+        layer, arrays = convert(operation._replace(bias=values.constants.get(bias), has_sizes=has_sizes))
+        tensors = {key: _owned(array) for key, array in arrays.items() if self._has_weights}
+        self._ports[name] = self._ports[last] = (
+            self.assembly.add(layer, inputs, _scope(node), tensors) if layer else inputs[0]
+        )
+        self._counted |= {source for each in (*node.input, bias) if arrays for source in values.sources.get(each, ())}
+
+    def _add_opaque(self, node: onnx.NodeProto, flowing: list[str], outputs: list[str]) -> None:
+        plain, values = plain_form(node), self._values
+        weights = self._weights_of(plain) - self._counted
+        self._counted |= weights
+        macs = macs_of(plain, attributes_of(plain), values.shapes, values.batch)
+        # Another domain may pack its weights, or keep them in attributes.
+        hides_weights = bool(subgraphs(node)) or (
+            plain.domain not in STANDARD
+            and (plain.domain == "ai.onnx.ml" or any(values.types[name] not in FLOATS for name in weights))
+        )
+        counts = {
+            "weight_count": sum(prod(values.shapes[name]) for name in weights),
+            "macs": macs or 0,
+            "uncounted": [name for name, lacks in (("parameters", hides_weights), ("macs", macs is None)) if lacks],
+        }
+        inputs, given = [self._ports[name] for name in flowing], tuple(map(self._shape, flowing))
+        for name in outputs:
+            opaque = Opaque(operation=node.op_type, takes=given, gives=self._shape(name), uncounted=())
+            layer = opaque.changed(**counts) if name == outputs[0] else opaque
+            self._ports[name] = self.assembly.add(layer, inputs, _scope(node))
+
+    def _weights_of(self, node: onnx.NodeProto) -> set[str]:
+        """The stored tensors that are its parameters."""
+        sources = [self._values.sources.get(name, set()) for name in node.input]
+        if node.op_type in WEIGHT_INPUTS:
+            return set[str]().union(
+                *(each for at, each in enumerate(sources) if at in (0, *WEIGHT_INPUTS[node.op_type]))
+            )
+        return set[str]().union(*sources[: 1 if node.op_type in WITHOUT_WEIGHTS else None]) & self._values.learnt
+
+    def _bias_after(self, node: onnx.NodeProto) -> tuple[str, str] | None:
+        """Many exporters add a layer's bias in an operation of its own. Gives the names of its output and the bias."""
+        values, name = self._values, node.output[0]
+        adder = self._adders.get(name)
+        if node.op_type not in ("MatMul", "Conv") or any(node.input[2:]) or not adder or self._readers[name] > 1:
             return None
-        bias = next((self._constants[name] for name in adder.input if name in self._constants), None)
-        trailing = len(operation.shape) - 1 if node.op_type == "Conv" else 0
-        along_channels = bias is not None and bias.ndim > trailing and bias.size == bias.shape[-1 - trailing]
-        return (adder.output[0], bias.reshape(-1)) if bias is not None and along_channels else None
-
-    def _fold(self, node: onnx.NodeProto, attributes: dict[str, Any]) -> None:
-        """Keeps track of weights on their way to a layer. Arithmetic on shapes needs none: inference did it."""
-        values = [self._constants.get(name) for name in node.input]
-        if node.op_type == "Constant":
-            (value,) = attributes.values()
-            self._constants[node.output[0]] = (
-                numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
-            )
-        elif values and values[0] is not None:
-            if node.op_type == "Identity":
-                self._constants[node.output[0]] = values[0]
-            elif node.op_type == "Transpose":
-                self._constants[node.output[0]] = values[0].transpose(attributes.get("perm"))
-            elif node.op_type == "Reshape" and values[-1] is not None and 0 not in values[-1]:
-                self._constants[node.output[0]] = values[0].reshape(values[-1])
+        bias = next((each for each in adder.input if values.constants.get(each) is not None), None)
+        if not bias or values.shapes.get(adder.output[0]) != values.shapes[name]:
+            return None
+        shape, trailing = values.constants[bias].shape, len(values.shapes[name]) - 2 if node.op_type == "Conv" else 0
+        return (adder.output[0], bias) if len(shape) > trailing and prod(shape) == shape[-1 - trailing] else None
 
 
-def _infer_shapes(model: onnx.ModelProto, inputs: list[str]) -> dict[str, Shape]:
-    """Without the batch, by value name. It empties the large weights, which inference would only copy about."""
-    graph, batch = model.graph, 1
-    for tensor in graph.initializer:
-        if prod(tensor.dims) > _SMALL:
-            tensor.ClearField("raw_data")
-    for each in graph.input:
-        for axis, size in enumerate(each.type.tensor_type.shape.dim if each.name in inputs else ()):
-            size.dim_value = size.dim_value if size.dim_value > 0 else _USUAL_SIZE if axis else 1
-            batch = batch if axis else size.dim_value
-    for each in (*graph.value_info, *graph.output):
-        if not all(size.dim_value > 0 for size in each.type.tensor_type.shape.dim):
-            each.type.tensor_type.ClearField("shape")
-    inferred = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
-    shapes = {}
-    for each in (*inferred.input, *inferred.value_info, *inferred.output):
-        sizes = tuple(size.dim_value for size in each.type.tensor_type.shape.dim)
-        if sizes and min(sizes) > 0:
-            shapes[each.name] = sizes[1:] if sizes[0] == batch else sizes
-    return shapes
+def _owned(array: Any) -> Any:
+    return np.array(array, np.int64 if array.dtype.kind == "i" else np.float32, order="C")
 
 
 def _scope(node: onnx.NodeProto) -> Scope:

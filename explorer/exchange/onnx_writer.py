@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper
+from onnx import helper, numpy_helper
 
+from explorer.data.preprocessing import Preprocessing, is_channels_last
 from explorer.errors import UserError
 from explorer.exchange import onnx_sequences
 from explorer.exchange.onnx_graph import Writing
 from explorer.exchange.onnx_metadata import describe
 from explorer.layers import activation, convolution, embedding, merge, normalisation, pooling, shaping
+from explorer.layers.analysis import Shape
 from explorer.layers.attention import Attention
 from explorer.layers.dense import RBM, Dense
 from explorer.layers.ends import Input, Output
@@ -44,9 +46,39 @@ UNARY: dict[type[Layer], str] = {
 def write_onnx(project: Project, weights: Weights) -> bytes:
     """The batch is dynamic, and so are the steps of a network that writes."""
     model = model_of(project.plan, weights, [step.key for step in project.plan.outputs])
+    if project.learnt and project.learnt.preprocessing:
+        _take_pictures(model.graph, project.learnt.preprocessing, project.plan.input_shape)
     describe(model, project)
     serialised: bytes = model.SerializeToString()
     return serialised
+
+
+def _take_pictures(graph: onnx.GraphProto, preprocessing: Preprocessing, shape: Shape) -> None:
+    """Makes the graph take pictures of the preprocessing's size, and fit them to its Input as the application does."""
+    channels, size = max(preprocessing.shape[0], len(preprocessing.mean)), preprocessing.shape[1:]
+    if len(graph.input) > 1 or len(shape) != 3 or is_channels_last(shape) or shape == (channels, *size):
+        return
+    name = graph.input[0].name
+    nodes: list[onnx.NodeProto] = []
+
+    def add(operator: str, *rest: Sequence[int] | None, **attributes: Any) -> None:
+        output = f"{name}/{operator}"
+        inputs = [nodes[-1].output[0] if nodes else name, *("" if each is None else f"{output}/to" for each in rest)]
+        graph.initializer.append(numpy_helper.from_array(np.array(rest[-1], np.int64), f"{output}/to"))
+        nodes.append(helper.make_node(operator, inputs, [output], output, **attributes))
+
+    if size != shape[1:]:
+        shrinks = any(new < old for new, old in zip(shape[1:], size, strict=True))
+        add("Resize", None, None, shape[1:], axes=[2, 3], mode="linear", antialias=shrinks, exclude_outside=shrinks)
+    if channels != shape[0]:
+        add("ReduceMean", [1])
+        add("Tile", [1, shape[0], 1, 1])
+    for node in graph.node:
+        node.input[:] = [nodes[-1].output[0] if each == name else each for each in node.input]
+    for node in reversed(nodes):
+        graph.node.insert(0, node)
+    for axis, length in zip(graph.input[0].type.tensor_type.shape.dim[1:], (channels, *size), strict=True):
+        axis.dim_value = length
 
 
 def model_of(plan: Plan, weights: Weights, wanted: Sequence[str]) -> onnx.ModelProto:
@@ -163,7 +195,7 @@ def _activation(w: Writing, layer: activation.Activation) -> str:
         case activation.Hardsigmoid():
             return w.op("HardSigmoid", x, alpha=1 / 6)
         case activation.Softmax():
-            return w.op("Softmax", x, axis=w.options["dim"])
+            return w.op(type(layer).__name__, x, axis=w.options["dim"])
         case activation.Cube():
             return w.op("Pow", x, w.floats(3))
         case activation.Maxout():

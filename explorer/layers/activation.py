@@ -147,10 +147,17 @@ class Softmax(Activation):
 
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
-        return Analysis(shape, Constructor("Softmax", dim=1 if len(shape) > 2 else -1))
+        return Analysis(shape, Constructor(type(self).__name__, dim=1 if len(shape) > 2 else -1))
 
     def along(self, axis: int, shape: Shape) -> Steps | None:
         return None if axis == (0 if len(shape) > 2 else len(shape) - 1) else Steps(axis)
+
+
+class LogSoftmax(Softmax):
+    """The logarithm of a softmax, which many PyTorch models end in. The probabilities are the same with or
+    without it."""
+
+    title, stem, formula = "Log softmax", "log_softmax", "xᵢ − ln Σ exp(xⱼ)"
 
 
 class Softplus(Activation):

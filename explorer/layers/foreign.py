@@ -1,6 +1,6 @@
 """What stands in for an imported operation that has no layer of ours."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from explorer.wording import listing, shape_text
 
 _Recorded = tuple[Annotated[int, Field(ge=0)], ...]
 """Empty where the file does not tell."""
+Quantity = Literal["parameters", "macs"]
 
 
 class Opaque(Layer):
@@ -23,6 +24,8 @@ class Opaque(Layer):
     gives: _Recorded = ()
     weight_count: int = Field(default=0, ge=0)
     macs: int = Field(default=0, ge=0)
+    uncounted: tuple[Quantity, ...] = ("macs",)
+    """The counts that may be too low."""
 
     @property
     def input_count(self) -> int:

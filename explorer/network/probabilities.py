@@ -15,7 +15,7 @@ def gives_probabilities(plan: Plan, key: str) -> bool:
         layer = step.node.layer
         if step.key not in waiting:
             continue
-        if isinstance(layer, Sigmoid | Hardsigmoid | Softmax):
+        if type(layer) in (Sigmoid, Hardsigmoid, Softmax):
             waiting.remove(step.key)
         elif layer.family in (Family.SHAPING, Family.POOLING) or isinstance(
             layer, Output | Identity | Dropout | Concatenate | Multiply

@@ -29,7 +29,9 @@ def _widest(fields: list[Field]) -> Field:
     if len(fields) == 1:
         return fields[0]
     known = [field for field in fields if field]
-    return tuple(map(max, zip(*known, strict=True))) if len(known) == len(fields) else None
+    if len(known) < len(fields) or len(set(map(len, known))) > 1:
+        return None
+    return tuple(map(max, zip(*known, strict=True)))
 
 
 def region(field: tuple[Window, ...], position: tuple[int, ...]) -> list[tuple[float, float]]:

@@ -22,7 +22,9 @@ from explorer.wording import listing
 ACTIVATION = "activation"
 MOST_RACERS = 12
 _ACTIVATIONS = {
-    kind.title.lower(): kind for kind in PALETTE if issubclass(kind, Activation) and kind not in (Softmax, Maxout)
+    kind.title.lower(): kind
+    for kind in PALETTE
+    if issubclass(kind, Activation) and not issubclass(kind, Softmax | Maxout)
 }
 
 

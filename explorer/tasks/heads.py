@@ -9,10 +9,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from explorer.data.columns import Column
-from explorer.data.dataset import DataChoice
+from explorer.data.dataset import NO_DATA, DataChoice
 from explorer.layers.ends import Loss, Output
-from explorer.network.module import detached
+from explorer.network.module import detached, score_keys
 from explorer.network.plan import Plan
+from explorer.network.probabilities import gives_probabilities
 from explorer.tasks.results import Evaluation
 
 _BY_VALUE: dict[Loss, Callable[[Tensor, Tensor], Tensor]] = {
@@ -29,6 +30,8 @@ class Head(NamedTuple):
     column: Column
     """Its classes or, for a number, its scale."""
     answer_by_class: Tensor | None = None
+    gets_probabilities: bool = False
+    """Whether its scores have been through a sigmoid or softmax, and so are no logits."""
 
     def truths(self, targets: Tensor) -> Tensor:
         if targets.dim() > 1:
@@ -37,11 +40,16 @@ class Head(NamedTuple):
 
     @property
     def loss_name(self) -> Loss:
-        usual: Loss = "cross-entropy" if self.column.categories else "mean squared error"
-        return usual if self.output.loss == "auto" else self.output.loss
+        if self.output.loss != "auto":
+            return self.output.loss
+        if not self.column.categories:
+            return "mean squared error"
+        return "binary cross-entropy" if self.gets_probabilities else "cross-entropy"
 
     def loss(self, scores: Tensor, truths: Tensor) -> Tensor:
         """Under any loss but cross-entropy, each class's score aims at 1 or 0 on its own."""
+        if self.gets_probabilities:
+            scores = scores.logit(eps=1e-7)
         if self.loss_name == "cross-entropy":
             return F.cross_entropy(scores, truths)
         wanted = truths[:, None] if scores.size(1) == 1 else F.one_hot(truths, scores.size(1))
@@ -51,9 +59,12 @@ class Head(NamedTuple):
         """Classes' numbers, or numbers in the table's own units."""
         if not self.column.categories:
             return scores[:, 0].cpu().double() * self.column.deviation + self.column.mean
-        return scores.argmax(dim=1) if scores.size(1) > 1 else (scores[:, 0] > 0).long()
+        threshold = 0.5 if self.gets_probabilities else 0
+        return scores.argmax(dim=1) if scores.size(1) > 1 else (scores[:, 0] > threshold).long()
 
     def probabilities(self, scores: Tensor) -> Tensor:
+        if self.gets_probabilities:
+            return scores if scores.size(1) > 1 else torch.cat([1 - scores, scores], dim=1)
         if self.loss_name == "cross-entropy":
             return scores.softmax(dim=1)
         if self.loss_name != "binary cross-entropy":
@@ -84,11 +95,19 @@ class Head(NamedTuple):
 
 def heads_of(plan: Plan, data: DataChoice, device: torch.device | None = None) -> list[Head]:
     heads = []
-    for step in plan.outputs:
+    for step, key in zip(plan.outputs, score_keys(plan), strict=True):
         target = plan.target_of(step)
         column = data.targets[target] if data.targets else Column(step.output.target, data.answers(target))
         groups = [*map(column.categories.index, data.groups)] if target and not data.targets else None
-        heads.append(
-            Head(step.path, step.output, target, column, torch.tensor(groups, device=device) if groups else None)
+        if len(column.categories) == 1 and data.source == NO_DATA and not data.targets:
+            column = Column(column.name)  # another tool's single output, which chooses among nothing
+        # Where the key is another step's, a last activation was skipped, and the loss applies that one.
+        squashed = (
+            key == step.key
+            and bool(column.categories)
+            and step.output.loss in ("auto", "binary cross-entropy")
+            and gives_probabilities(plan, key)
         )
+        answer_by_class = torch.tensor(groups, device=device) if groups else None
+        heads.append(Head(step.path, step.output, target, column, answer_by_class, squashed))
     return heads

@@ -15,9 +15,11 @@ from explorer.engine.handing_over import ExportResults, ExportScript, FolderExpo
 from explorer.engine.jobs import Call, Job
 from explorer.errors import refusal_of
 from explorer.project.fine_tuning import with_pretrained
+from explorer.project.interpretation import require_preprocessing
 from explorer.project.project import Learnt, Project
 from explorer.ui import dialogs
 from explorer.ui.actions import Command
+from explorer.ui.interpretation_dialog import InterpretationDialog
 from explorer.ui.open_project import OpenProject
 from explorer.ui.runner import Lane, Newest
 from explorer.wording import bytes_text
@@ -33,6 +35,8 @@ class Transfers:
     def __init__(self, opened: OpenProject, parent: QWidget) -> None:
         self._opened, self._parent = opened, parent
         self.loading = Newest(opened.runner, parent, "data")
+        self.results_of: Callable[[], Project] = lambda: opened.project
+        """The project whose results are exported. It raises UserError if there is none."""
 
     @property
     def download_size(self) -> str:
@@ -47,6 +51,7 @@ class Transfers:
         return {
             "pretrained": Command(self.fetch, refusal, f"Load pretrained weights{self.download_size}"),
             "load_weights": Command(self._choose_weights),
+            "interpret": Command(self._interpret, refusal_of(lambda: require_preprocessing(self._opened.project))),
             "export": Command(self._choose_export),
             "export_results": self._folder_command(ExportResults, "results"),
             "export_script": self._folder_command(ExportScript, "training"),
@@ -78,8 +83,11 @@ class Transfers:
         name = self._opened.document.name
         stem = re.sub(r"[^\w.-]+", "-", f"{name} {noun}")
         folders = (parent / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
-        job = kind(self._opened.project, name, next(each for each in folders if not os.path.lexists(each)))
+        job = kind(self._exported(kind), name, next(each for each in folders if not os.path.lexists(each)))
         self._export(job, "training" if job.is_random else "data")
+
+    def _exported(self, kind: type[FolderExport]) -> Project:
+        return self.results_of() if kind is ExportResults else self._opened.project
 
     def _export(self, job: Job[str], lane: Lane) -> None:
         self._opened.runner.submit(job, self._parent, self._opened.said.emit, partial(self._tell, "Not exported"), lane)
@@ -89,7 +97,7 @@ class Transfers:
             if parent := dialogs.choose_folder(self._parent, f"Where to put the new {noun} folder"):
                 self.export_folder(kind, noun, parent)
 
-        return Command(choose, refusal_of(lambda: kind.require_possible(self._opened.project)))
+        return Command(choose, refusal_of(lambda: kind.require_possible(self._exported(kind))))
 
     def _adopt(self, learnt: Learnt, then: Callable[[Project], Project] = _as_it_is) -> None:
         self._opened.said.emit(f"Weights loaded. {learnt.origin}.")
@@ -107,6 +115,9 @@ class Transfers:
         kinds = f"State dicts ({' '.join(f'*{suffix}' for suffix in WEIGHT_SUFFIXES)});;All files (*)"
         if path := dialogs.choose_file(self._parent, "Load weights", kinds):
             self.load_weights(path)
+
+    def _interpret(self) -> None:
+        InterpretationDialog(self._parent, self._opened).exec()
 
     def _choose_export(self) -> None:
         if path := dialogs.choose_target(self._parent, "Export", self._opened.document.name, FORMATS):

@@ -41,7 +41,8 @@ class AnswerView(QWidget):
         self.answer.setText(answer.label if answer else "?")
         if answer:
             others = [f"{name}: {other.verdict}" for name, other in answer.others.items()]
-            self.remark.setText("\n".join([f"{share_text(max(answer.probabilities))} sure", *others]))
+            remark = f"{share_text(max(answer.probabilities))} sure" if answer.labels else "The output, as it is"
+            self.remark.setText("\n".join([remark, *others]))
             self.bars.display(answer.labels, answer.probabilities)
         else:
             labels = project.data.labels if len(project.data.labels) <= MOST_BARS else ()

@@ -1,6 +1,7 @@
 """The Play page."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image
@@ -8,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 
 from explorer.engine import game
+from explorer.project.interpretation import explanation
 from explorer.ui.actions import Actions
 from explorer.ui.open_project import OpenProject
 from explorer.ui.play.answer_view import AnswerView
@@ -21,13 +23,14 @@ from explorer.ui.play.teach_view import TeachView
 from explorer.ui.play.teacher import Teacher
 from explorer.ui.train.control import TrainingControl
 from explorer.ui.widgets.page import Page
-from explorer.ui.widgets.parts import column, frame, label, tabs
+from explorer.ui.widgets.parts import action_button, column, frame, label, row, show_text, tabs
 
 
 class PlayPage(Page):
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self._opened = opened
+        self._explanation = lru_cache(maxsize=1)(explanation)  # it is wanted for every frame
         self.feed = Feed(self)
         self.asker, self.teacher = Asker(opened, control, self.feed), Teacher(opened, self.feed)
         self.input, self.inside = InputPanel(opened, self.feed), Inside(self.asker)
@@ -36,7 +39,12 @@ class PlayPage(Page):
         self.modes = tabs({"Answer": self.answer, "Rock, paper, scissors": self.game, "Teach": self.teach})
         self.modes.setCurrentWidget(self.answer if game.refusal(opened.project.data.labels) else self.game)
         self.weights = label(role="muted", wrap=True)
-        centre = column(frame(column(self.modes, margin=6), "card"), self.weights, margin=12)
+        self.preparation = label(role="muted", wrap=True)
+        self.change = action_button(actions["interpret"], text="Change…")
+        footer = row(column(self.weights, self.preparation, spacing=2), self.change)
+        footer.setStretch(0, 1)
+        centre = column(frame(column(self.modes, margin=6), "card"), footer, margin=12)
+        centre.setStretch(0, 1)
         self.lay_out(self.input, frame(centre, "canvas"), self.inside, sides=(SIDE + 28, 310))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
@@ -85,4 +93,7 @@ class PlayPage(Page):
     def _refresh(self) -> None:
         project, pace = self.asker.project, self.asker.pace
         self.weights.setText(f"Weights: {project.origin}" + ", still training" * (project is not self._opened.project))
+        lines = self._explanation(project) if project.learnt and project.learnt.run is None else []
+        show_text(self.preparation, "\n".join(lines))
+        self.change.setVisible(bool(lines))
         self.input.rate.setText(f"{pace[0]:.0f} frames/s · {1000 * pace[1]:.0f} ms" if pace else "")

@@ -34,7 +34,7 @@ class Viewfinder(Painted):
         shown = draw_picture(painter, box.adjusted(1, 1, -1, -1), from_picture(small))
         if self.preprocessing and self.preprocessing.framing == "photo":
             _, height, width = self.preprocessing.shape
-            crop = QRectF(0, 0, width, height)
+            crop = QRectF(shown) if self.preprocessing.stretch else QRectF(0, 0, width, height)
             crop.setSize(crop.size().scaled(shown.size() * self.preprocessing.crop, Qt.AspectRatioMode.KeepAspectRatio))
             crop.moveCenter(shown.center())
             outside = QPainterPath()
