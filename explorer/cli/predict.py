@@ -58,7 +58,7 @@ def predict(
     framing = {"size": size, "resize": resize, "crop": crop, "interpolation": interpolation}
     project = options.as_stated(project, sigmoid, labels=labels, **values, **framing)
     learnt = project.require_usable()
-    note("\n".join([f"Weights: {learnt.origin}", *(explanation(project) if learnt.run is None else ())]))
+    note("\n".join([f"Weights: {project.origin}", *(explanation(project) if learnt.run is None else ())]))
     results, failures = _answers(project, inputs)
     if as_json and (results or not failures):
         print_json([result.record for result in results])

@@ -31,6 +31,7 @@ from explorer.project.project import Learnt, Project
 from explorer.wording import listing
 
 _MOST_AXES = 5
+_SMALLEST_SIDE = 8
 _IMAGENET_CROP = 0.875
 
 
@@ -114,10 +115,12 @@ def _picture_shape(shape: Shape) -> tuple[int, int, int] | None:
     """Channels, height and width. A long row may hold a square picture."""
     if is_channels_last(shape):
         shape = (shape[2], *shape[:2])
-    elif len(shape) == 2:
+    elif len(shape) == 2 and min(shape) >= _SMALLEST_SIDE:
         shape = (1, *shape)
     elif len(shape) == 1:
-        squares = ((channels, side, side) for channels in (1, 3) if (side := isqrt(shape[0] // channels)) >= 8)
+        squares = (
+            (channels, side, side) for channels in (1, 3) if (side := isqrt(shape[0] // channels)) >= _SMALLEST_SIDE
+        )
         shape = next((each for each in squares if prod(each) == shape[0]), ())
     return (shape[0], shape[1], shape[2]) if len(shape) == 3 and shape[0] in (1, 3) and max(shape) <= 8192 else None
 
@@ -165,12 +168,13 @@ class _Reading:
     def _may_be_layer(self, node: onnx.NodeProto, flowing: list[str]) -> bool:
         """Our layers take floats with the batch first, and need every other input to be known."""
         values, tensors = self._values, [*flowing, node.output[0]]
+        counts_from_last = values.batch == 1 and attributes_of(node).get("axis") == -1
         settled = all(not name or name in flowing or values.constants.get(name) is not None for name in node.input)
         return (
             node.domain in STANDARD
             and node.input[0] in flowing
             and all(name in values.shapes and values.types[name] in FLOATS for name in tensors)
-            and (node.op_type in ON_ANY_AXES or all(map(values.is_batched, tensors)))
+            and (node.op_type in ON_ANY_AXES or counts_from_last or all(map(values.is_batched, tensors)))
             and (settled or node.op_type in (*RESHAPES, "Resize"))
         )
 

@@ -7,7 +7,7 @@ from explorer.errors import UserError
 from explorer.project.interpretation import Interpretation, explanation, interpreted, require_preprocessing
 from explorer.ui import dialogs
 from explorer.ui.open_project import OpenProject
-from explorer.ui.widgets.parts import button, column, label, row
+from explorer.ui.widgets.parts import button, column, label, row, show_text
 from explorer.ui.widgets.settings_form import SettingsForm
 
 _Button = QDialogButtonBox.StandardButton
@@ -23,7 +23,7 @@ class InterpretationDialog(QDialog):
         self._opened = opened
         self._entered: dict[str, object] = {}
         self.form = SettingsForm(Interpretation)
-        self.outcome, self.problem = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self.outcome, self.problem = label(role="muted", wrap=True), label(role="problem", wrap=True)
         self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         heading = label("Set these as they were when the model was trained.", wrap=True)
         choose = button("Labels from a file…", self._choose_labels)
@@ -51,9 +51,9 @@ class InterpretationDialog(QDialog):
             self.form.display(self._shown)
             self.outcome.setText("\n".join(explanation(interpreted(self._opened.project, **self._entered))))
         except UserError as error:
-            self.problem.setText(str(error))
+            show_text(self.problem, str(error))
             return False
-        self.problem.setText("")
+        show_text(self.problem, "")
         return True
 
     def _choose_labels(self) -> None:
