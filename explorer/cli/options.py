@@ -7,10 +7,18 @@ from typing import Annotated
 import typer
 
 from explorer.cli.console import watch
-from explorer.engine.checkpoints import FetchWeights, read_weights
+from explorer.engine.checkpoints import FetchWeights, load_weights
 from explorer.engine.jobs import Worker
 from explorer.project.fine_tuning import with_pretrained
-from explorer.project.interpretation import Channels, Interpolation, Resize, Scaling, interpreted, with_sigmoid
+from explorer.project.interpretation import (
+    Channels,
+    Interpolation,
+    Resize,
+    Scaling,
+    as_built,
+    interpreted,
+    with_sigmoid,
+)
 from explorer.project.project import Project
 
 NetworkName = Annotated[str, typer.Argument(metavar="NETWORK", help="A catalog name, a .nnx file or an .onnx file.")]
@@ -33,7 +41,7 @@ AddSigmoid = Annotated[bool, typer.Option("--sigmoid", help="Give each output a 
 
 def with_weights(project: Project, pretrained: bool, path: Path | None) -> Project:
     if path:
-        return with_pretrained(project, read_weights(project, path))
+        return as_built(load_weights(project, path))
     if not pretrained or project.pretrained:
         return project
     with closing(Worker("data")) as worker:

@@ -99,7 +99,7 @@ def _answering(project: Project) -> Callable[[str], Iterable[Prediction]]:
     predictor = Predictor(project)
 
     def answer_picture(name: str) -> Iterator[Prediction]:
-        answer = predictor(open_picture(Path(name)))
+        answer = predictor(open_picture(Path(name), project.data.white))
         others = [f"{output}: {each.verdict}" for output, each in answer.others.items()]
         if answer.value is None:
             yield classified(name, answer.labels, answer.probabilities, *others)

@@ -16,7 +16,7 @@ from explorer.errors import UserError
 from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.network.module import detached, score_keys
 from explorer.network.plan import Step
-from explorer.network.weights import Array
+from explorer.network.weights import Array, tensors_of
 from explorer.project.project import Project
 from explorer.tasks.heads import Head, heads_of
 from explorer.wording import share_text
@@ -102,7 +102,8 @@ class Predictor:
         if isinstance(layer, Dropout):
             return np.where(self._chance.random(arriving.shape) < layer.rate, 0, arriving / (1 - layer.rate))
         if isinstance(layer, BatchNorm) and arriving[0].size > 1:
-            scale, shift = (torch.from_numpy(self._learnt.weights[step.key][name]) for name in ("weight", "bias"))
+            tensors = tensors_of(step, self._learnt.weights)
+            scale, shift = (torch.from_numpy(tensors[name]) for name in ("weight", "bias"))
             batch = torch.from_numpy(arriving)[None]
             return detached(torch.nn.functional.batch_norm(batch, None, None, scale, shift, True, eps=layer.epsilon)[0])
         return None

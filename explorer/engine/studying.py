@@ -17,6 +17,7 @@ from explorer.network import causality, parts
 from explorer.network.module import Network, detached, score_keys
 from explorer.network.plan import Step
 from explorer.network.stepping import context_of
+from explorer.network.weights import tensors_of
 from explorer.project.project import Project
 from explorer.tasks.heads import heads_of
 from explorer.tasks.language import opening
@@ -82,7 +83,7 @@ class Student:
             return None
         x, read = values[step.sources[0]].detach(), values[step.sources[-1]].detach()
         if isinstance(layer, Recurrent):
-            levels = unroll(layer, self._weights[step.key], detached(x[0]))
+            levels = unroll(layer, tensors_of(step, self._weights), detached(x[0]))
         else:
             by_step = np.moveaxis(detached(values[step.key][0]), track.axis if track else 0, 0)
             levels = [{"output": by_step.reshape(len(by_step), -1)}]

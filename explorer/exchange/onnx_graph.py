@@ -16,10 +16,12 @@ class Writing:
     """One step on its way into the graph. The last operator that it adds gives the step's value."""
 
     def __init__(
-        self, graph: onnx.GraphProto, step: Step, name: str, inputs: list[str], tensors: dict[str, Any]
+        self, graph: onnx.GraphProto, step: Step, name: str, inputs: list[str], tensors: dict[str, Any], owner: str
     ) -> None:
+        """`owner` names the layer that holds the weights, which is this one unless it shares another's."""
         assert step.analysis and step.inputs[0]
         self._graph, self._name, self._tensors, self._count = graph, name, tensors, 0
+        self._owner = owner
         self.layer, self.inputs, self.x = step.node.layer, inputs, inputs[0]
         self.given, self.shape = step.inputs[0].shape, step.analysis.shape
         self.axes = len(self.given) - 1
@@ -34,7 +36,10 @@ class Writing:
         return names
 
     def weights(self, *names: str) -> list[str]:
-        return [self._stored(f"{self._name}.{name}", self._tensors[name]) for name in names if name in self._tensors]
+        wanted = {f"{self._owner}.{name}": self._tensors[name] for name in names if name in self._tensors}
+        # A layer that shares weights finds them stored, unless their owner leads to no output that is wanted.
+        stored = {each.name for each in self._graph.initializer} if self._owner != self._name else set()
+        return [name if name in stored else self._stored(name, array) for name, array in wanted.items()]
 
     def floats(self, value: Any) -> str:
         return self._stored(self._fresh("constant"), np.asarray(value, np.float32))

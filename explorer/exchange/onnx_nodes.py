@@ -49,10 +49,10 @@ def convert(operation: Operation) -> tuple[Layer | None, Tensors]:
     """The layer, or None where nothing changes, and its weights. Raises UserError unless ours does the same."""
     try:
         layer, tensors = _with_weights(operation) or (_without_weights(operation), {})
+        found = (operation.shape, {name: array.shape for name, array in tensors.items()})
         analysis = layer.analyse(*operation.given) if layer and _takes(layer, len(operation.given)) else None
     except (ShapeError, AttributeError, IndexError, TypeError, ValueError):  # an input that should be fixed is not
         raise UserError from None
-    found = (operation.shape, {name: array.shape for name, array in tensors.items()})
     if layer and (not analysis or (analysis.shape, analysis.tensors) != found):
         raise UserError
     return layer, tensors

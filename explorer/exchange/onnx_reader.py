@@ -21,10 +21,12 @@ from explorer.exchange.onnx_counts import STANDARD, WEIGHT_INPUTS, WITHOUT_WEIGH
 from explorer.exchange.onnx_metadata import OnnxDescription, as_drawn, description_of
 from explorer.exchange.onnx_nodes import ON_ANY_AXES, Operation, convert
 from explorer.exchange.onnx_values import FLOATS, RESHAPES, Values, attributes_of, load_external_data, names_read
+from explorer.exchange.state_dict import Tensors
 from explorer.graph.model import Port
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input, Output
 from explorer.layers.foreign import Opaque
+from explorer.layers.layer import Layer
 from explorer.network.planner import MOST_LAYERS
 from explorer.project.interpretation import ASSUMING, as_built, with_labels
 from explorer.project.project import Learnt, Project
@@ -133,6 +135,7 @@ class _Reading:
         self._opset = next((each.version for each in model.opset_import if each.domain in STANDARD), 1)
         self._ports: dict[str, Port] = {}
         self._counted: set[str] = set()
+        self._modules: dict[str, tuple[Layer, list[str], Tensors]] = {}
         self._readers = Counter(
             [*(name for node in nodes for name in names_read(node)), *(o.name for o in graph.output)]
         )
@@ -186,11 +189,25 @@ class _Reading:
         operation = Operation(node.op_type, attributes_of(node), constants, given, self._shape(name), self._opset)
         has_sizes = node.op_type == "Resize" and any(node.input[3:])
         layer, arrays = convert(operation._replace(bias=values.constants.get(bias), has_sizes=has_sizes))
+        if not layer:
+            self._ports[name] = inputs[0]
+            return
+        sources = [source for each in (*node.input, bias) if arrays for source in sorted(values.sources.get(each, ()))]
+        self._counted.update(sources)
         tensors = {key: _owned(array) for key, array in arrays.items() if self._has_weights}
-        self._ports[name] = self._ports[last] = (
-            self.assembly.add(layer, inputs, _scope(node), tensors) if layer else inputs[0]
+        module = self._module_of(layer, sources, tensors)
+        self._ports[name] = self._ports[last] = self.assembly.add(layer, inputs, _scope(node), tensors, module)
+
+    def _module_of(self, layer: Layer, sources: list[str], tensors: Tensors) -> str:
+        """The name under which layers share their weights. It is empty for one that shares only some."""
+        if not sources:
+            return ""
+        module = sources[0].removesuffix(".weight")
+        first_layer, first_sources, first = self._modules.setdefault(module, (layer, sources, tensors))
+        is_same = (first_layer, first_sources) == (layer, sources) and (
+            first is tensors or all(np.array_equal(array, first[key]) for key, array in tensors.items())
         )
-        self._counted |= {source for each in (*node.input, bias) if arrays for source in values.sources.get(each, ())}
+        return module if is_same else ""
 
     def _add_opaque(self, node: onnx.NodeProto, flowing: list[str], outputs: list[str]) -> None:
         plain, values = plain_form(node), self._values

@@ -117,7 +117,7 @@ class Values:
             # Torch stores tensors that happen to be equal only once, such as the biases of an untrained network.
             self._store(name, shape, self.types[name], value)
         elif operator in (*RESHAPES, "Identity"):
-            self.constants[name] = value.reshape(shape)
+            self.constants[name] = value.reshape(shape) if value.size == prod(shape) else None
         elif operator == "Transpose":
             self.constants[name] = value.transpose(attributes.get("perm"))
         elif operator == "Cast" and attributes["to"] == TensorProto.FLOAT and value.dtype.kind == "f":

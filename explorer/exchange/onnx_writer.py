@@ -46,7 +46,7 @@ UNARY: dict[type[Layer], str] = {
 def write_onnx(project: Project, weights: Weights) -> bytes:
     """The batch is dynamic, and so are the steps of a network that writes."""
     model = model_of(project.plan, weights, [step.key for step in project.plan.outputs])
-    if project.learnt and project.learnt.preprocessing:
+    if project.learnt and project.learnt.preprocessing and project.data.labels:
         _take_pictures(model.graph, project.learnt.preprocessing, project.plan.input_shape)
     describe(model, project)
     serialised: bytes = model.SerializeToString()
@@ -97,7 +97,8 @@ def model_of(plan: Plan, weights: Weights, wanted: Sequence[str]) -> onnx.ModelP
     for step in plan.needed_for(wanted):
         if not isinstance(step.node.layer, Input):
             inputs = [paths[source] for source in step.sources]
-            _write(Writing(model.graph, step, paths[step.key], inputs, tensors_of(step, weights)))
+            owner = paths[step.tied_to if step.tied_to and step.shares_all else step.key]
+            _write(Writing(model.graph, step, paths[step.key], inputs, tensors_of(step, weights), owner))
             model.graph.node[-1].output[0] = paths[step.key]
     return model
 
@@ -118,7 +119,7 @@ def _write(w: Writing) -> object:
             return w.op(UNARY[type(layer)], x)
         case activation.Activation():
             return _activation(w, layer)
-        case Output() | normalisation.StochasticDepth():
+        case Output() | normalisation.StochasticDepth() | normalisation.StopGradient():
             return w.op("Identity", x)
         case normalisation.Dropout():
             return w.op("Dropout", x, w.floats(layer.rate))

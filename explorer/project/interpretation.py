@@ -29,7 +29,7 @@ Interpolation = Literal["bilinear", "bicubic"]
 Channels = Literal["rgb", "bgr"]
 
 ASSUMING = ", assuming "
-"""In the origin of some weights, it comes before the scaling that nobody has confirmed."""
+"""In the origin of some weights, it comes before the labels and scaling that nobody has confirmed."""
 _SCALINGS: dict[Scaling, tuple[tuple[float, ...], tuple[float, ...]]] = {
     "0-1": ((0.0,), (1.0,)),
     "0-255": ((0.0,), (1 / 255,)),
@@ -102,9 +102,12 @@ def interpreted(project: Project, **settings: object) -> Project:
         project, after = _resized(project, height, width), replace(after, shape=(after.shape[0], height, width))
     if scaling := {name: settings[name] for name in ("scaling", "mean", "std") if name in settings}:
         after = _scaled(after, Interpretation().changed(**scaling))
-        project = _with_learnt(project, lambda each: replace(each, origin=each.origin.partition(ASSUMING)[0]))
+        project = _with_learnt(project, lambda each: _confirmed(each, labels=False))
     project = _with_learnt(project, lambda each: replace(each, preprocessing=after))
-    return with_labels(project, read_labels(stated.labels)) if stated.labels else project
+    if stated.labels:
+        project = with_labels(project, read_labels(stated.labels))
+        project = _with_learnt(project, lambda each: _confirmed(each, labels=True))
+    return project
 
 
 def with_labels(project: Project, labels: Sequence[str]) -> Project:
@@ -177,6 +180,13 @@ def _with_learnt(project: Project, changed: Callable[[Learnt], Learnt]) -> Proje
     if learnt and pretrained and pretrained.origin == learnt.origin:
         pretrained = changed(pretrained)
     return replace(project, learnt=learnt and changed(learnt), pretrained=pretrained)
+
+
+def _confirmed(learnt: Learnt, labels: bool) -> Learnt:
+    """Without the words in its origin that call the labels, or else the scaling, assumed."""
+    source, _, assumed = learnt.origin.partition(ASSUMING)
+    left = " and ".join(part for part in assumed.split(" and ") if part.endswith("labels") != labels)
+    return replace(learnt, origin=source + ASSUMING + left if left else source)
 
 
 def _resized(project: Project, height: int, width: int) -> Project:

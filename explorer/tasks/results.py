@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from explorer.network.weights import Array
 
+_LEAST_ENTROPY = 0.1
+"""A small validation set may hold only one class."""
 _SHARES = ("accuracy", "exact_match", "precision", "recall", "exploration", "balls_returned")
 _TITLES = {
     "rmse": "RMSE",
@@ -19,13 +23,27 @@ _TITLES = {
 class Evaluation:
     metrics: dict[str, float]
     merit: float
-    """Higher is better. It picks the best weights."""
+    """Higher is better. It compares runs."""
     confusion: Array | None = None
     """Counts by true class, then by answer."""
     labels: tuple[str, ...] = ()
     cells: Array | None = None
     """For each sample, its place in the confusion matrix, counted along the rows."""
     split: str = "validation"
+
+    @property
+    def monitored(self) -> float:
+        """The value whose highest picks a run's best weights.
+
+        An overfitted classifier can be accurate while its probabilities are worse than always answering the class
+        shares. So its loss counts too, and the more the nearer it comes to the loss of that constant answer.
+        """
+        if self.confusion is None:
+            return self.merit
+        counts = self.confusion.sum(axis=1)
+        shares = counts[counts > 0] / counts.sum()
+        entropy = max(_LEAST_ENTROPY, -float(shares @ np.log(shares)))
+        return self.metrics["accuracy"] - (self.metrics["loss"] / entropy) ** 2
 
 
 class Example(NamedTuple):

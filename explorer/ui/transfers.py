@@ -9,13 +9,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from explorer.engine.checkpoints import FetchWeights, entry_with_weights, read_weights
+from explorer.engine.checkpoints import FetchWeights, entry_with_weights, load_weights
 from explorer.engine.exporting import FORMATS, export
 from explorer.engine.handing_over import ExportResults, ExportScript, FolderExport
 from explorer.engine.jobs import Call, Job
 from explorer.errors import refusal_of
 from explorer.project.fine_tuning import with_pretrained
-from explorer.project.interpretation import require_preprocessing
+from explorer.project.interpretation import as_built, require_preprocessing
 from explorer.project.project import Learnt, Project
 from explorer.ui import dialogs
 from explorer.ui.actions import Command
@@ -24,7 +24,7 @@ from explorer.ui.open_project import OpenProject
 from explorer.ui.runner import Lane, Newest
 from explorer.wording import bytes_text
 
-WEIGHT_SUFFIXES = (".safetensors", ".pt", ".pth")
+WEIGHT_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt", ".bin", ".tar")
 
 
 def _as_it_is(project: Project) -> Project:
@@ -72,7 +72,16 @@ class Transfers:
         self._opened.changed.emit()
 
     def load_weights(self, path: Path) -> None:
-        self.loading.submit(Call(path.name, partial(read_weights, self._opened.project, path)), self._adopt, self._fail)
+        before = self._opened.project
+
+        def adopt(loaded: Project) -> None:
+            if self._opened.project is not before:  # it was edited meanwhile
+                self.load_weights(path)
+                return
+            self._opened.edit("Load weights", lambda _: as_built(loaded), refits=True)
+            self._opened.said.emit(f"Weights loaded. {loaded.origin}.")
+
+        self.loading.submit(Call(path.name, partial(load_weights, before, path)), adopt, self._fail)
 
     def export_to(self, path: Path) -> None:
         job = Call(f"Exporting {path.name}", partial(export, self._opened.project, self._opened.document.name, path))
@@ -99,7 +108,7 @@ class Transfers:
 
         return Command(choose, refusal_of(lambda: kind.require_possible(self._exported(kind))))
 
-    def _adopt(self, learnt: Learnt, then: Callable[[Project], Project] = _as_it_is) -> None:
+    def _adopt(self, learnt: Learnt, then: Callable[[Project], Project]) -> None:
         self._opened.said.emit(f"Weights loaded. {learnt.origin}.")
         self._opened.edit("Load weights", lambda project: then(with_pretrained(project, learnt)), refits=True)
 

@@ -44,4 +44,4 @@ class Samples:
             samples = torch.tensor(inputs[start : start + EVALUATION_BATCH], device=self.device)
             scores.append(outputs_of(network, self.prepared(samples, training=False))[0].flatten(1).cpu())
         scored = HEADS[0].evaluate(torch.cat(scores), HEADS[0].truths(torch.tensor(targets)))
-        return scored.metrics, scored.merit
+        return scored.metrics, scored.monitored
