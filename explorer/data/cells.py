@@ -21,6 +21,8 @@ _WELL_FORMED = {
     decimal: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([{group}]\d{{2,3}})*[{group}]\d{{3}})([{decimal}]\d*)?([eE].+)?")
     for decimal, group in (".,", ",.")
 }
+_PLAIN = re.compile(r"-?\d+(\.\d+)?")
+_PLAIN_SIGNS = str.maketrans("\N{MINUS SIGN}\N{FULLWIDTH FULL STOP}", "-.")
 _LONGEST_NUMBER = 400
 OTHER_MARK = {".": ",", ",": "."}
 
@@ -63,11 +65,15 @@ def quantity_of(cell: str) -> Quantity | None:
     """Splits a cell such as `$1,200`, `(3.5)`, `75 kg` or `5'10` into its digits and its unit."""
     if len(cell) > _LONGEST_NUMBER:
         return None
+    if _PLAIN.fullmatch(cell):
+        return Quantity(cell, "")
     if height := _FEET_AND_INCHES.fullmatch(cell):
         return Quantity(f"{int(height[1]) + int(height[2] or 0) / 12:.6f}", "ft")
-    text = _SPACED_THOUSANDS.sub("", _CURRENCY.sub("", cell)).replace("−", "-").strip()
+    text = _SPACED_THOUSANDS.sub("", _CURRENCY.sub("", cell)).translate(_PLAIN_SIGNS).strip()
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
+    elif text.endswith("-"):
+        text = f"-{text[:-1]}"
     found = _QUANTITY.fullmatch(text)
     return Quantity(found[1] + found[2], found[3] or "") if found else None
 
@@ -86,6 +92,8 @@ def decimal_marks(quantities: Iterable[Quantity]) -> set[str]:
     """The decimal marks that these numbers prove to be in use. 1,234 proves nothing."""
     proven = set()
     for quantity in quantities:
+        if "," not in quantity.digits and quantity.digits.count(".") == 1 and "." in proven:
+            continue
         possible = [mark for mark in ".," if not isnan(quantity.value(mark))]
         if len(possible) == 1:
             proven.add(possible[0])

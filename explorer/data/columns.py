@@ -29,6 +29,8 @@ class Format:
     decimal: Literal[".", ","] = "."
     has_thousands: bool = False
     """Whether the other mark separates thousands."""
+    is_whole: bool = False
+    """Whether it had neither mark, so that it proved nothing about them."""
     unit: str = ""
     holds_fractions: bool = False
     """Whether 45% is 0.45 in it, and not 45."""

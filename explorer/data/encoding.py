@@ -23,16 +23,19 @@ def encoded(table: Table, columns: Sequence[Column]) -> NDArray[np.float32]:
 
 
 def unseen(table: Table, columns: Sequence[Column]) -> list[str]:
-    """A sentence for each column with categories or gaps that training did not have."""
-    remarks = []
+    """Sentences about the categories and gaps that training did not have."""
+    remarks, gapped = [], []
     for column in columns:
+        if column.has_gaps:
+            continue
         cells = table.named(column.name).cells
         unknown = {cells[at] for at in np.flatnonzero(np.isnan(read_column(table, column))).tolist()}
-        if not column.categories:
-            if unknown and not column.has_gaps:
-                remarks.append(f"In {column.name}, a gap is taken as the mean, since training had none.")
+        if unknown and not column.categories:
+            gapped.append(column.name)
         elif new := sorted(cell[:40] for cell in unknown if not is_gap(cell)):
             remarks.append(f"In {column.name}, it has never seen {listing(new)}.")
+    if gapped:
+        remarks.append(f"In {listing(gapped)}, a gap is taken as the mean, since training had none.")
     return remarks
 
 

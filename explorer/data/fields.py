@@ -79,7 +79,8 @@ def numbers_of(table: Table, field: Field, written: Format) -> Numbers:
     """A column's numbers or dates, with NaN for a gap. A cell's value follows from the cell and the format alone."""
     if written.type == "date":
         return _each_cell(table, field, written, lambda cell: _date(cell, written))
-    if written.decimal == "." and not written.unit and not written.gaps:
+    may_be_unclear = written.is_whole and table.separator == ";"
+    if written.decimal == "." and not (written.unit or written.gaps or may_be_unclear):
         with suppress(ValueError):
             plain = np.fromiter((float(cell or "nan") for cell in field.cells), np.float64, len(field.cells))
             if not (abs(plain) > _LARGEST_NUMBER).any() and "_" not in "".join(field.cells):
@@ -169,6 +170,8 @@ def _value(quantity: Quantity, written: Format, table: Table) -> float:
         return value
     is_plainly_thousands = written.has_thousands or table.separator == "," == quantity.unclear_mark
     if quantity.unclear_mark == OTHER_MARK[written.decimal] and not is_plainly_thousands:
+        raise _UnreadableError(UNCLEAR)
+    if written.is_whole and written.decimal == quantity.unclear_mark == "." and table.separator == ";":
         raise _UnreadableError(UNCLEAR)
     value = quantity.value(written.decimal)
     return quantity.value(OTHER_MARK[written.decimal]) if isnan(value) else value

@@ -16,33 +16,35 @@ from explorer.data.fields import UNCLEAR, Field, Numbers, Table, label_of, numbe
 from explorer.data.headings import heading_key
 from explorer.data.times import ORDERS, days_of
 
-MOST_CATEGORIES = 100
+FEW_VALUES, MOST_CATEGORIES = 12, 100
 
 _SAMPLED, _SAMPLED_DATES = 2000, 50
 _MOST_CELLS = 0.8
 """The share of a column's cells that decides its type."""
-_FEW_VALUES = 12
 _DATE_HEADING = re.compile(r"\b(date|datetime|datum|fecha)\b")
 
 
 def inferred_type(field: Field) -> ColumnType:
-    sample = [cell for cell in _sample(field.cells) if not is_gap(cell)]
+    sample = Counter(_sample(field.cells))
+    sample = Counter({cell: count for cell, count in sample.items() if not is_gap(cell)})
+    if not sample:  # a sparse column
+        sample = Counter(_sample([cell for cell in dict.fromkeys(field.cells) if not is_gap(cell)]))
     if not sample:
         return "number"
-    if _holds_dates(field.name, _sample(sample, _SAMPLED_DATES)):
+    if _holds_dates(field.name, _sample(list(sample), _SAMPLED_DATES)):
         return "date"
-    quantities = [each for each in map(quantity_of, sample) if each and _is_well_formed(each)]
-    if len(quantities) < _MOST_CELLS * len(sample):
+    read = {cell: each for cell in sample if (each := quantity_of(cell)) and _is_well_formed(each)}
+    if sum(map(sample.__getitem__, read)) < _MOST_CELLS * sample.total():
         return "category"
-    distinct = {cell for cell in set(field.cells) if not is_gap(cell)}
+    is_varied = len(sample) > MOST_CATEGORIES
+    distinct = set(sample) if is_varied else {cell for cell in set(field.cells) if not is_gap(cell)}
     if len(distinct) <= MOST_CATEGORIES and any(re.fullmatch(r"0\d+", cell) for cell in distinct):
         return "category"  # codes such as 01
-    units = Counter(unit_key(each.unit) for each in quantities if each.unit)
-    if len(units) > 3 or (
-        sum(len(unit) == 1 and unit.isalpha() for unit in units) > 1 and not units.keys() <= {*"kmb"}
-    ):
+    units = {unit_key(each.unit) for each in read.values() if each.unit}
+    letters = {unit for unit in units if len(unit) == 1 and unit.isalpha()}
+    if len(units) > 3 or (len(letters) > 1 and not letters <= {"k", "m", "b"}):
         return "category"  # codes such as 12A and 7C
-    if len(distinct) <= _FEW_VALUES < len(field.cells) / 4:
+    if len(distinct) <= FEW_VALUES < len(field.cells) / 4:
         others = [quantity_of(cell) for cell in distinct]
         if not all(others) or len({unit_key(each.unit) for each in others if each}) > 1:
             return "category"  # such as 1, 2, 3 and "more"
@@ -122,10 +124,13 @@ def _sample(cells: Sequence[str], size: int = _SAMPLED) -> Sequence[str]:
     return cells[:: len(cells) // size + 1]
 
 
-def _quantities(field: Field) -> list[Quantity]:
-    """Those of a sample of the cells, and of every cell with a comma or a unit, however rare."""
-    telling = (cell for cell in field.cells if "," in cell or not cell[-1:].isdigit())
-    return list(filter(None, map(quantity_of, dict.fromkeys([*_sample(field.cells), *telling]))))
+def _quantities(field: Field, text: str) -> list[Quantity]:
+    """Those of a sample of the cells, and of some with a comma or a unit, however rare. `text` is all the cells."""
+    is_plain = not re.search(r"[^\d.-]", text)
+    telling = (
+        [] if is_plain else [cell for cell in dict.fromkeys(field.cells) if "," in cell or not cell[-1:].isdigit()]
+    )
+    return list(filter(None, map(quantity_of, dict.fromkeys([*_sample(field.cells), *_sample(telling)]))))
 
 
 def _is_well_formed(quantity: Quantity) -> bool:
@@ -133,13 +138,15 @@ def _is_well_formed(quantity: Quantity) -> bool:
 
 
 def _number_format(table: Table, field: Field) -> Format:
-    quantities = _quantities(field)
+    text = "".join(field.cells)
+    quantities = _quantities(field, text)
     units = Counter(each.unit for each in quantities if each.unit)
     decimal = _decimal_mark(table, field, quantities)
     sizes = [abs(value) for each in quantities if not isnan(value := each.value(decimal))]
     return Format(
         decimal=decimal,
-        has_thousands=any(OTHER_MARK[decimal] in each.digits for each in quantities),
+        has_thousands=bool(re.search(rf"\d[{OTHER_MARK[decimal]}]\d", text)),
+        is_whole=not any("." in each.digits or "," in each.digits for each in quantities),
         unit=units.most_common(1)[0][0] if units else "",
         holds_fractions=not units and bool(sizes) and median(sizes) < 1,
     )
@@ -149,8 +156,8 @@ def _decimal_mark(table: Table, field: Field, quantities: list[Quantity]) -> Lit
     """That which the column proves, or else the other columns, or else the separator."""
     marks = decimal_marks(quantities)
     unclear = next((each for each in quantities if each.unclear_mark), None)
-    if not marks and (unclear or table.separator != ","):
-        cells = (cell for other in table.fields[:50] for cell in _sample(other.cells, 200 if unclear else 20))
+    if not marks and (unclear or table.separator == ";"):
+        cells = {cell for other in table.fields[:50] for cell in _sample(other.cells, 200 if unclear else 20)}
         marks = decimal_marks(filter(None, map(quantity_of, cells)))
         if len(marks) != 1 and unclear:
             is_clear = table.separator != ";" if unclear.unclear_mark == "." else table.separator == ","

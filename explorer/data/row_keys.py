@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from explorer.data.cells import is_missing
 from explorer.data.dataset import Keys
 from explorer.data.fields import Field, Numbers, spelling_key
+from explorer.data.inference import FEW_VALUES
 from explorer.data.splitting import combined, keys_of, mixed, number_keys
 
-_FEW_COMBINATIONS, _FEW_VALUES = 100, 12
+_FEW_COMBINATIONS = 100
 
 
 def value_keys(values: Numbers) -> Keys:
@@ -41,9 +42,9 @@ def have_few_combinations(columns: Sequence[Keys], are_numbers: Sequence[bool]) 
     sizes = []
     for keys, is_number in zip(columns, are_numbers, strict=True):
         sizes.append(len(np.unique(keys)))
-        if is_number and sizes[-1] > _FEW_VALUES:
+        if is_number and sizes[-1] > FEW_VALUES:
             return False
-    return prod(sizes) <= _FEW_COMBINATIONS or len(np.unique(combined(columns))) <= _FEW_VALUES
+    return prod(sizes) <= _FEW_COMBINATIONS or len(np.unique(combined(columns))) <= FEW_VALUES
 
 
 def mostly_disagree(keys: Keys, truths: NDArray[np.float64], are_classes: bool) -> bool:

@@ -14,10 +14,16 @@ from explorer.data.encoding import read_column, side_by_side, standardised, unse
 from explorer.data.fields import Field, Numbers, Table, label_of, numbers_of
 from explorer.data.giveaways import drifts, gives_away
 from explorer.data.headings import heading_key
-from explorer.data.inference import MOST_CATEGORIES, category_names, inferred_format, inferred_type, values_of
+from explorer.data.inference import (
+    FEW_VALUES,
+    MOST_CATEGORIES,
+    category_names,
+    inferred_format,
+    inferred_type,
+    values_of,
+)
 from explorer.data.row_keys import have_few_combinations, mostly_disagree, numbered, value_keys, word_keys
 from explorer.data.splitting import Parts, Rows, combined, divide
-from explorer.data.targets import AS_CLASSES as AS_CLASSES
 from explorer.data.targets import (
     default_targets,
     has_sure_heading,
@@ -50,10 +56,10 @@ def table_dataset(
     types: Sequence[tuple[str, ColumnType]] = (),
 ) -> Dataset:
     """Infers a table's schema and reads its samples. Without `inputs`, it reads every useful column."""
-    chosen, inferred = chosen_types(table, types), {field.name: inferred_type(field) for field in table.fields}
+    chosen, inferred = chosen_types(table, types), _inferred_types(table)
     settled = inferred | {name: type for name, type in chosen.items() if type != "ignore"}
     useless = left_out(table, settled, chosen, inputs)
-    names, notes = _target_names(table, wanted, heads, useless, chosen)
+    names, notes = _target_names(table, wanted, heads, useless, inferred | chosen)
     targets = [
         inferred_target(table, name, settled[field.name], field.name in chosen)
         for name in names
@@ -103,11 +109,12 @@ def table_like(source: str, table: Table, schema: DataChoice) -> Dataset:
     rows = _Rows(table, schema.columns, schema.targets)
     is_version_1 = schema.columns[0].format is None
     parts, keys = rows.divided(rows.repeats_are_cases() if is_version_1 else schema.repeats_are_cases)
-    types = {field.name: inferred_type(field) for field in table.fields}
+    types = _inferred_types(table)
     used = {table.named(each.name).name for each in (*schema.columns, *schema.targets)}
     unused = [name for name in types if name not in used]
     notes = [f"Left out {listing(unused, most=8)}."] if unused else []
-    return rows.dataset(replace(schema, source=source), parts, keys, types, notes + unseen(table, schema.columns))
+    notes += unseen(table, [each for each in schema.columns if each.categories])
+    return rows.dataset(replace(schema, source=source), parts, keys, types, notes)
 
 
 def chosen_types(table: Table, types: Sequence[tuple[str, ColumnType]]) -> dict[str, ColumnType]:
@@ -162,10 +169,12 @@ class _Rows:
         ]
         truths = np.stack(list(map(standardised, self.truths, schema.targets)), axis=1)
         everything = Split(side_by_side(read, schema.columns), truths).part(self.answered)
+        _, first_copies = np.unique(keys[parts.train], return_index=True)
+        training = self.answered[parts.train[np.sort(first_copies)]]
         return Dataset(
             schema,
             *parts.of(everything),
-            notes=(*self.table.notes, *notes, *self._remarks(schema, read, self.answered[parts.train])),
+            notes=(*self.table.notes, *notes, *self._remarks(schema, read, training)),
             possible_targets=possible_targets(self.table, types),
             column_types=tuple(types.items()),
             keys=parts.select(keys),
@@ -201,21 +210,30 @@ class _Rows:
             yield "Many rows have the same inputs, so each is split as a case of its own."
 
 
+def _inferred_types(table: Table) -> dict[str, ColumnType]:
+    """A few dates or times that keep recurring are categories, which need no order of day and month."""
+    types = {field.name: inferred_type(field) for field in table.fields}
+    for field in table.fields:
+        if types[field.name] == "date" and len(set(field.cells)) <= FEW_VALUES < len(field.cells) / 4:
+            types[field.name] = "category"
+    return types
+
+
 def _target_names(
-    table: Table, wanted: Sequence[str], heads: int, useless: Mapping[str, str], chosen: Types
+    table: Table, wanted: Sequence[str], heads: int, useless: Mapping[str, str], types: Types
 ) -> tuple[list[str], list[str]]:
     """One for each head, and a note on each that the user did not name."""
     taken = [target_field(table, name).name for name in wanted]
     if len(set(taken)) < len(taken):
         raise UserError("Each output needs a different column as its target.")
-    if ignored := [name for name in taken if chosen.get(name) == "ignore"]:
+    if ignored := [name for name in taken if types[name] == "ignore"]:
         raise UserError(f"{ignored[0]} is the target, so it cannot be ignored.")
     free = [
         field
         for field in table.fields
         if field.name not in taken
-        and chosen.get(field.name) not in ("ignore", "date")
-        and (has_sure_heading(field) or (field.name not in useless and inferred_type(field) != "date"))
+        and types[field.name] not in ("ignore", "date")
+        and (has_sure_heading(field) or field.name not in useless)
     ]
     defaults = default_targets(free)[: max(0, heads - len(wanted))]
     if not (wanted or defaults):

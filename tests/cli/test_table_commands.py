@@ -17,6 +17,15 @@ def test_a_target_is_learnt_and_every_row_is_answered(command):
     assert answers[0]["value"] == pytest.approx(3750, abs=600)
 
 
+def test_continuing_on_a_moved_and_edited_file_keeps_the_schema_and_the_weights(command, tmp_path):
+    command(f"train table-net --data '{PENGUINS}' --target body_mass_g --type year=category --steps 300 --out m.nnx")
+    (tmp_path / "moved.csv").write_text(PENGUINS.read_text() + "Adelie,Dream,40.1,18.2,190,3900,male,2009\n")
+    printed = command("train m.nnx --data moved.csv --continue --steps 1 --out n.nnx --json")[1]
+    before, after = (file.load(tmp_path / name).data for name in ("m.nnx", "n.nnx"))
+    assert (after.columns, after.targets) == (before.columns, before.targets)
+    assert json.loads(printed)["metrics"]["rmse"] < 450
+
+
 def test_a_series_is_forecast(command, tmp_path):
     assert not command(f"train forecaster --data '{CO2}' --forecast --steps 30 --set patience=3 --out f.nnx")[0]
     assert file.load(tmp_path / "f.nnx").recipe.patience == 3
@@ -29,7 +38,7 @@ def test_a_series_is_forecast(command, tmp_path):
     [
         ("train table-net --target wingspan", "wingspan"),
         ("train mlp --target digit", "--target is for tables"),
-        ("train mlp --set colour=red", "colour is not one of its settings"),
+        ("train mlp --set colour=red", "NAME is a hyperparameter"),
         ("train table-net --data /dev/null", "neither an ordinary file nor a folder"),
     ],
 )

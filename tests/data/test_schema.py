@@ -9,7 +9,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from explorer.data import describing
+from explorer.data import describing, sources
 from explorer.data.dataset import Kind
 from explorer.data.encoding import encoded
 from explorer.data.fields import table_of
@@ -118,6 +118,7 @@ def test_repeated_rows_stay_together_whatever_their_count(save, distinct, copies
     headings, *rows = labelled(range(distinct))
     dataset = read(save([headings, *rows * copies]))
     assert not {row.tobytes() for row in dataset.test.inputs} & {row.tobytes() for row in dataset.train.inputs}
+    assert "away" not in describing.summary(dataset)
 
 
 def test_rows_with_few_combinations_are_separate_cases(save):
@@ -154,6 +155,7 @@ def test_a_class_that_the_weights_lack_is_refused(save, label):
         ("1.2{},5", 2.125, "new.xlsx", 2.125),
         ("{}.5", "16,1", "new.csv", 16.1),
         ("{}", "1 250", "new.csv", 1250),
+        ("{}", "4.5-", "new.csv", -4.5),
     ],
 )
 def test_a_number_means_what_it_did_in_training(save, form, cell, name, value):
@@ -177,6 +179,12 @@ def test_a_cell_that_the_schema_cannot_read_is_named(save, form, cells, message)
     schema = read(save(labelled(map(form.format, range(10, 99))))).choice
     with pytest.raises(UserError, match=message):
         samples(save(asked(*cells), "new.csv"), schema)
+
+
+def test_a_column_of_whole_numbers_does_not_settle_what_a_point_means(save):
+    schema = read(save(labelled(range(1000, 1099)))).choice
+    with pytest.raises(UserError, match="could be a decimal or thousands"):
+        samples(save(asked("2.500"), "new.csv", ";"), schema)
 
 
 def test_feet_and_inches_are_a_height(save):
@@ -225,8 +233,6 @@ def test_the_summary_names_the_target_its_classes_and_what_was_left_out(save):
 
 
 def test_a_column_that_only_helps_is_not_said_to_give_the_target_away():
-    from explorer.data import sources
-
     assert "away" not in describing.summary(sources.load("penguins"))
 
 
