@@ -58,3 +58,23 @@ def test_a_classifier_learns_messages_and_answers_for_typed_ones_and_files(comma
     answers = json.loads(command("predict sms.nnx 'win £ace now' inbox.txt --json")[1])
     assert [each["label"] for each in answers] == ["spam", "ham", "spam"]
     assert command("predict sms.nnx lost.txt")[0].endswith("There is no file lost.txt.")
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    moods = {"good": "great", "bad": "awful", "so-so": "fair"}
+    rows = [f"{at % 2},{mood},{moods[mood]} {word}\n" for at, word in enumerate(WORDS) for mood in moods]
+    (tmp_path / "reviews.csv").write_text("verified,label,review\n" + "".join(rows))
+    (tmp_path / "new.csv").write_text('id;note;review\n1;awful;"great\nabc"\n2;great;awful abc\n', "utf-16")
+
+
+def test_a_classifier_names_its_columns_and_reads_only_that_of_its_messages(command, reviews):
+    remarks = command("train text-classifier --data reviews.csv --steps 40 --out reviews.nnx")[2]
+    assert "Predicts label from review" in remarks
+    answers = json.loads(command("predict reviews.nnx new.csv --json")[1])
+    assert [(each["input"], each["label"]) for each in answers] == [("great abc", "good"), ("awful abc", "bad")]
+
+
+def test_a_chosen_label_column_is_kept_when_training_goes_on(command, reviews):
+    command("train text-classifier --data reviews.csv --target verified --steps 2 --out reviews.nnx")
+    assert "Predicts verified from review" in command("train reviews.nnx --continue --steps 2")[2]

@@ -52,6 +52,7 @@ AS_SAVED = {
     "an empty last column": CLEAN.replace("\n", ",\n"),
     "summaries": CLEAN + "Total,4000,120,200000\nAverage,100,3,5000\nStd. dev.,50,1.4,2000\n",
     "a total without a label": CLEAN + joined([total(ROWS, "")]),
+    "a stale total without a label": CLEAN + ",4000,100,200000\n",
     "a total in another language": CLEAN + joined([total(ROWS, "Yhteensä")]),
     "a total on top": joined([NAMES, total(ROWS, "Total"), *ROWS]),
     "subtotals": joined(
@@ -70,9 +71,7 @@ def test_a_sheet_as_people_save_it_gives_the_clean_ones_rows(way):
     assert rows_of(body) == ROWS
 
 
-@pytest.mark.parametrize(
-    "way", [way for way in AS_SAVED if way not in ("a total without a label", "a total in another language")]
-)
+@pytest.mark.parametrize("way", [way for way in AS_SAVED if not way.endswith(("label", "language"))])
 def test_prediction_reads_the_same_rows(way):
     assert rows_of(read(AS_SAVED[way], EXPECTED)) == ROWS
 
@@ -137,6 +136,11 @@ def test_the_numbers_that_pandas_heads_an_array_with_are_headings(index):
     body = read(joined([[""] * index + [0, 1, 2], *rows]))
     assert body.names[index:] == ["0", "1", "2"]
     assert rows_of(body) == rows
+
+
+@pytest.mark.parametrize("name", ["0", "area"])
+def test_a_series_that_pandas_saved_keeps_its_heading(name):
+    assert read(joined([["", name], *enumerate(row[0] for row in NUMBERS)])).names == ["column 1", name]
 
 
 def test_years_are_headings():

@@ -12,6 +12,7 @@ from explorer.data.sheets import parse_sheet
 from explorer.data.text_columns import read_messages
 from explorer.data.texts import labelled_messages, running_text, sentence_pairs, without_passages
 from explorer.errors import UserError
+from explorer.paths import ASSETS
 
 PAIRS = [(f'I see {n} cats, "Tom".', f"Je vois {n} chats ; déjà.") for n in range(12)]
 MESSAGES = [("spam" if n % 3 else "ham", f'Call {n}, "now"; café') for n in range(12)]
@@ -99,7 +100,7 @@ def test_a_file_that_will_not_do_is_refused_with_the_cause(kind, content, messag
     ("kind", "rows", "heading"),
     [(Kind.PAIRS, PAIRS, ("English", "French")), (Kind.MESSAGES, MESSAGES, ("label", "text"))],
 )
-@pytest.mark.parametrize("above", ["nothing", "heading", "title", "padded title"])
+@pytest.mark.parametrize("above", ["nothing", "heading", "title", "padded"])
 @pytest.mark.parametrize(
     "dialect",
     [
@@ -111,12 +112,8 @@ def test_a_file_that_will_not_do_is_refused_with_the_cause(kind, content, messag
     ],
 )
 def test_two_columns_read_the_same_however_they_were_saved(kind, rows, heading, above, dialect, tmp_path):
-    top = {
-        "nothing": [],
-        "heading": [heading],
-        "title": [("My data",), (), heading],
-        "padded title": [("Mine", ""), heading],
-    }[above]
+    titles = {"title": [("My data",), ()], "padded": [("Mine", "")]}
+    top = [] if above == "nothing" else [*titles.get(above, []), heading]
     read = rows_of(load(save(tmp_path / "mine.csv", rows, top, **dialect), kind))
     assert read == sorted(rows)
 
@@ -276,6 +273,12 @@ def test_a_text_that_comes_several_times_holds_out_what_no_copy_trains_on(copies
     train, validation = parts_of(running_text("", "".join(f"{line}\n" for line in lines * copies)))
     assert 8 <= len(validation.splitlines()) <= 11
     assert not set(train.splitlines()) & set(validation.splitlines())
+
+
+def test_the_bundled_weights_never_trained_on_shakespeares_held_out_part():
+    text = (ASSETS / "data" / "shakespeare.txt").read_text()
+    _, validation = parts_of(sources.load("shakespeare"))
+    assert text.index(validation[:200]) >= len(text) * 9 // 10
 
 
 def test_copies_are_found_in_a_text_without_lines_or_sentences():

@@ -114,12 +114,20 @@ def test_one_score_stands_for_two_classes(tmp_path):
 def test_a_series_gets_the_applications_forecast(tmp_path):
     assert_same_answers(learnt(CATALOG["forecaster"].project), tmp_path, CO2)
     needed = [line.split()[0] for line in (tmp_path / "results" / "requirements.txt").read_text().splitlines()]
-    assert needed == ["numpy", "python-calamine", "python-dateutil", "safetensors", "torch"]
+    assert needed == ["chardet", "numpy", "python-calamine", "python-dateutil", "safetensors", "torch"]
 
 
 def test_messages_get_the_applications_answers(tmp_path):
     (tmp_path / "lines.txt").write_text("To be,  or NOT→\n\n→\n" + "of man's first disobedience " * 9, encoding="utf-8")
     assert_same_answers(learnt(CATALOG["text-classifier"].project), tmp_path, "Sweet love", tmp_path / "lines.txt")
+
+
+def test_a_sheet_of_messages_gets_the_applications_answers(tmp_path):
+    reviews = "".join(f"{'ab'[n % 2]},Café number {n}\n" for n in range(30))
+    (tmp_path / "reviews.csv").write_text("label,review\n" + reviews, encoding="utf-8")
+    (tmp_path / "new.csv").write_text("review,text\nCafé 1,2\nnumber 3,4\n", encoding="cp1252")
+    project = learnt(fitted(CATALOG["text-classifier"].project, tmp_path / "reviews.csv"))
+    assert_same_answers(project, tmp_path, tmp_path / "new.csv")
 
 
 @pytest.mark.parametrize("name", ["gpt", "char-lstm"])
