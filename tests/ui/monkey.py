@@ -4,8 +4,8 @@ import random
 import shutil
 from collections import Counter
 from time import perf_counter
-from urllib.error import URLError
 
+import httpx2
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -25,7 +25,6 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.catalog import CATALOG
-from explorer.data import download
 from explorer.exchange import zoo
 from explorer.paths import ASSETS
 from explorer.ui import dialogs
@@ -83,10 +82,10 @@ class Monkey:
         StandInCamera(scene("paper", 0)).plug_in(setattr)
 
         def offline(*_, **__):
-            raise URLError("there is no network")
+            raise httpx2.ConnectError("there is no network")
 
         importing = zoo.import_model
-        setattr(download, "urlopen", offline)
+        setattr(httpx2.HTTPTransport, "handle_request", offline)
         setattr(zoo, "import_model", lambda name, _, labels: importing(name, False, labels))
         # It must not wander off through the file dialogs.
         setattr(dialogs, "choose_file", lambda *_: self._some_file())
