@@ -95,10 +95,6 @@ def load_weights(project: Project, path: Path) -> Project:
     return with_pretrained(fitted, Learnt(weights, _usual_preprocessing(project), fitted.data, origin))
 
 
-def read_weights(project: Project, path: Path) -> Learnt:
-    return load_weights(project, path).require_usable()
-
-
 def _matched(project: Project, tensors: Tensors) -> Weights:
     planned, entry = plan(project.graph), entry_with_weights(project)
     planned.require_runnable()

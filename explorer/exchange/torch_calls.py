@@ -105,8 +105,8 @@ def _without_weights(call: Call) -> Layer | None:
             return activation.ELU(alpha=get(1, "alpha", 1.0))
         case "gelu" if get(1, "approximate", "none") == "none":
             return activation.GELU()
-        case "softmax" if get(1, "dim", -1) % (len(given) + 1) == (1 if len(given) > 2 else len(given)):
-            return activation.Softmax()
+        case "softmax" | "log_softmax" if get(1, "dim", -1) % (len(given) + 1) == (1 if len(given) > 2 else len(given)):
+            return activation.Softmax() if name == "softmax" else activation.LogSoftmax()
         case "dropout":
             return normalisation.Dropout().changed(rate=rate) if (rate := get(1, "p", 0.5)) else None
         case "detach":

@@ -20,6 +20,7 @@ from explorer.errors import UserError
 from explorer.exchange.assembly import project_from
 from explorer.exchange.tracing import trace
 from explorer.graph.model import Block
+from explorer.layers.activation import LogSoftmax
 from explorer.layers.foreign import Opaque
 from explorer.project import file
 from tests.helpers import contents, names, node
@@ -78,6 +79,10 @@ def test_a_download_needs_no_stdout_that_can_print_its_path(encoding, tmp_path, 
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "模型"))
     monkeypatch.setattr("sys.stdout", encoding and io.TextIOWrapper(io.BytesIO(), encoding))
     assert open_network("torchvision:squeezenet1_1", pretrained=True).project.is_usable
+
+
+def test_a_log_softmax_is_imported():
+    assert len(trace(nn.Sequential(nn.Linear(4, 4), nn.LogSoftmax(dim=1)), (4,)).graph().of_kind(LogSoftmax)) == 1
 
 
 def test_a_model_that_is_misread_is_refused():
