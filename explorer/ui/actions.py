@@ -46,7 +46,7 @@ MENUS: dict[str, list[_Entry | None]] = {
         _Entry("import", "Import from torchvision or timm…", ("Ctrl+I",)),
         _Entry("pretrained", "Load pretrained weights", (), "download-simple"),
         _Entry("load_weights", "Load weights from a file…"),
-        _Entry("interpret", "Preprocessing and labels…"),
+        _Entry("interpret", "Preprocessing and labels…", (), "image"),
         _LINE,
         _Entry("export", "Export…", ("Ctrl+E",), "export"),
         _Entry("export_results", "Export results…", ("Ctrl+Shift+E",), "package"),
