@@ -205,7 +205,7 @@ class Trainer:
                 return
             self._curves.add("validation", self._steps, evaluation.metrics)
             best = self._run.best
-            if not best or not best.validation or evaluation.merit >= best.validation.merit:
+            if not best or not best.validation or evaluation.monitored >= best.validation.monitored:
                 best = Best(self._steps, self.task.network.snapshot(), evaluation)
                 self._run = replace(self._run, best=best, test=None)
             waited = (self._steps - max(best.step, self._run.started_at.steps)) / self.interval
