@@ -142,7 +142,7 @@ class _Rows:
     def __init__(self, table: Table, columns: Sequence[Column], targets: Sequence[Column]) -> None:
         self.table, self.targets = table, targets
         self.truths = [truths_of(table, each) for each in targets]
-        self.answered = np.flatnonzero(~np.isnan(self.truths).any(axis=0))
+        self.answered = np.flatnonzero(~np.isnan(np.stack(self.truths)).any(axis=0))
         self.numbers = {each.name: values_of(table, each) for each in columns if each.type != "category"}
         self._names = sorted((each.name for each in columns), key=heading_key)
         self._cell_keys = [self._keys_of(name)[self.answered] for name in self._names]

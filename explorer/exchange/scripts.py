@@ -106,7 +106,7 @@ def _searches(project: Project) -> bool:
 def _given(project: Project) -> dict[str, object]:
     planned, data = project.plan, project.data
     given: dict[str, object] = {"INPUT_SHAPE": planned.input_shape, "COLUMNS": data.columns, "CLOCK": data.clock}
-    given |= {"VOCABULARY": data.vocabulary, "CONTEXT": context_of(planned)}
+    given |= {"VOCABULARY": data.vocabulary, "CONTEXT": context_of(planned), "WHITE": data.white}
     if data.kind is Kind.PAIRS:
         inputs = sorted(planned.inputs, key=lambda step: step is planned.written)
         given["LENGTHS"] = tuple(step.signal.shape[0] for step in inputs if step.signal)

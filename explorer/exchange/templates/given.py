@@ -24,6 +24,9 @@ INPUT_SHAPE: tuple[int, ...] = (1, 28, 28)
 
 PREPROCESSING = Preprocessing("symbol", (1, 28, 28), (0.13,), (0.31,))
 
+WHITE: float | None = None
+"""In pictures of more than 8 bits, the value that is white."""
+
 COLUMNS: tuple[Column, ...] = (Column("mass", format=Format(unit="kg")),)
 """What the network reads, with each column's format and its categories or scale."""
 

@@ -11,12 +11,12 @@ from torch import nn
 
 from explorer.data.pictures import open_picture
 from explorer.exchange.templates.answering import Answer, answer, main
-from explorer.exchange.templates.given import HEADS, INPUT_SHAPE, PREPROCESSING
+from explorer.exchange.templates.given import HEADS, INPUT_SHAPE, PREPROCESSING, WHITE
 from explorer.exchange.templates.running import outputs_of
 
 
 def classify(network: nn.Module, name: str) -> Iterator[Answer]:
-    pixels = PREPROCESSING.pixels(open_picture(Path(name)))  # framed like the pictures that it learnt from
+    pixels = PREPROCESSING.pixels(open_picture(Path(name), WHITE))  # framed like the pictures that it learnt from
     inputs = PREPROCESSING.inputs(torch.from_numpy(pixels)[None], INPUT_SHAPE)
     yield answer(name, HEADS, outputs_of(network, inputs))
 
