@@ -14,7 +14,7 @@ def read_labels(text: str) -> tuple[str, ...]:
     # Unlike Path.is_file, this takes a list that is too long for a file's name.
     if os.path.isfile(text):  # noqa: PTH113
         path = Path(text)
-        content = read_text(path).strip()
+        content = read_text(path).content.strip()
         labels = _from_json(content, path.name) if path.suffix.lower() == ".json" else content.splitlines()
     elif "," in text:
         labels = text.split(",")

@@ -70,7 +70,7 @@ def macs_of(node: onnx.NodeProto, attributes: Mapping[str, Any], shapes: Mapping
         return None
     x, weight, third = (shapes[name] for name in needed)
     if operator in _RECURRENT:
-        steps = x[attributes.get("layout", 0)]
+        steps = x[1 if attributes.get("layout") else 0]
         return steps * (prod(weight) + prod(third))
     if operator == "Conv":
         return prod(third) * prod(weight[1:]) // batch

@@ -25,7 +25,7 @@ _SMALL = 64
 
 def load_external_data(graph: onnx.GraphProto, folder: Path) -> list[str]:
     """Reads the tensors that are kept in other files. Gives the names of the files that cannot be read."""
-    missing = {}
+    missing: dict[str, None] = {}
     for tensor in (*graph.initializer, *(each.t for node in graph.node for each in node.attribute)):
         if external_data_helper.uses_external_data(tensor):
             try:
@@ -99,6 +99,8 @@ class Values:
             )
             if node.input and node.input[0] not in self._initializers:
                 self.learnt.discard(name)  # such as a mask or a first state
+            elif not node.input and self._initializers and is_known and (value == value.flat[0]).all():
+                self.sources[name] = set()  # such as the ones and zeros in a group normalisation
         elif operator in (*_MOVES, "QuantizeLinear", "DequantizeLinear"):
             self._move(node, attributes)
         elif operator not in ("Shape", "Size"):
