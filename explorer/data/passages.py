@@ -26,10 +26,12 @@ class Passages(NamedTuple):
     def copies(self, is_known: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Those of the known ones that count as copies.
 
-        A short one, such as a speaker's name, recurs in any text. It counts only beside another known one.
+        One that is much shorter than most, such as a speaker's name, recurs in any text. It counts only between two
+        known ones.
         """
-        beside = np.pad(is_known, 1)
-        return is_known & ((self.lengths > _SHORT_PASSAGE) | beside[:-2] | beside[2:])
+        typical = np.average(self.lengths, weights=self.lengths)
+        beside = np.pad(is_known, 1, constant_values=True)
+        return is_known & ((self.lengths > min(_SHORT_PASSAGE, typical / 2)) | (beside[:-2] & beside[2:]))
 
 
 def passages_of(text: str) -> Passages:

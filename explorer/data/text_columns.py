@@ -24,6 +24,13 @@ def column_named(file: str, body: Body, name: str) -> int:
     return body.names.index(name) if name in body.names else keys.index(heading_key(name))
 
 
+def column_holding(body: Body, labels: Sequence[str]) -> int:
+    """The one in which these come most often."""
+    known = set(labels)
+    counts = [sum(cell in known for cell in column) for column in body.columns]
+    return counts.index(max(counts))
+
+
 def message_body(sheet: Sheet, names: Sequence[str]) -> Body:
     """`names` are the columns that have been chosen."""
     body = body_of(sheet, usual=(*names, *_LABEL_HEADINGS, *_TEXT_HEADINGS))

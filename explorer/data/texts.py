@@ -61,7 +61,7 @@ def running_text(source: str, given: Text | str, stored: DataChoice | None = Non
     passages = passages_of(text)
     if chosen := held_out_end(passages):
         train, validation = map(passages.text, chosen)
-        keys = SplitKeys(*(passages.keys[each] for each in chosen), _NO_KEYS)
+        keys = SplitKeys(passages.keys[chosen[0]], passages.keys[chosen[1]], _NO_KEYS)
         if copied := len(text) - len(train) - len(validation):
             notes = (*notes, f"Left out {plural(copied, 'character')} in copies of held-out passages.")
     else:
@@ -138,6 +138,8 @@ def labelled_messages(
     targets = [name.removesuffix(AS_CLASSES) for name in targets]
     body = text_columns.message_body(sheet, [*targets, *inputs])
     label = text_columns.column_named(sheet.name, body, targets[0]) if targets else None
+    if stored and not targets:  # only its classes were stored
+        label = text_columns.column_holding(body, stored.labels)
     text = text_columns.column_named(sheet.name, body, inputs[0]) if inputs else text_columns.text_column(body, label)
     label = text_columns.label_column(sheet.name, body, text) if label is None else label
 

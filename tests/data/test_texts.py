@@ -1,5 +1,6 @@
 import csv
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -167,6 +168,11 @@ def test_going_on_applies_the_stored_columns_classes_and_vocabulary():
     assert "Left out 1 row labelled “maybe”, for which the network has no class." in dataset.notes
 
 
+def test_a_schema_without_columns_finds_its_labels_by_their_classes():
+    stored = replace(labelled_messages("", sheet_of(reviews()), ["verified"]).choice, columns=(), targets=())
+    assert len(rows_of(labelled_messages("", sheet_of(reviews()), stored=stored))) == 60
+
+
 def test_a_message_of_any_length_is_cut(tmp_path):
     dataset = load(save(tmp_path / "mine.csv", [("ham", "word, " * 30_000), *MESSAGES]), Kind.MESSAGES)
     assert len(rows_of(dataset)) == 13
@@ -299,6 +305,14 @@ def test_no_edit_of_a_text_has_a_trained_passage_scored(seed):
     after = running_text("", "\n".join(edited(rng, lines, sentences(rng, 80))))
     _, validation = parts_of(without_passages(after, before.keys.train))
     assert not set(validation.splitlines()) & set(parts_of(before)[0].splitlines())
+
+
+def test_a_shuffled_list_of_short_lines_has_no_trained_one_scored():
+    rng = random.Random(0)
+    names = ["".join(rng.choices("abcdefgh", k=6)) for _ in range(900)]
+    before, after = (running_text("", "\n".join(each)) for each in (names[:400], rng.sample(names, 900)))
+    _, validation = parts_of(without_passages(after, before.keys.train))
+    assert not set(validation.split()) & set(parts_of(before)[0].split())
 
 
 def test_a_text_that_was_all_trained_on_has_nothing_to_score():
