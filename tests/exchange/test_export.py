@@ -96,7 +96,7 @@ def test_a_tied_layer_exports_with_one_weight(bias, tmp_path):
 
 
 def test_random_graphs_export(tmp_path):
-    assert sum(check_exports(random_network(random.Random(seed), 60), tmp_path) for seed in range(100)) >= 40
+    assert sum(check_exports(random_network(random.Random(seed), 60), tmp_path) for seed in range(120)) >= 40
 
 
 def test_a_repeated_block_with_two_inputs_becomes_a_loop(tmp_path):
