@@ -7,6 +7,8 @@ import torch
 from PIL import Image
 from torch import nn
 
+from explorer.project import file
+
 pytestmark = pytest.mark.filterwarnings("ignore")
 PIXELS = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
 COLOURS = torch.tensor(PIXELS).permute(2, 0, 1)[None].float()
@@ -164,7 +166,7 @@ def test_an_unreadable_picture_is_named_and_the_rest_are_answered(command):
     assert str(Path("photos/1.png")) in code
 
 
-def test_the_kept_weights_beat_a_constant_answer_on_a_noisy_table(command):
+def test_overfitted_weights_are_not_kept_for_their_accuracy(command):
     rng = np.random.default_rng(0)
     originals, grades = rng.normal(size=(500, 8)), rng.integers(0, 3, 500)
     rows = np.arange(700) % 500  # some have a near twin, so memorising raises the accuracy
@@ -173,5 +175,7 @@ def test_the_kept_weights_beat_a_constant_answer_on_a_noisy_table(command):
         ",".join([*map("{:.3f}".format, row), "xyz"[grade]]) for row, grade in zip(cells, grades[rows], strict=True)
     ]
     Path("noisy.csv").write_text("\n".join(["a,b,c,d,e,f,g,h,grade", *lines]))
-    _, out, _ = command("train table-net --data noisy.csv --steps 1500 --json")
-    assert json.loads(out)["metrics"]["loss"] < 1.1 * np.log(3)
+    command("train table-net --data noisy.csv --steps 1500 --out noisy.nnx")
+    (run,) = file.load(Path("noisy.nnx")).runs
+    assert run.curves["validation loss"][-1, 1] > 1.3 * np.log(3)
+    assert run.best.validation.metrics["loss"] < 1.1 * np.log(3)
