@@ -47,7 +47,7 @@ def read_dataset(folder: Path, white: float | None = None) -> Dataset:
     dataset = Dataset(choice, train.part(training), train.part(validation), test, framing_of(train.inputs))
     tested = np.fromiter((key_of(each.tobytes()) for each in (test.inputs if test else ())), np.uint64)
     copies = np.isin(tested, keys)
-    return replace(dataset.without(np.zeros(len(validation), bool), copies), notes=copies_note(copies.sum()))
+    return replace(dataset.without(np.zeros(len(validation), bool), copies), notes=copies_note(copies))
 
 
 def read_folder(folder: Path) -> tuple[Split, Split | None]:

@@ -35,7 +35,7 @@ def split_pictures(
         free = splits == TRAIN
         some = list(compress(photos, free))
         splits[free] = _cut(some, targets[free], signatures[free], keys[free], with_test=TEST not in splits)
-    if gaps := np.sum(splits == LEFT_OUT):
+    if gaps := int(np.sum(splits == LEFT_OUT)):
         notes.append(f"Video frames are split by time, without the {plural(gaps, 'frame')} before the borders.")
     splits[targets < 0] = LEFT_OUT
     # Validation picks the weights, so a test picture may not be a copy of one of those either.
@@ -43,7 +43,7 @@ def split_pictures(
     for held_out, earlier in ((VALIDATION, [TRAIN]), (TEST, [TRAIN, VALIDATION])):
         copies[splits == held_out] = has_copy(signatures[splits == held_out], signatures[np.isin(splits, earlier)])
     splits[copies] = LEFT_OUT
-    notes += copies_note(copies.sum())
+    notes += copies_note(copies)
     return splits
 
 

@@ -55,8 +55,8 @@ def white_of(pictures: Iterable[Callable[[], IO[bytes]]]) -> float | None:
     for open_file in pictures:
         with suppress(*_UNREADABLE, Image.DecompressionBombError), open_file() as file, Image.open(file) as image:
             if _is_deep(image) and image.width * image.height <= MOST_PIXELS:
-                peaks.append(_values(image).max())
-    return float(2 ** ceil(max(1, *peaks)).bit_length() - 1) if peaks else None
+                peaks.append(float(_values(image).max()))
+    return float(2 ** ceil(max([1.0, *peaks])).bit_length() - 1) if peaks else None
 
 
 def _is_deep(image: Image.Image) -> bool:

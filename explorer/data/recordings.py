@@ -165,7 +165,7 @@ def as_dataset(recordings: Recordings, side: int, progress: Progress) -> Dataset
     keys = SplitKeys(*(signatures([sample for sample, _ in part]) for part in (*parts, [])))
     dataset = Dataset(choice, decoded(parts[0]), decoded(parts[1]), test=None, keys=keys)
     copies = has_copy(keys.validation, keys.train)
-    return replace(dataset.without(copies, copies[:0]), notes=copies_note(copies.sum()))
+    return replace(dataset.without(copies, copies[:0]), notes=copies_note(copies))
 
 
 class Imported(NamedTuple):

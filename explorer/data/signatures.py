@@ -78,5 +78,6 @@ def has_copy(pictures: Signatures, among: Signatures) -> NDArray[np.bool_]:
     return first_copies(pictures, among) < len(among)
 
 
-def copies_note(count: int) -> tuple[str, ...]:
+def copies_note(is_copy: NDArray[np.bool_]) -> tuple[str, ...]:
+    count = int(is_copy.sum())
     return (f"Left out {plural(count, 'held-out picture')} with a copy among the training pictures.",) if count else ()

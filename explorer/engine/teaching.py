@@ -123,7 +123,7 @@ class Teach(Job[Head]):
         # The layers before the head may have been trained on some of them, too.
         seen = listed(self._project.learnt.seen if self._project.learnt else None, data)
         is_seen = has_copy(self._signatures(held_out), np.concatenate([self._signatures(train), seen.pictures]))
-        caveat = " ".join([*copies_note(is_seen.sum()), *([] if seen.is_complete else [NO_RECORD])])
+        caveat = " ".join([*copies_note(is_seen), *([] if seen.is_complete else [NO_RECORD])])
         if is_seen.all():
             return head._replace(caveat=caveat)
         rows, targets = self._arrays(list(compress(held_out, ~is_seen)))
