@@ -43,11 +43,10 @@ class Preprocessing:
     def fitted_to(cls, dataset: Dataset, inherited: Preprocessing | None = None) -> Preprocessing:
         """Weights that were trained before keep the scale of input that they know."""
         sample = dataset.train.inputs[: min(2000, _MOST_MEASURED // dataset.train.inputs[0].size + 1)] / np.float32(255)
+        if inherited:
+            return cls(dataset.framing, sample.shape[1:], inherited.mean, inherited.deviation, bgr=inherited.bgr)
         mean, deviation = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
-        scale = (
-            (inherited.mean, inherited.deviation) if inherited else (tuple(mean.tolist()), tuple(deviation.tolist()))
-        )
-        return cls(dataset.framing, sample.shape[1:], *scale, bgr=bool(inherited and inherited.bgr))
+        return cls(dataset.framing, sample.shape[1:], tuple(mean.tolist()), tuple(deviation.tolist()))
 
     def pixels(self, image: Image.Image) -> Pixels:
         """A picture as it would be in the dataset: channels × height × width."""

@@ -1,7 +1,6 @@
 """What our exported weights say of themselves, in the metadata of a safetensors or ONNX file."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Self
 
 from pydantic import TypeAdapter
@@ -54,20 +53,15 @@ class Description:
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Raises ValueError if the text is no such description."""
-        description: Self = _adapter(cls).validate_json(text)
+        description: Self = TypeAdapter(cls).validate_json(text)
         return description
 
     def to_json(self) -> str:
-        return _adapter(type(self)).dump_json(self).decode()
+        return TypeAdapter(type(self)).dump_json(self).decode()
 
     def learnt(self, weights: Weights, origin: str) -> Learnt:
         seen = None if self.seen is None else Seen.from_text(self.seen)
         return Learnt(weights, self.preprocessing, self.data, origin, seen=seen)
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def _activation(project: Project) -> str:

@@ -11,8 +11,6 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QInputDialog,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
     QMessageBox,
     QPlainTextEdit,
     QWidget,
@@ -121,15 +119,6 @@ def ask_for_text(parent: QWidget, text: str) -> str | None:
 def ask_for_line(parent: QWidget, title: str, hint: str) -> str:
     typed, given = QInputDialog.getText(parent, title, hint)
     return typed.strip() if given else ""
-
-
-def tick(parent: QWidget, title: str, choices: Mapping[str, bool]) -> list[str] | None:
-    listed = named(QListWidget(), title)
-    for name, is_on in choices.items():
-        QListWidgetItem(name, listed).setCheckState(Qt.CheckState.Checked if is_on else Qt.CheckState.Unchecked)
-    if not _shown(parent, title, listed, _Buttons.Ok | _Buttons.Cancel):
-        return None
-    return [name for at, name in enumerate(choices) if listed.item(at).checkState() == Qt.CheckState.Checked]
 
 
 def list_lines(parent: QWidget, title: str, lines: Sequence[str]) -> None:
