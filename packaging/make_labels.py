@@ -2,7 +2,7 @@
 
 from torchvision.models import ResNet18_Weights
 
-from explorer.paths import ASSETS
+from explorer.core.paths import ASSETS
 
 names = ResNet18_Weights.IMAGENET1K_V1.meta["categories"]
 (ASSETS / "imagenet-labels.txt").write_text("\n".join(names) + "\n", encoding="utf-8")

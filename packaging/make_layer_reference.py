@@ -3,9 +3,9 @@
 from itertools import groupby
 from pathlib import Path
 
-from explorer.blocks import EXPLANATIONS
+from explorer.core.settings import setting_text
+from explorer.graph.blocks import EXPLANATIONS
 from explorer.layers import PALETTE
-from explorer.layers.settings import setting_text
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "layers.md"
 INTRODUCTION = """# Layers

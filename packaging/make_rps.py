@@ -16,22 +16,22 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from explorer.catalog import CATALOG
-from explorer.catalog.camera import RPS
+from explorer.core.jobs import prepare_for_training
 from explorer.data.dataset import Dataset, Split
-from explorer.engine.checkpoints import FetchWeights
-from explorer.engine.exporting import export
-from explorer.engine.jobs import prepare_for_training
 from explorer.graph import edits
-from explorer.network.weights import without_heads
+from explorer.graph.weights import without_heads
+from explorer.interop.checkpoints import FetchWeights
+from explorer.interop.export_file import export
 from explorer.project.project import Project
-from explorer.training.device import choose_device
-from explorer.training.recipe import Recipe
+from explorer.runtime.device import choose_device
+from explorer.tasks.classification.presets.camera import RPS
+from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.run import Checkpoint, Run
 from explorer.training.trainer import Trainer
 
 SIDE = RPS.data.shape[-1]
 SAMPLES = {"train": 64_000, "validation": 800}
-RECIPE = Recipe(length=1, learning_rate=0.0005, batch_size=48, weight_decay=0.05)
+RECIPE = Hyperparameters(length=1, learning_rate=0.0005, batch_size=48, weight_decay=0.05)
 FROZEN_BLOCKS = 4
 """The early layers are most of the arithmetic, and ImageNet's edges and textures serve as they are."""
 ARM = 260
@@ -150,13 +150,13 @@ def train(dataset):
     mobilenet = CATALOG["mobilenet-v2"].project
     start = Checkpoint(without_heads(mobilenet.plan, FetchWeights(mobilenet).work().weights))
     trainer = Trainer(
-        Run(1, frozen, dataset.choice, RECIPE, RPS.preprocessing, checkpoint=start), dataset, choose_device("auto")
+        Run(1, frozen, dataset.schema, RECIPE, RPS.preprocessing, checkpoint=start), dataset, choose_device("auto")
     )
     while not trainer.done:
         trainer.step()
     run = trainer.finish()
     print(run.curves["validation accuracy"])
-    return Project(graph, dataset.choice).using(run)
+    return Project(graph, dataset.schema).using(run)
 
 
 if __name__ == "__main__":

@@ -11,12 +11,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(ROOT := Path(__file__).resolve().parent.parent))
 
-from explorer.blocks.transformer import decoder
 from explorer.catalog import CATALOG
-from explorer.data.points import DRAWN_CURVE, Drawing
-from explorer.data.recordings import Recordings, encode
+from explorer.data.images.recordings import Recordings, encode
 from explorer.data.sources import DATES
-from explorer.engine.compressing import Compress
+from explorer.data.tables.points import DRAWN_CURVE, Drawing
+from explorer.graph.blocks.transformer import decoder
 from explorer.graph.sketch import Sketch, chain
 from explorer.layers.dense import Dense
 from explorer.layers.embedding import Embedding
@@ -24,8 +23,9 @@ from explorer.layers.ends import Input, Output
 from explorer.layers.recurrent import GRU
 from explorer.project import file
 from explorer.project.fitting import with_drawing, with_fitted_head, with_input, with_pasted_text
-from explorer.project.teaching import with_recordings_as_data
-from explorer.training.shrinking import Limits
+from explorer.tools.compression.compressing import Compress
+from explorer.tools.compression.search import Limits
+from explorer.tools.teaching.edits import with_recordings_as_data
 from tests.helpers import run_to_end, steps, tiny_cnn, trained_on
 from tests.project.test_stored import answer_of
 from tests.scenes import scene

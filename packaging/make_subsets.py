@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer.data import idx
+from explorer.data.images import idx
 from explorer.data.sources import SOURCES
 
 PER_CLASS = {"train": 1200, "t10k": 200}

@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from explorer.paths import ASSETS
+from explorer.core.paths import ASSETS
 
 PLAYS = "julius_caesar richard_ii macbeth twelfth_night henry_v coriolanus tempest winters_tale"
 LINES_PER_POET = 3000

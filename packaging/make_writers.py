@@ -6,17 +6,17 @@ Usage: python packaging/make_writers.py
 from dataclasses import replace
 
 from explorer.catalog import CATALOG
-from explorer.engine.exporting import export
-from explorer.engine.jobs import prepare_for_training
-from explorer.engine.training import Train
+from explorer.core.jobs import prepare_for_training
+from explorer.interop.export_file import export
 from explorer.project.starting import new_run
+from explorer.project.training import Train
 
 EPOCHS = {"char-lstm": 8, "gpt": 10}
 
 
 def train(entry, epochs):
     """By its own recipe, but for longer and in larger batches."""
-    project = replace(entry.untrained, recipe=entry.recipe.changed(length=epochs, unit="epochs", batch_size=32))
+    project = replace(entry.untrained, hparams=entry.hparams.changed(length=epochs, unit="epochs", batch_size=32))
     run = Train(new_run(project, 1), project).work()
     print(entry.name, run.held_out.metrics, flush=True)
     return project.using(run)

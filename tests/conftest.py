@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.catalog.pretrained import PRETRAINED
 from explorer.data.download import Remote
-from tests.helpers import run_to_end, tiny_cnn, with_recipe, write_idx
+from explorer.interop.pretrained import PRETRAINED
+from tests.helpers import run_to_end, tiny_cnn, with_hparams, write_idx
 
 
 def pytest_collection_finish():
@@ -31,7 +31,7 @@ def private_cache(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def trained():
     """A small convolutional network that reads digits."""
-    project = with_recipe(tiny_cnn(), length=300, unit="steps", learning_rate=0.01)
+    project = with_hparams(tiny_cnn(), length=300, unit="steps", learning_rate=0.01)
     run = run_to_end(project)
     return project.with_run(run).using(run)
 

@@ -3,10 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.data import idx
+from explorer.data.images import idx
 from explorer.data.sources import SOURCES
-from explorer.engine.loading import load_data, usual_reading
-from explorer.engine.training import Train
 from explorer.graph.sketch import chain
 from explorer.layers.activation import ReLU
 from explorer.layers.convolution import Conv2d
@@ -17,13 +15,15 @@ from explorer.layers.pooling import MaxPool
 from explorer.layers.shaping import Flatten
 from explorer.project import file, starting
 from explorer.project.fitting import with_dataset
+from explorer.project.loading import load_data, usual_reading
 from explorer.project.project import Project
-from explorer.training.device import choose_device
+from explorer.project.training import Train
+from explorer.runtime.device import choose_device
 from explorer.training.trainer import Trainer
 
 
 def digits_project(*layers):
-    return Project(chain(Input(), *layers, Output()), SOURCES["mnist"].choice)
+    return Project(chain(Input(), *layers, Output()), SOURCES["mnist"].schema)
 
 
 def tiny_cnn():
@@ -33,8 +33,8 @@ def tiny_cnn():
     )
 
 
-def with_recipe(project, **settings):
-    return replace(project, recipe=project.recipe.changed(**{"device": "cpu", **settings}))
+def with_hparams(project, **settings):
+    return replace(project, hparams=project.hparams.changed(**{"device": "cpu", **settings}))
 
 
 def run_to_end(project, start=starting.new_run):
@@ -73,17 +73,17 @@ def write_idx(folder, images, labels, part="train"):
 
 
 def steps(project, count, **settings):
-    return with_recipe(project, length=count, unit="steps", **settings)
+    return with_hparams(project, length=count, unit="steps", **settings)
 
 
 def trainer_for(project, start=starting.new_run):
-    return Trainer(start(project, 1), load_data(project.data.source, project), choose_device(project.recipe.device))
+    return Trainer(start(project, 1), load_data(project.data.source, project), choose_device(project.hparams.device))
 
 
 def trained_on(project, source, *targets, **settings):
     """With the run's weights on the canvas."""
     reading = usual_reading(project)._replace(targets=targets)
-    project = with_recipe(with_dataset(project, load_data(str(source), project, reading=reading)), **settings)
+    project = with_hparams(with_dataset(project, load_data(str(source), project, reading=reading)), **settings)
     run = run_to_end(project)
     return project.with_run(run).using(run)
 

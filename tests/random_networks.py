@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Literal, get_args, get_origin
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.graph import edits, grouping, layout, wiring
 from explorer.graph.model import Block, Port, Wire
+from explorer.graph.planner import plan
 from explorer.graph.sketch import chain
 from explorer.layers import PALETTE
 from explorer.layers.ends import Input, Output
-from explorer.network.planner import plan
 
 KINDS = [kind for kind in PALETTE if kind not in (Input, Output)]
 

@@ -10,12 +10,12 @@ import torch
 from torch import nn
 
 from explorer.data.dataset import Kind
-from explorer.data.preprocessing import Preprocessing
-from explorer.engine.exporting import export
-from explorer.engine.opening import open_network
-from explorer.network.module import Network
-from explorer.network.planner import plan
-from explorer.project.project import Learnt
+from explorer.data.images.preprocessing import Preprocessing
+from explorer.graph.planner import plan
+from explorer.interop.export_file import export
+from explorer.interop.opening import open_network
+from explorer.project.project import TrainedWeights
+from explorer.runtime.module import Network
 
 TOLERANCE = 1e-4
 
@@ -107,7 +107,7 @@ def opened_as_a_strangers(path):
 def holding(project, weights):
     has_pictures = project.data.kind is Kind.PICTURES
     preprocessing = Preprocessing("photo", project.data.shape, (0.5,), (0.5,)) if has_pictures else None
-    return replace(project, learnt=Learnt(weights, preprocessing, project.data, "random"))
+    return replace(project, trained=TrainedWeights(weights, preprocessing, project.data, "random"))
 
 
 def with_random_weights(project):

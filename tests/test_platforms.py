@@ -10,19 +10,19 @@ import psutil
 import pytest
 import torch
 
-from explorer import files
-from explorer.engine.jobs import Worker
-from explorer.engine.loading import load_data
-from explorer.engine.training import Train
-from explorer.errors import OUT_OF_MEMORY, UserError, explaining, refusal_of
+from explorer.core import files
+from explorer.core.errors import OUT_OF_MEMORY, UserError, explaining, refusal_of
+from explorer.core.jobs import Worker
 from explorer.layers.activation import ReLU, RReLU
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
+from explorer.project.loading import load_data
 from explorer.project.starting import new_run
-from explorer.tasks.memory import uploaded_bytes
-from explorer.training import device
+from explorer.project.training import Train
+from explorer.runtime import device
+from explorer.runtime.device import Device, choose_device
 from explorer.training.checks import require_memory
-from explorer.training.device import Device, choose_device
+from explorer.training.memory import uploaded_bytes
 from explorer.training.trainer import Trainer
 from tests.helpers import digits_project, run_to_end, steps, tiny_cnn
 
@@ -40,7 +40,7 @@ def test_layer_statistics_do_not_convert_to_float64_while_moving(monkeypatch):
 
     really = torch.Tensor.to
     monkeypatch.setattr(torch.Tensor, "to", as_on_mps)
-    assert run_to_end(steps(tiny_cnn(), 10)).vitals
+    assert run_to_end(steps(tiny_cnn(), 10)).statistics
 
 
 @pytest.mark.parametrize("wanted", ["auto", "mps"])
@@ -79,11 +79,11 @@ def test_without_a_card_there_is_nothing_to_say(no_gpu_for_torch):
 
 def test_a_gpu_is_charged_for_the_data_and_the_ram_for_the_snapshots(monkeypatch):
     project = digits_project(Flatten(), Dense(units=20_000), Dense(units=10))
-    dataset, recipe = load_data("mnist", project), project.recipe.changed(optimizer="adam", batch_size=1)
+    dataset, hparams = load_data("mnist", project), project.hparams.changed(optimizer="adam", batch_size=1)
     weights, data = 4 * project.plan.parameters, uploaded_bytes(dataset)
 
     def refusal(free, kind):
-        return refusal_of(lambda: require_memory(project.plan, recipe, dataset, free, kind))
+        return refusal_of(lambda: require_memory(project.plan, hparams, dataset, free, kind))
 
     enough = 4 * weights + data + 1_000_000
     assert refusal(enough, "cuda") is None

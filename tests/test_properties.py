@@ -6,17 +6,17 @@ from contextlib import suppress
 import pytest
 import torch
 
-from explorer.data.preprocessing import Preprocessing
+from explorer.core.errors import UserError
+from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.sources import SOURCES
-from explorer.errors import UserError
 from explorer.graph import grouping, storage
+from explorer.graph.fixes import fix_for
 from explorer.graph.model import Block
-from explorer.network.fixes import fix_for
-from explorer.network.module import Network
-from explorer.network.planner import plan
+from explorer.graph.planner import plan
 from explorer.project import file
 from explorer.project.document import Document
-from explorer.project.project import Learnt, Project
+from explorer.project.project import Project, TrainedWeights
+from explorer.runtime.module import Network
 from tests.helpers import contents
 from tests.random_networks import is_small, random_edit, random_network
 
@@ -26,9 +26,11 @@ SEEDS = range(40)
 
 def edited_document(seed):
     rng = random.Random(seed)
-    graph, data = random_network(rng), SOURCES["mnist"].choice
-    learnt = Learnt(Network(plan(graph)).snapshot(), Preprocessing("photo", (1, 8, 8), (0.5,), (0.5,)), data, "random")
-    document = Document(Project(graph, data, learnt=learnt), "random")
+    graph, data = random_network(rng), SOURCES["mnist"].schema
+    trained = TrainedWeights(
+        Network(plan(graph)).snapshot(), Preprocessing("photo", (1, 8, 8), (0.5,), (0.5,)), data, "random"
+    )
+    document = Document(Project(graph, data, trained=trained), "random")
     states = [document.project]
     for _ in range(12):
         with suppress(UserError):

@@ -1,9 +1,11 @@
 """Ready-made projects. Listing and building them needs no torch, so the gallery paints at once."""
 
-from explorer.catalog import agents, camera, classics, small, tables, text
-from explorer.catalog.entry import Entry
+from explorer.interop.preset import Preset
+from explorer.tasks.classification.presets.camera import RPS
+from explorer.tasks.classification.presets.classics import ENTRIES as CLASSICS
+from explorer.tasks.classification.presets.small import ENTRIES as SMALL
+from explorer.tasks.language.presets import ENTRIES as TEXT
+from explorer.tasks.reinforcement.presets import ENTRIES as AGENTS
+from explorer.tasks.tabular.presets import ENTRIES as TABLES
 
-CATALOG: dict[str, Entry] = {
-    entry.name: entry
-    for entry in (camera.RPS, *small.ENTRIES, *tables.ENTRIES, *text.ENTRIES, *agents.ENTRIES, *classics.ENTRIES)
-}
+CATALOG: dict[str, Preset] = {entry.name: entry for entry in (RPS, *SMALL, *TABLES, *TEXT, *AGENTS, *CLASSICS)}

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from explorer.blocks import EXPLANATIONS
 from explorer.catalog import CATALOG
 from explorer.cli.compress import compress
 from explorer.cli.console import note, print_json, print_table
@@ -14,17 +13,18 @@ from explorer.cli.options import AsJson, NetworkName
 from explorer.cli.predict import predict
 from explorer.cli.teach import teach
 from explorer.cli.train import train
+from explorer.core.errors import UserError
 from explorer.data.sources import SOURCES
-from explorer.engine.opening import open_network
-from explorer.errors import UserError
+from explorer.graph import summary
+from explorer.graph.blocks import EXPLANATIONS
+from explorer.graph.fixes import fit_heads
+from explorer.graph.plan import Goal
+from explorer.graph.planner import plan
+from explorer.interop.opening import open_network
 from explorer.layers import PALETTE
 from explorer.layers.ends import Input
-from explorer.network import summary
-from explorer.network.fixes import fit_heads
-from explorer.network.plan import Goal
-from explorer.network.planner import plan
 from explorer.project import fitting
-from explorer.training.recipe import OPTIMIZERS
+from explorer.training.hyperparameters import OPTIMIZERS
 
 app = typer.Typer(
     help="Build, inspect, train and use neural networks. With no command, 'nn-explorer [NETWORK]' opens the window.",
@@ -70,8 +70,8 @@ def summarise(
         note(f"{step.path}: {step.problem and step.problem.message}")
     gaps = summary.gaps(planned)
     note("\n".join(gaps.values()))
-    if project.learnt and project.learnt.run is None and network.lower() not in CATALOG:
-        note(f"Weights: {project.learnt.origin}")
+    if project.trained and project.trained.run is None and network.lower() not in CATALOG:
+        note(f"Weights: {project.trained.origin}")
     steps = [*planned.inputs, *(step for step in planned.layers if step.inputs)]
     if as_json:
         print_json(

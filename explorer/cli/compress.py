@@ -11,12 +11,12 @@ from explorer.cli.console import note, print_json, print_table, watch
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
 from explorer.cli.outputs import require_free, require_project_name
 from explorer.cli.saving import rescue
-from explorer.engine.compressing import COLUMNS, Compress, Compressed, float_bytes
-from explorer.engine.jobs import Worker, prepare_for_training
-from explorer.engine.opening import open_network
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.core.jobs import Worker, prepare_for_training
+from explorer.interop.opening import open_network
 from explorer.project.project import Project
-from explorer.training.shrinking import Limits
+from explorer.tools.compression.compressing import COLUMNS, Compress, Compressed, float_bytes
+from explorer.tools.compression.search import Limits
 
 _HELP = {name: f"{field.description}." for name, field in Limits.model_fields.items()}
 
@@ -42,7 +42,7 @@ def compress(
     require_project_name(out)
     require_free(out, force, [network, data, weights])
     project = with_weights(open_network(network).project, pretrained, weights)
-    project = replace(project, recipe=project.recipe.changed(**given(device=device)))
+    project = replace(project, hparams=project.hparams.changed(**given(device=device)))
     with closing(Worker("training", prepare_for_training)) as worker:
         compressed = watch(Compress(_located(project, data) if data else project, limits), worker)
     try:

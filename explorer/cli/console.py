@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 
-from explorer.engine.jobs import Job, Worker
+from explorer.core.jobs import Job, Worker
 
 _TERMINAL_SECONDS, _LOG_SECONDS = 0.2, 5
 _MOST_SKIPPED = 30

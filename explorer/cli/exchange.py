@@ -10,13 +10,13 @@ from explorer.cli import options
 from explorer.cli.console import note, watch
 from explorer.cli.options import Force, NetworkName, Pretrained, WeightsFile, with_weights
 from explorer.cli.outputs import require_free, require_project_name
-from explorer.engine.checkpoints import entry_with_weights
-from explorer.engine.exporting import WITH_WEIGHTS, export
-from explorer.engine.handing_over import ExportResults, ExportScript
-from explorer.engine.jobs import Worker
-from explorer.engine.opening import LIBRARIES, open_network
-from explorer.errors import UserError, refusal_of
-from explorer.network import summary
+from explorer.core.errors import UserError, refusal_of
+from explorer.core.jobs import Worker
+from explorer.graph import summary
+from explorer.interop.checkpoints import entry_with_weights
+from explorer.interop.export_file import WITH_WEIGHTS, export
+from explorer.interop.export_folder import ExportResults, ExportScript
+from explorer.interop.opening import LIBRARIES, open_network
 from explorer.project import file
 from explorer.project.interpretation import explanation
 
@@ -46,7 +46,7 @@ def export_network(
         return
     require_free(out, force, [network, weights, project.data.source])
     note(export(project, document.name, out))
-    if out.suffix.lower() in WITH_WEIGHTS and not project.learnt and entry_with_weights(project):
+    if out.suffix.lower() in WITH_WEIGHTS and not project.trained and entry_with_weights(project):
         note("Add --pretrained for the published weights.")
 
 
@@ -79,6 +79,6 @@ def import_network(
     project = options.as_stated(project, sigmoid, labels=labels, **values, **framing)
     file.save(project, out)
     note(refusal_of(project.plan.require_runnable) or "")
-    if project.learnt:
-        note("\n".join([f"Weights: {project.learnt.origin}", *explanation(project)]))
+    if project.trained:
+        note("\n".join([f"Weights: {project.trained.origin}", *explanation(project)]))
     note(f"Saved {out}: {summary.totals(project.plan)}.")

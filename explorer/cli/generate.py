@@ -7,9 +7,9 @@ import typer
 from explorer.cli.console import note
 from explorer.cli.options import NetworkName, given
 from explorer.data.dataset import Kind
-from explorer.engine.opening import open_network
-from explorer.engine.writing import Write
-from explorer.tasks.sampling import Sampling
+from explorer.interop.opening import open_network
+from explorer.runtime.sampling import Sampling
+from explorer.widgets.text.writing import Write
 
 
 def generate(

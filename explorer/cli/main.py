@@ -4,7 +4,7 @@ import gc
 import sys
 
 from explorer.cli.console import use_utf8
-from explorer.errors import Cancelled, UserError, explaining
+from explorer.core.errors import Cancelled, UserError, explaining
 
 COMMANDS = ("list", "summary", "train", "teach", "predict", "generate", "compress", "export", "import")
 
@@ -20,7 +20,7 @@ def main() -> None:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)
     except Exception as error:
-        from explorer import log
+        from explorer.core import log
 
         sys.exit(log.record(error).summary)
 
@@ -32,6 +32,6 @@ def _run(arguments: list[str]) -> None:
         gc.set_threshold(200_000)  # or it would walk through a long table's rows over and over
         app(prog_name="nn-explorer")
     else:
-        from explorer.ui.launch import launch
+        from explorer.app.launch import launch
 
         sys.exit(launch(*arguments))

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from explorer.cli.console import watch
-from explorer.engine.checkpoints import FetchWeights, load_weights
-from explorer.engine.jobs import Worker
+from explorer.core.jobs import Worker
+from explorer.interop.checkpoints import FetchWeights, load_weights
 from explorer.project.fine_tuning import with_pretrained
 from explorer.project.interpretation import (
     Channels,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.project import file
 
 

@@ -15,15 +15,15 @@ from explorer.cli.options import AsJson, NetworkName, WeightsFile, with_weights
 from explorer.cli.predict_messages import predict_messages
 from explorer.cli.predict_rows import predict_rows, predict_series
 from explorer.cli.prediction import Prediction, classified
+from explorer.core.errors import UserError
+from explorer.core.wording import listing
 from explorer.data.dataset import Kind
 from explorer.data.folders import is_litter, natural_order
-from explorer.data.pictures import open_picture
-from explorer.engine.checkpoints import entry_with_weights
-from explorer.engine.opening import open_network
-from explorer.errors import UserError
+from explorer.data.images.pictures import open_picture
+from explorer.interop.checkpoints import entry_with_weights
+from explorer.interop.opening import open_network
 from explorer.project.interpretation import explanation
 from explorer.project.project import Project
-from explorer.wording import listing
 
 
 def predict(
@@ -57,8 +57,8 @@ def predict(
     values = {"scaling": scaling, "mean": mean, "std": std, "channels": channels}
     framing = {"size": size, "resize": resize, "crop": crop, "interpolation": interpolation}
     project = options.as_stated(project, sigmoid, labels=labels, **values, **framing)
-    learnt = project.require_usable()
-    note("\n".join([f"Weights: {project.origin}", *(explanation(project) if learnt.run is None else ())]))
+    trained = project.require_usable()
+    note("\n".join([f"Weights: {project.origin}", *(explanation(project) if trained.run is None else ())]))
     results, failures = _answers(project, inputs)
     if as_json and (results or not failures):
         print_json([result.record for result in results])
@@ -94,7 +94,7 @@ def _answering(project: Project) -> Callable[[str], Iterable[Prediction]]:
     if project.data.kind in by_kind:
         return lambda name: by_kind[project.data.kind](project, [name])
 
-    from explorer.engine.predicting import Predictor
+    from explorer.tasks.classification.predictor import Predictor
 
     predictor = Predictor(project)
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from explorer.cli.console import note
 from explorer.cli.prediction import Prediction, classified
-from explorer.data.sheets import SHEETS
-from explorer.data.text_columns import read_messages
-from explorer.engine.study import Question
-from explorer.engine.writing import readable
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.data.tables.sheets import SHEETS
+from explorer.data.text.text_columns import read_messages
 from explorer.project.project import Project
+from explorer.widgets.text.inspection import Question
+from explorer.widgets.text.writing import readable
 
 
 def predict_messages(project: Project, inputs: list[str]) -> Iterator[Prediction]:
-    from explorer.engine.studying import Student
+    from explorer.widgets.text.inspecting import Student
 
     student = Student(project)
     column = project.data.columns[0].name if project.data.columns else ""
@@ -29,5 +29,5 @@ def predict_messages(project: Project, inputs: list[str]) -> Iterator[Prediction
         for message in messages:
             text, remark = readable(project, message)
             note(remark)
-            study = student(Question(text, len(text)))
-            yield classified(message, study.labels, study.probabilities)
+            inspection = student(Question(text, len(text)))
+            yield classified(message, inspection.labels, inspection.probabilities)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from explorer.cli.console import note
 from explorer.cli.prediction import Prediction, classified
-from explorer.data.sheets import read_sheet
+from explorer.core.wording import number_text
+from explorer.data.tables.sheets import read_sheet
 from explorer.project.project import Project
-from explorer.wording import number_text
 
 
 def predict_rows(project: Project, names: list[str]) -> Iterator[Prediction]:
-    from explorer.engine.rows import RowPredictor
+    from explorer.tasks.tabular.predictor import RowPredictor
 
     predictor = RowPredictor(project)
     for name in names:
@@ -33,7 +33,7 @@ def predict_rows(project: Project, names: list[str]) -> Iterator[Prediction]:
 
 
 def predict_series(project: Project, names: list[str]) -> Iterator[Prediction]:
-    from explorer.engine.rows import RowPredictor
+    from explorer.tasks.tabular.predictor import RowPredictor
 
     predictor, (target,) = RowPredictor(project), project.data.targets
     for name in names:

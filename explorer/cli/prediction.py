@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from explorer.wording import share_text
+from explorer.core.wording import share_text
 
 
 class Prediction(NamedTuple):

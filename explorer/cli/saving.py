@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from time import monotonic
 
-from explorer import paths
 from explorer.cli.console import note
 from explorer.cli.outputs import require_free, require_project_name
-from explorer.errors import UserError
+from explorer.core import paths
+from explorer.core.errors import UserError
 from explorer.project import file
 from explorer.project.project import Project
 

@@ -11,13 +11,13 @@ from explorer.cli.console import note, note_skipped, watch
 from explorer.cli.options import Force, with_weights
 from explorer.cli.outputs import require_free, require_project_name
 from explorer.cli.saving import rescue
-from explorer.engine.checkpoints import entry_with_weights
-from explorer.engine.jobs import Worker
-from explorer.engine.opening import open_network
-from explorer.engine.teaching import Features, FetchBase, ReadFolders, Teach
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.core.jobs import Worker
+from explorer.core.wording import listing
+from explorer.interop.checkpoints import entry_with_weights
+from explorer.interop.opening import open_network
 from explorer.project import file
-from explorer.wording import listing
+from explorer.tools.teaching.teaching import Features, FetchBase, ReadFolders, Teach
 
 
 def teach(
@@ -32,13 +32,13 @@ def teach(
     with closing(Worker("teaching")) as worker:
         imported = watch(ReadFolders(folder), worker)
         recordings = imported.recordings
-        recordings.choice()  # refuses before anything is downloaded
+        recordings.schema()  # refuses before anything is downloaded
         sizes = [f"{name} ({len(recordings.samples(name)):,})" for name in recordings.names]
         note(" ".join([f"Classes: {listing(sizes, most=20)}.", *imported.notes]))
         note_skipped(imported.skipped)
         if network:
             base = open_network(network).project
-            base = with_weights(base, not base.learnt and bool(entry_with_weights(base)), None)
+            base = with_weights(base, not base.trained and bool(entry_with_weights(base)), None)
         else:
             base, remark = watch(FetchBase(), worker)
             note(remark)

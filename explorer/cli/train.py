@@ -11,25 +11,25 @@ from explorer.cli.console import note, note_skipped, on_stop_signal, print_json,
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
 from explorer.cli.outputs import is_same_file, require_free, require_project_name
 from explorer.cli.saving import Checkpoints, rescue
+from explorer.core.errors import UserError
+from explorer.core.jobs import Call, Worker, prepare_for_training
+from explorer.core.wording import listing
 from explorer.data import describing
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import DataChoice, Dataset, Kind
+from explorer.data.dataset import Dataset, Kind, Schema
 from explorer.data.reading import Reading
-from explorer.engine.estimates import PHOTO_BASE, estimate
-from explorer.engine.jobs import Call, Worker, prepare_for_training
-from explorer.engine.loading import FetchData, usual_reading
-from explorer.engine.opening import open_network
-from explorer.engine.training import Train
-from explorer.engine.warm_up import pace_of
-from explorer.errors import UserError
+from explorer.interop.opening import open_network
 from explorer.project import file, fitting, starting
 from explorer.project.document import Document
 from explorer.project.fine_tuning import Start, starting_from
+from explorer.project.loading import FetchData, usual_reading
 from explorer.project.project import Project
-from explorer.tasks.results import metric_text, metric_title
-from explorer.training.recipe import OPTIMIZERS, Recipe
+from explorer.project.training import Train
+from explorer.project.warm_up import pace_of
+from explorer.tasks.classification.estimates import PHOTO_BASE, estimate
+from explorer.training.evaluation import metric_text, metric_title
+from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
 from explorer.training.run import Run
-from explorer.wording import listing
 
 
 def train(
@@ -79,22 +79,22 @@ def train(
         project = starting_from(project, Start.NEW_HEAD)
     if not (source := data or opened.data.source or project.data.source):
         raise UserError(f"{network} comes without data. Name some with --data, such as --data fashion-mnist.")
-    project = before = replace(project, recipe=project.recipe.changed(**settings))
+    project = before = replace(project, hparams=project.hparams.changed(**settings))
     reading = _reading(project, source, go_on, forecast, tuple(target or ()), tuple(map(_column_type, types or ())))
 
     with closing(Worker("training", prepare_for_training)) as worker:
         dataset = watch(FetchData(source, project, reading), worker)
-        if target and not dataset.choice.targets:
+        if target and not dataset.schema.targets:
             raise UserError("--target is for tables and labelled messages.")
-        if types and not dataset.choice.kind.is_tabular:
+        if types and not dataset.schema.kind.is_tabular:
             raise UserError("--type is for tables.")
         _describe(dataset)
         project = fitting.with_dataset(project, dataset)
-        project = replace(project, recipe=project.recipe.changed(**settings))
+        project = replace(project, hparams=project.hparams.changed(**settings))
         note(fitting.refit_note(before, project))
         if go_on:
             note(fitting.reset_note(before, project).replace("; Undo brings them back", " to suit the data"))
-        pace = watch(Call("Preparing", lambda: pace_of(project.recipe.device)), worker)
+        pace = watch(Call("Preparing", lambda: pace_of(project.hparams.device)), worker)
         foreseen = estimate(project, dataset.epoch_size(project.plan.input_shape), pace)
         note(
             foreseen.warning
@@ -189,7 +189,7 @@ def _report(run: Run, first: Run, as_json: bool) -> None:
             print(f"{part} {metric_title(name)}: {metric_text(name, value, digits=2)}")
 
 
-def _schema(data: DataChoice) -> dict[str, object]:
+def _schema(data: Schema) -> dict[str, object]:
     """The first target, and its classes."""
     classes = () if data.goal.each_step or data.kind is Kind.GAME else data.answers(0)
     return given(target=data.targets[0].name if data.targets else None, classes=classes or None)
@@ -199,10 +199,10 @@ def _setting(text: str) -> tuple[str, str]:
     """The name and value of one --set."""
     typed, equals, value = text.partition("=")
     name = typed.strip().replace("-", "_")
-    if not equals or name not in Recipe.model_fields:
+    if not equals or name not in Hyperparameters.model_fields:
         about_layers = " A layer's settings are changed in the window." if "." in name else ""
         raise UserError(
             f"--set {text}: --set takes NAME=VALUE, where NAME is a hyperparameter: "
-            f"{', '.join(sorted(Recipe.names()))}.{about_layers}"
+            f"{', '.join(sorted(Hyperparameters.names()))}.{about_layers}"
         )
     return name, value

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, FiniteFloat
 
+from explorer.core.errors import UserError
+from explorer.core.settings import Sizes
 from explorer.data.columns import Column, ColumnType
 from explorer.data.games.maze import MAZE, START, Maze
-from explorer.errors import UserError
-from explorer.layers.settings import Sizes
-from explorer.network.plan import Goal
+from explorer.graph.plan import Goal
 
 Pixels = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
@@ -49,7 +49,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class DataChoice:
+class Schema:
     """What a project knows of its data without loading it."""
 
     source: str
@@ -115,7 +115,7 @@ class SplitKeys(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    choice: DataChoice
+    schema: Schema
     train: Split
     validation: Split
     """Picks the best weights."""
@@ -154,17 +154,17 @@ class Dataset:
 
     def epoch_size(self, input_shape: tuple[int, ...]) -> int:
         """A text is read in windows of the input's length. A game has no end, so its epoch is only a unit."""
-        if self.choice.kind is Kind.GAME:
+        if self.schema.kind is Kind.GAME:
             return GAME_EPOCH
-        return max(1, self.train.size // max([1, *input_shape])) if self.choice.kind is Kind.TEXT else self.train.size
+        return max(1, self.train.size // max([1, *input_shape])) if self.schema.kind is Kind.TEXT else self.train.size
 
 
-def game_dataset(choice: DataChoice, maze: Maze) -> Dataset:
+def game_dataset(schema: Schema, maze: Maze) -> Dataset:
     """It has no samples: the agent gathers those by playing."""
-    nothing = Split(np.empty((0, *choice.shape), np.uint8), np.empty(0))
-    if choice.source == MAZE and maze.find(START) not in maze.distances():
+    nothing = Split(np.empty((0, *schema.shape), np.uint8), np.empty(0))
+    if schema.source == MAZE and maze.find(START) not in maze.distances():
         raise UserError("There is no way from the start to the goal. Take a wall away on the Play page.")
-    return Dataset(choice, nothing, nothing, None, maze=maze)
+    return Dataset(schema, nothing, nothing, None, maze=maze)
 
 
 def require_samples(count: int) -> None:

@@ -3,41 +3,41 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.data.characters import decode
+from explorer.core.wording import listing, number_text, plural, shape_text
 from explorer.data.columns import Column, Format
-from explorer.data.dataset import DataChoice, Dataset, Kind, Split
-from explorer.data.times import date_text
-from explorer.wording import listing, number_text, plural, shape_text
+from explorer.data.dataset import Dataset, Kind, Schema, Split
+from explorer.data.tables.times import date_text
+from explorer.data.text.characters import decode
 
 _ROWS, _MOST_CLASSES = 4, 30
 
 
 def summary(dataset: Dataset) -> str:
     """What to say before training: the target, the splits, the classes' sizes, and what was assumed or left out."""
-    return " ".join(filter(None, [counts(dataset), _classes(dataset), _formats(dataset.choice), *dataset.notes]))
+    return " ".join(filter(None, [counts(dataset), _classes(dataset), _formats(dataset.schema), *dataset.notes]))
 
 
 def counts(dataset: Dataset) -> str:
-    if dataset.choice.kind is Kind.GAME:
+    if dataset.schema.kind is Kind.GAME:
         return "It learns from its own play, and is scored on other episodes."
     test = f", {dataset.test.size:,} to test" if dataset.test else ""
-    return f"{_what(dataset.choice)}. {dataset.train.size:,} to train, {dataset.validation.size:,} to validate{test}."
+    return f"{_what(dataset.schema)}. {dataset.train.size:,} to train, {dataset.validation.size:,} to validate{test}."
 
 
-def _what(choice: DataChoice) -> str:
-    targets = listing([each.name for each in choice.targets])
-    match choice.kind:
+def _what(schema: Schema) -> str:
+    targets = listing([each.name for each in schema.targets])
+    match schema.kind:
         case Kind.TEXT:
-            return f"{len(choice.labels)} different characters"
+            return f"{len(schema.labels)} different characters"
         case Kind.PAIRS:
-            return f"Up to {choice.shape[0] - 1} characters"
+            return f"Up to {schema.shape[0] - 1} characters"
         case Kind.TABLE | Kind.MESSAGES if targets:
-            return f"Predicts {targets} from {listing([each.name for each in choice.columns], most=8)}"
+            return f"Predicts {targets} from {listing([each.name for each in schema.columns], most=8)}"
         case Kind.SERIES:
-            return f"Forecasts {targets} from the {choice.shape[0]} rows before"
+            return f"Forecasts {targets} from the {schema.shape[0]} rows before"
         case Kind.PICTURES:
-            return f"{plural(len(choice.labels), 'class')}, {shape_text(choice.shape)}"
-    return plural(len(choice.labels), "class")
+            return f"{plural(len(schema.labels), 'class')}, {shape_text(schema.shape)}"
+    return plural(len(schema.labels), "class")
 
 
 def _classes(dataset: Dataset) -> str:
@@ -52,10 +52,10 @@ def _classes(dataset: Dataset) -> str:
     return f"Classes: {listing(texts, _MOST_CLASSES)}." if texts else ""
 
 
-def _formats(choice: DataChoice) -> str:
+def _formats(schema: Schema) -> str:
     """How the columns of a table are read that are not plain numbers."""
     ways: dict[str, dict[str, None]] = {}
-    for column in (*(choice.clock or ()), *choice.columns, *(each for each in choice.targets if not each.categories)):
+    for column in (*(schema.clock or ()), *schema.columns, *(each for each in schema.targets if not each.categories)):
         if column.format and (way := _way(column.format)):
             ways.setdefault(way, {})[column.name] = None
     return " ".join(f"Reads {listing(list(names), most=8)} {way}." for way, names in ways.items())
@@ -78,34 +78,34 @@ def _way(written: Format) -> str:
 
 def class_counts(dataset: Dataset) -> dict[str, int]:
     """Over all the splits. Empty unless it has classes."""
-    if dataset.choice.goal.each_step or not dataset.choice.labels or not dataset.train.size:
+    if dataset.schema.goal.each_step or not dataset.schema.labels or not dataset.train.size:
         return {}
     splits = (
         each.targets.reshape(each.size, -1)[:, 0] for each in (dataset.train, dataset.validation, dataset.test) if each
     )
-    found = np.bincount(np.concatenate(list(splits)).astype(int), minlength=len(dataset.choice.labels))
-    return dict(zip(dataset.choice.labels, found.tolist(), strict=True))
+    found = np.bincount(np.concatenate(list(splits)).astype(int), minlength=len(dataset.schema.labels))
+    return dict(zip(dataset.schema.labels, found.tolist(), strict=True))
 
 
-def excerpt(choice: DataChoice, split: Split, count: int = _ROWS) -> str:
+def excerpt(schema: Schema, split: Split, count: int = _ROWS) -> str:
     """Its first samples as text, unless they are pictures."""
     rows = zip(*split.part(slice(count)), strict=True)
-    match choice.kind:
+    match schema.kind:
         case Kind.TEXT:
-            return "\n".join([*filter(None, decode(split.inputs[:400], choice.vocabulary).splitlines())][:_ROWS])
+            return "\n".join([*filter(None, decode(split.inputs[:400], schema.vocabulary).splitlines())][:_ROWS])
         case Kind.PAIRS:
-            return "\n".join(" → ".join(decode(side, choice.vocabulary) for side in pair) for pair in rows)
+            return "\n".join(" → ".join(decode(side, schema.vocabulary) for side in pair) for pair in rows)
         case Kind.MESSAGES:
-            return "\n".join(f"{choice.labels[target]}: {decode(text, choice.vocabulary)}" for text, target in rows)
+            return "\n".join(f"{schema.labels[target]}: {decode(text, schema.vocabulary)}" for text, target in rows)
         case Kind.TABLE:
             return "\n".join(
-                f"{answer_of(choice.targets[0], truths[0])} ← {', '.join(cells_of(choice, values))}"
+                f"{answer_of(schema.targets[0], truths[0])} ← {', '.join(cells_of(schema, values))}"
                 for values, truths in rows
             )
         case Kind.GAME:
-            return f"It sees {shape_text(choice.shape)} values\nActions: {', '.join(choice.labels)}"
+            return f"It sees {shape_text(schema.shape)} values\nActions: {', '.join(schema.labels)}"
         case Kind.SERIES:
-            return "Changes: " + ", ".join(answer_of(choice.targets[0], truths[0]) for _, truths in rows) + "…"
+            return "Changes: " + ", ".join(answer_of(schema.targets[0], truths[0]) for _, truths in rows) + "…"
     return ""
 
 
@@ -129,7 +129,7 @@ def cell_of(column: Column, value: float) -> str:
     return answer_of(column, value).replace(".", written.decimal) + unit
 
 
-def cells_of(choice: DataChoice, values: NDArray[np.float32]) -> list[str]:
+def cells_of(schema: Schema, values: NDArray[np.float32]) -> list[str]:
     """A sample as it stood in the table."""
 
     def cell(column: Column, own: NDArray[np.float32]) -> str:
@@ -137,4 +137,4 @@ def cells_of(choice: DataChoice, values: NDArray[np.float32]) -> list[str]:
             return column.categories[own.argmax()] if own.any() else ""
         return "" if own[1:].any() else cell_of(column, own[0])
 
-    return list(map(cell, choice.columns, np.split(values, np.cumsum([each.width for each in choice.columns]))))
+    return list(map(cell, schema.columns, np.split(values, np.cumsum([each.width for each in schema.columns]))))

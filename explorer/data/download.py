@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
-from explorer.errors import Cancelled, UserError, explaining
-from explorer.files import rename
-from explorer.wording import bytes_text
+from explorer.core.errors import Cancelled, UserError, explaining
+from explorer.core.files import rename
+from explorer.core.wording import bytes_text
 
 if TYPE_CHECKING:
     import httpx2

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 

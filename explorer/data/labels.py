@@ -5,8 +5,8 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from explorer.data.sheets import read_text
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.data.tables.sheets import read_text
 
 
 def read_labels(text: str) -> tuple[str, ...]:

@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from explorer.data import idx, photos, texts
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import DataChoice, Dataset, Kind
+from explorer.data.dataset import Dataset, Kind, Schema
 from explorer.data.download import Progress
-from explorer.data.fields import Table, table_of
-from explorer.data.series import series_dataset, series_like
-from explorer.data.sheets import SHEETS, read_sheet
-from explorer.data.tables import table_dataset, table_like
-from explorer.data.targets import target_name
+from explorer.data.images import idx, photos
+from explorer.data.tables.fields import Table, table_of
+from explorer.data.tables.series import series_dataset, series_like
+from explorer.data.tables.sheets import SHEETS, read_sheet
+from explorer.data.tables.tables import table_dataset, table_like
+from explorer.data.tables.targets import target_name
+from explorer.data.text import texts
 
 
 class Reading(NamedTuple):
@@ -28,16 +29,16 @@ class Reading(NamedTuple):
     """What photos are scaled to."""
     types: tuple[tuple[str, ColumnType], ...] = ()
     """Of a table, the columns whose types the user has chosen, by heading."""
-    schema: DataChoice | None = None
+    schema: Schema | None = None
     """What weights have learnt. It is applied as it is, and nothing is inferred."""
 
     @classmethod
-    def like(cls, data: DataChoice) -> "Reading":
+    def like(cls, data: Schema) -> "Reading":
         """Reads the same file, or a moved or edited one, by the stored schema."""
         return cls(data.kind, schema=data)
 
     @classmethod
-    def afresh(cls, data: DataChoice) -> "Reading":
+    def afresh(cls, data: Schema) -> "Reading":
         """Keeps the choice of columns and types, and infers their categories, formats and scaling again."""
         columns = (*(data.clock or ()), *data.columns, *data.targets)
         return cls(
@@ -72,7 +73,7 @@ def read_file(source: str, path: Path, reading: Reading, progress: Progress = la
     return photos.photo_dataset(source, path, reading.side, white, progress)
 
 
-def _known_table(path: Path, schema: DataChoice) -> Table:
+def _known_table(path: Path, schema: Schema) -> Table:
     return table_of(read_sheet(path), usual=[each.name for each in (*schema.columns, *schema.targets)])
 
 

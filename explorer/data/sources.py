@@ -7,19 +7,20 @@ from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
-from explorer import paths
-from explorer.data import cifar, idx, points
-from explorer.data.characters import END
-from explorer.data.dataset import NO_DATA, PASTED, RECORDED, DataChoice, Dataset, Kind, Split, game_dataset, hold_out
-from explorer.data.dates import date_pairs
+from explorer.core import paths
+from explorer.core.errors import UserError
+from explorer.core.files import stamp_of
+from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind, Schema, Split, game_dataset, hold_out
 from explorer.data.download import Progress, Remote, missing
-from explorer.data.framing import framing_of
 from explorer.data.games.maze import Maze
 from explorer.data.games.rules import GAMES, PREFIX
+from explorer.data.images import cifar, idx
+from explorer.data.images.framing import framing_of
 from explorer.data.reading import Reading, read_file
-from explorer.data.texts import pairs_of
-from explorer.errors import UserError
-from explorer.files import stamp_of
+from explorer.data.tables import points
+from explorer.data.text.characters import END
+from explorer.data.text.dates import date_pairs
+from explorer.data.text.texts import pairs_of
 from explorer.layers.analysis import Shape
 
 # Each class, and the group that it belongs to
@@ -38,7 +39,7 @@ _THINGS = {
 class Source:
     name: str
     title: str
-    choice: DataChoice | None
+    schema: Schema | None
     """None if it depends on the target that is picked."""
     read: Callable[["Source", Reading], Dataset]
     remotes: tuple[Remote, ...] = ()
@@ -61,36 +62,36 @@ def _pictures(
     shape: Shape = (1, 28, 28),
     read_folder: Callable[[Path], tuple[Split, Split | None]] = idx.read_folder,
 ) -> Source:
-    choice = DataChoice(name, tuple(classes), shape, tuple(classes.values()))
+    schema = Schema(name, tuple(classes), shape, tuple(classes.values()))
 
     def read(source: Source, _: Reading) -> Dataset:
         train, test = read_folder(source.folder)
-        return Dataset(choice, *hold_out(train), test, framing_of(train.inputs))
+        return Dataset(schema, *hold_out(train), test, framing_of(train.inputs))
 
-    return Source(name, title, choice, read, remotes)
+    return Source(name, title, schema, read, remotes)
 
 
-def _text(name: str, kind: Kind, vocabulary: str, shape: Shape, labels: tuple[str, ...] = ()) -> DataChoice:
+def _text(name: str, kind: Kind, vocabulary: str, shape: Shape, labels: tuple[str, ...] = ()) -> Schema:
     """Spelt out, so that the gallery need not read the data. A test keeps it true."""
-    return DataChoice(name, labels or tuple(vocabulary), shape, kind=kind, vocabulary=vocabulary)
+    return Schema(name, labels or tuple(vocabulary), shape, kind=kind, vocabulary=vocabulary)
 
 
 def _read_bundled(suffix: str, kind: Kind) -> Callable[[Source, Reading], Dataset]:
     def read(source: Source, reading: Reading) -> Dataset:
-        reading = reading._replace(kind=kind, schema=source.choice or reading.schema)
+        reading = reading._replace(kind=kind, schema=source.schema or reading.schema)
         return read_file(source.name, source.folder.with_suffix(suffix), reading)
 
     return read
 
 
 def _playground(name: str, title: str) -> Source:
-    return Source(name, title, points.choice_for(name), lambda *_: points.playground_dataset(name, points.Drawing()))
+    return Source(name, title, points.schema_for(name), lambda *_: points.playground_dataset(name, points.Drawing()))
 
 
 def _game(source: str) -> Dataset:
     from explorer.data.games.game import Game
 
-    return game_dataset(Game(source, Maze()).choice(source), Maze())
+    return game_dataset(Game(source, Maze()).schema(source), Maze())
 
 
 def _idx_files(site: str, *sizes_and_checksums: tuple[int, str]) -> tuple[Remote, ...]:
@@ -149,15 +150,15 @@ SOURCES = {
         Source("dates", "Dates in words", DATES, lambda *_: pairs_of("dates", date_pairs())),
         Source("poets", "Shakespeare or Milton", POETS, _read_bundled(".tsv", Kind.MESSAGES)),
         *(
-            Source(name, rules.title, rules.choice(name), lambda source, _: _game(source.name))
+            Source(name, rules.title, rules.schema(name), lambda source, _: _game(source.name))
             for name, rules in GAMES.items()
         ),
     )
 }
 
 
-def choice_of(name: str) -> DataChoice:
-    return SOURCES[name].choice or load(name).choice
+def schema_of(name: str) -> Schema:
+    return SOURCES[name].schema or load(name).schema
 
 
 def title_of(source: str) -> str:
@@ -170,14 +171,14 @@ def is_path(source: str) -> bool:
     return source not in SOURCES and source not in _OTHER_TITLES and not source.startswith(PREFIX)
 
 
-def same_classes(first: DataChoice, second: DataChoice) -> bool:
+def same_classes(first: Schema, second: Schema) -> bool:
     """Two folders may number their classes alike, whatever is in them, so equal numbers prove nothing."""
     numbered = first.kind is Kind.PICTURES and all(label.isdigit() for label in first.labels)
     known = first.source == second.source or {first.source, second.source} <= SOURCES.keys() or not numbered
     return known and (first.kind, first.labels, first.targets) == (second.kind, second.labels, second.targets)
 
 
-def same_inputs(first: DataChoice, second: DataChoice) -> bool:
+def same_inputs(first: Schema, second: Schema) -> bool:
     return (first.vocabulary, first.columns) == (second.vocabulary, second.columns)
 
 
@@ -189,7 +190,7 @@ def load(source: str, reading: Reading | None = None, progress: Progress = lambd
     if named := SOURCES.get(source):
         if named.bytes_to_fetch:
             raise UserError(f"{named.title} has not been downloaded yet.")
-        return _load_named(named, named.folder, Reading() if named.choice else reading)
+        return _load_named(named, named.folder, Reading() if named.schema else reading)
     path = Path(source).expanduser().resolve()
     is_environment = source.startswith(PREFIX) or reading.usual is Kind.GAME or re.search(r"-v\d+$", source)
     if is_environment and not path.exists():
@@ -216,7 +217,7 @@ def _load_file(path: Path, reading: Reading) -> Dataset:
     if not (dataset := _latest_file.get((path, stamp, reading))):
         _latest_file.clear()
         dataset = read_file(str(path), path, reading)
-        _latest_file.update({(path, stamp, each): dataset for each in (reading, Reading.like(dataset.choice))})
+        _latest_file.update({(path, stamp, each): dataset for each in (reading, Reading.like(dataset.schema))})
     return dataset
 
 

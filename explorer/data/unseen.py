@@ -5,44 +5,44 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.data.dataset import DataChoice, Dataset, Kind, Split, SplitKeys
+from explorer.core.wording import plural
+from explorer.data.dataset import Dataset, Kind, Schema, Split, SplitKeys
+from explorer.data.images.signatures import has_copy, signatures_of
 from explorer.data.seen import UNKNOWN, Seen
-from explorer.data.signatures import has_copy, signatures_of
 from explorer.data.sources import SOURCES, load
-from explorer.data.texts import without_passages
-from explorer.wording import plural
+from explorer.data.text.texts import without_passages
 
 NO_RECORD = "Nothing records all that these weights were trained on, so the score cannot be vouched for."
 
 
 def seen_in(dataset: Dataset) -> Seen:
     """What training on the dataset shows a network."""
-    named = SOURCES.get(dataset.choice.source)
-    if dataset.choice.kind is Kind.GAME:
+    named = SOURCES.get(dataset.schema.source)
+    if dataset.schema.kind is Kind.GAME:
         return Seen()
-    if named and named.choice:
+    if named and named.schema:
         return Seen(sources=(named.name,))
     return _samples_in(dataset)
 
 
 def unseen(dataset: Dataset, seen: Seen | None) -> tuple[Dataset, str]:
     """The dataset without the held-out samples that were trained on, and what a reader of its scores must know."""
-    if dataset.choice.kind is Kind.GAME:
+    if dataset.schema.kind is Kind.GAME:
         return dataset, ""
-    seen = listed(seen, dataset.choice)
+    seen = listed(seen, dataset.schema)
     kept, before = _without(dataset, seen), dataset.held_out_size
     remarks = []
     if not kept.held_out_size:
         remarks.append("There is no score, because every held-out sample, or a copy of it, has been trained on.")
     elif dropped := before - kept.held_out_size:
-        samples = plural(dropped, "held-out character" if dataset.choice.kind is Kind.TEXT else "held-out sample")
+        samples = plural(dropped, "held-out character" if dataset.schema.kind is Kind.TEXT else "held-out sample")
         remarks.append(f"The scores leave out {samples} that the weights had already been trained on.")
     if kept.held_out_size and not seen.is_complete:
         remarks.append(NO_RECORD)
     return kept, " ".join(remarks)
 
 
-def listed(seen: Seen | None, data: DataChoice) -> Seen:
+def listed(seen: Seen | None, data: Schema) -> Seen:
     """With the samples of its named datasets listed, as far as `data` could hold them too."""
     seen = seen or UNKNOWN
     for name in seen.sources:
@@ -51,7 +51,7 @@ def listed(seen: Seen | None, data: DataChoice) -> Seen:
 
 
 def _without(dataset: Dataset, seen: Seen) -> Dataset:
-    if dataset.choice.kind is Kind.PICTURES:
+    if dataset.schema.kind is Kind.PICTURES:
         known = np.concatenate([seen.pictures, seen.taught])
         if not len(known):
             return dataset
@@ -60,20 +60,20 @@ def _without(dataset: Dataset, seen: Seen) -> Dataset:
     if not dataset.keys or not len(seen.keys):
         return dataset
     known = seen.keys.view(np.uint64)
-    if dataset.choice.kind is Kind.TEXT:
+    if dataset.schema.kind is Kind.TEXT:
         return without_passages(dataset, known) or replace(dataset, can_validate=False)
     return dataset.without(np.isin(dataset.keys.validation, known), np.isin(dataset.keys.test, known))
 
 
 def _samples_in(dataset: Dataset) -> Seen:
-    if dataset.choice.kind is Kind.PICTURES:
+    if dataset.schema.kind is Kind.PICTURES:
         return Seen(pictures=_keys(dataset).train)
     return Seen(np.unique(dataset.keys.train).view(np.int64)) if dataset.keys else Seen()
 
 
-def _samples_named(name: str, other: DataChoice) -> Seen:
+def _samples_named(name: str, other: Schema) -> Seen:
     named = SOURCES.get(name)
-    if name == other.source or (named and named.choice and named.choice.kind is not other.kind):
+    if name == other.source or (named and named.schema and named.schema.kind is not other.kind):
         return Seen()
     return _samples_in(load(name)) if named and not named.bytes_to_fetch else Seen(is_complete=False)
 

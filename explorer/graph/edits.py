@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import count
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.graph.layout import LANE, ROW, make_room
 from explorer.graph.model import Block, Graph, Node, Point, Port, Wire, new_id
 from explorer.graph.wiring import connect, fed_by, rewired

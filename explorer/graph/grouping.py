@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from statistics import fmean
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.graph.edits import move, new_node, paste, with_ids
 from explorer.graph.layout import ROW, arrange, make_room
 from explorer.graph.model import Block, Graph, Node, Port, repeat_mark, repeated_id

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, TypeAdapter
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.graph.model import Block, Graph
 from explorer.layers.ends import BlockInput, BlockOutput
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.graph.model import Graph, Node, Port, Wire
 
 

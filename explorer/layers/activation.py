@@ -4,9 +4,9 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from explorer.core.wording import shape_text
 from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.wording import shape_text
 
 
 class Activation(Layer):

@@ -5,12 +5,12 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from explorer.core.settings import Count, Extent, Margin, Padding, setting_text
+from explorer.core.wording import shape_text
 from explorer.layers import sliding
 from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum, Window, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Count, Extent, Margin, Padding, setting_text
 from explorer.layers.sliding import Slide, compact, per_axis, require_spatial
-from explorer.wording import shape_text
 
 
 def _filter_sums(kernel: Shape, depth: int, filters: int, bias: bool, positions: Shape) -> tuple[Sum, Sum]:

@@ -4,11 +4,11 @@ from math import prod
 
 from pydantic import Field
 
+from explorer.core.settings import Count
+from explorer.core.wording import plural, shape_text
 from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Count
 from explorer.layers.shaping import Flatten
-from explorer.wording import plural, shape_text
 
 
 class Dense(Layer):

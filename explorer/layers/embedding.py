@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from explorer.core.settings import Count
+from explorer.core.wording import shape_text
 from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Sum
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Count
-from explorer.wording import shape_text
 
 
 def require_sequence(title: str, shape: Shape) -> None:
@@ -61,8 +61,8 @@ class PositionalEncoding(Layer):
 
     title, family, stem = "Positional encoding", Family.SEQUENCE, "position"
 
-    vectors: Literal["learnt", "sinusoidal"] = Field(
-        default="learnt", description="Learn a vector per position, or use waves of different lengths"
+    vectors: Literal["trained", "sinusoidal"] = Field(
+        default="trained", description="Learn a vector per position, or use waves of different lengths"
     )
 
     @property

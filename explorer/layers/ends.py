@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from explorer.core.settings import Sizes
+from explorer.core.wording import shape_text
 from explorer.layers.analysis import Analysis, Expression, Shape
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Sizes
-from explorer.wording import shape_text
 
 Loss = Literal["auto", "cross-entropy", "binary cross-entropy", "mean squared error", "huber"]
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from explorer.core.wording import listing, shape_text
 from explorer.layers.analysis import Analysis, Expression, Shape
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.wording import listing, shape_text
 
 _Recorded = tuple[Annotated[int, Field(ge=0)], ...]
 """Empty where the file does not tell."""

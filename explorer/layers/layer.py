@@ -6,8 +6,8 @@ from enum import StrEnum
 from inspect import cleandoc
 from typing import ClassVar
 
+from explorer.core.settings import Settings
 from explorer.layers.analysis import Analysis, Shape, Steps
-from explorer.layers.settings import Settings
 
 
 class Family(StrEnum):

@@ -4,11 +4,11 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from explorer.core.settings import Axis
+from explorer.core.wording import listing, shape_text
 from explorer.layers.analysis import Analysis, Expression, Shape, Steps, Sum
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Axis
 from explorer.layers.shaping import require_axis
-from explorer.wording import listing, shape_text
 
 
 def _placeholders(shapes: tuple[Shape, ...]) -> list[str]:

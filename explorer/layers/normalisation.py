@@ -4,11 +4,11 @@ from math import prod
 
 from pydantic import Field
 
+from explorer.core.settings import Count, Probability
+from explorer.core.wording import shape_text
 from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Sum
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Count, Probability
 from explorer.layers.sliding import require_spatial
-from explorer.wording import shape_text
 
 
 def _scale_and_shift(what: str, count: int) -> tuple[Sum]:

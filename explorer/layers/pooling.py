@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from explorer.core.settings import Extent, Margin, setting_text
+from explorer.core.wording import shape_text
 from explorer.layers import sliding
 from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Window
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import Extent, Margin, setting_text
 from explorer.layers.sliding import Slide, per_axis, require_spatial
-from explorer.wording import shape_text
 
 
 class Pool(Layer):

@@ -4,11 +4,11 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from explorer.core.settings import Count
+from explorer.core.wording import plural
 from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum
 from explorer.layers.embedding import require_sequence
 from explorer.layers.layer import Family, Layer
-from explorer.layers.settings import Count
-from explorer.wording import plural
 
 
 class Recurrent(Layer):

@@ -4,10 +4,10 @@ from math import prod
 
 from pydantic import Field
 
+from explorer.core.settings import OpenSizes, Sizes, setting_text
+from explorer.core.wording import listing, shape_text
 from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Sum, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
-from explorer.layers.settings import OpenSizes, Sizes, setting_text
-from explorer.wording import listing, shape_text
 
 
 def require_axis(axis: int, shape: Shape) -> None:

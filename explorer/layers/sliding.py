@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from explorer.core.wording import shape_text
 from explorer.layers.analysis import Shape, Sum, Window
 from explorer.layers.layer import ShapeError
-from explorer.wording import shape_text
 
 _LAYOUTS = {1: "channels×length", 2: "channels×height×width"}
 

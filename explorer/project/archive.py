@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from io import BytesIO
 from typing import IO, Any
 
-from explorer.network.weights import Array
+from explorer.core.wording import bytes_text
+from explorer.graph.weights import Array
 from explorer.project import packing, tensor_stream
-from explorer.wording import bytes_text
 
 LARGEST_DESCRIPTION, MOST_VALUES = 100_000_000, 5_000_000
 _MOST_KEYS = 200_000

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from explorer.core.errors import UserError
+from explorer.core.settings import setting_text
+from explorer.core.wording import listing
 from explorer.data.sources import title_of
-from explorer.errors import UserError
 from explorer.graph.model import Graph, Node
+from explorer.graph.plan import Step
+from explorer.graph.planner import plan
+from explorer.graph.weights import head_keys, untrained
 from explorer.layers import PALETTE
 from explorer.layers.activation import Activation, Maxout, Softmax
-from explorer.layers.settings import setting_text
-from explorer.network.plan import Step
-from explorer.network.planner import plan
-from explorer.network.weights import head_keys, untrained
 from explorer.project.fitting import with_data
 from explorer.project.project import Project
 from explorer.training.run import Run
-from explorer.wording import listing
 
 ACTIVATION = "activation"
-MOST_RACERS = 12
+MOST_TRIALS = 12
 _ACTIVATIONS = {
     kind.title.lower(): kind
     for kind in PALETTE
@@ -28,8 +28,10 @@ _ACTIVATIONS = {
 }
 
 
-def raceable(project: Project) -> list[str]:
-    settings = [name for name in project.recipe.names_for(project.plan, project.data) if name not in ("unit", "device")]
+def sweepable(project: Project) -> list[str]:
+    settings = [
+        name for name in project.hparams.names_for(project.plan, project.data) if name not in ("unit", "device")
+    ]
     first = ["learning_rate", "optimizer", *[ACTIVATION] * bool(_hidden_activations(project))]
     return list(dict.fromkeys([*first, *settings]))
 
@@ -37,9 +39,9 @@ def raceable(project: Project) -> list[str]:
 def usual_values(project: Project, setting: str) -> list[str]:
     if setting == ACTIVATION:
         return ["ReLU", "Tanh", "Sigmoid"]
-    if choices := project.recipe.choices(setting):
+    if choices := project.hparams.choices(setting):
         return choices
-    now = getattr(project.recipe, setting)
+    now = getattr(project.hparams, setting)
     if isinstance(now, bool):
         return ["on", "off"]
     factors = (0.01, 0.1, 1, 10, 100) if setting == "learning_rate" else (0.25, 0.5, 1)
@@ -47,15 +49,15 @@ def usual_values(project: Project, setting: str) -> list[str]:
     return list(dict.fromkeys(map(setting_text, values)))
 
 
-def racers(project: Project, setting: str, typed: str) -> dict[str, Project]:
+def sweep_projects(project: Project, setting: str, typed: str) -> dict[str, Project]:
     """The project with each of the values, by a note that names it."""
     values = list(dict.fromkeys(filter(None, map(str.strip, re.split("[,;]", typed)))))
-    if not 2 <= len(values) <= MOST_RACERS:
-        raise UserError(f"Give from 2 to {MOST_RACERS} values, with commas between them.")
+    if not 2 <= len(values) <= MOST_TRIALS:
+        raise UserError(f"Give from 2 to {MOST_TRIALS} values, with commas between them.")
     if setting == ACTIVATION:
         return {value: _with_activation(project, value) for value in values}
     name = "" if setting == "optimizer" else f"{setting.replace('_', ' ')} "
-    return {name + value: replace(project, recipe=project.recipe.changed(**{setting: value})) for value in values}
+    return {name + value: replace(project, hparams=project.hparams.changed(**{setting: value})) for value in values}
 
 
 def _hidden_activations(project: Project) -> list[Step]:
@@ -96,7 +98,7 @@ def _facts(run: Run) -> dict[str, str]:
         "target": listing([each.name for each in run.data.targets]) or "none",
         "network": run.network or "own",
         "parameters": f"{planned.parameters:,}",
-        **{name.replace("_", " "): setting_text(getattr(run.recipe, name)) for name in run.recipe.names()},
+        **{name.replace("_", " "): setting_text(getattr(run.hparams, name)) for name in run.hparams.names()},
     }
     for step in planned.in_use:
         layer = step.node.layer
@@ -111,7 +113,7 @@ def _facts(run: Run) -> dict[str, str]:
 
 def restored(project: Project, run: Run) -> Project:
     """With the run's network, data, recipe and best weights."""
-    back = replace(project, graph=run.graph, data=run.data, recipe=run.recipe, learnt=None, catalog_name=run.network)
+    back = replace(project, graph=run.graph, data=run.data, hparams=run.hparams, trained=None, catalog_name=run.network)
     if project.pretrained and {step.key for step in untrained(back.plan, project.pretrained.weights)} - head_keys(
         back.plan
     ):
@@ -121,7 +123,11 @@ def restored(project: Project, run: Run) -> Project:
 
 def with_network_of(project: Project, other: Project) -> Project:
     """The other's graph, fitted to this one's data. The recipe and the runs stay, so that they can be compared."""
-    fitted = with_data(replace(other, learnt=other.pretrained), project.data)
+    fitted = with_data(replace(other, trained=other.pretrained), project.data)
     return replace(
-        project, graph=fitted.graph, learnt=fitted.learnt, pretrained=other.pretrained, catalog_name=other.catalog_name
+        project,
+        graph=fitted.graph,
+        trained=fitted.trained,
+        pretrained=other.pretrained,
+        catalog_name=other.catalog_name,
     )

@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from explorer.files import stamp_of
+from explorer.core.files import stamp_of
 from explorer.project.project import Project
 from explorer.training.run import Run
 

@@ -13,15 +13,15 @@ import psutil
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import SchemaValidator
 
-from explorer.data.dataset import DataChoice
+from explorer.core.errors import UserError, explaining, first_complaint
+from explorer.core.files import replacing
+from explorer.core.wording import bytes_text
+from explorer.data.dataset import Schema
 from explorer.data.sources import is_path
-from explorer.errors import UserError, explaining, first_complaint
-from explorer.files import replacing
-from explorer.network.weights import Array
+from explorer.graph.weights import Array
 from explorer.project import archive, packing
 from explorer.project.migrations import migrate
 from explorer.project.project import Project
-from explorer.wording import bytes_text
 
 SUFFIX = ".nnx"
 VERSION = 2
@@ -131,7 +131,7 @@ def _relative(folder: str, base: Path) -> str:
 
 
 def _with_sources(project: Project, moved: Callable[[str], str]) -> Project:
-    def relocated(data: DataChoice) -> DataChoice:
+    def relocated(data: Schema) -> Schema:
         return replace(data, source=moved(data.source)) if is_path(data.source) else data
 
     return project.with_each_data(relocated)

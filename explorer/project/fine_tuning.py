@@ -6,10 +6,10 @@ from enum import StrEnum
 from explorer.data.dataset import NO_DATA
 from explorer.graph import edits
 from explorer.graph.model import Block, Graph
+from explorer.graph.weights import head_keys
 from explorer.layers.layer import Family
-from explorer.network.weights import head_keys
 from explorer.project.fitting import with_input, with_nearest_input
-from explorer.project.project import Learnt, Project
+from explorer.project.project import Project, TrainedWeights
 
 
 class Start(StrEnum):
@@ -27,17 +27,17 @@ def start_of(project: Project) -> Start:
     return Start.NEW_HEAD if any(step.frozen for step in project.plan.in_use) else Start.ALL_LAYERS
 
 
-def with_pretrained(project: Project, learnt: Learnt) -> Project:
+def with_pretrained(project: Project, trained: TrainedWeights) -> Project:
     """Puts the weights on the canvas, and makes them what new runs start from."""
     if (
         len(project.plan.input_shape) == 3
         and project.data.source != NO_DATA
-        and learnt.data.source == NO_DATA
-        and learnt.preprocessing
+        and trained.data.source == NO_DATA
+        and trained.preprocessing
     ):
-        project = project.with_graph(with_input(project.graph, learnt.preprocessing.shape))
-    recipe = project.recipe.changed(learning_rate=_LEARNING_RATES[Start.ALL_LAYERS])
-    return replace(project, pretrained=learnt, learnt=project.adapted(learnt), recipe=recipe)
+        project = project.with_graph(with_input(project.graph, trained.preprocessing.shape))
+    hparams = project.hparams.changed(learning_rate=_LEARNING_RATES[Start.ALL_LAYERS])
+    return replace(project, pretrained=trained, trained=project.adapted(trained), hparams=hparams)
 
 
 def starting_from(project: Project, start: Start) -> Project:
@@ -45,8 +45,8 @@ def starting_from(project: Project, start: Start) -> Project:
     graph = _frozen_except(project.graph, head_keys(project.plan) if start is Start.NEW_HEAD else None)
     if start is Start.RANDOM:
         project, graph = replace(project, pretrained=None), with_nearest_input(graph, project.data.shape)
-    recipe = project.recipe.changed(learning_rate=_LEARNING_RATES[start])
-    return replace(project, recipe=recipe).with_graph(graph)
+    hparams = project.hparams.changed(learning_rate=_LEARNING_RATES[start])
+    return replace(project, hparams=hparams).with_graph(graph)
 
 
 def _frozen_except(graph: Graph, learning: set[str] | None) -> Graph:

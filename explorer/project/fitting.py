@@ -3,27 +3,27 @@
 from dataclasses import replace
 from math import ceil, prod
 
-from explorer.data.dataset import NO_DATA, PASTED, DataChoice, Dataset, Kind
-from explorer.data.points import Drawing, choice_for
-from explorer.data.sheets import normalised
+from explorer.core.wording import listing, plural, shape_text
+from explorer.data.dataset import NO_DATA, PASTED, Dataset, Kind, Schema
 from explorer.data.sources import is_path
-from explorer.data.texts import running_text
+from explorer.data.tables.points import Drawing, schema_for
+from explorer.data.tables.sheets import normalised
+from explorer.data.text.texts import running_text
 from explorer.graph import edits
+from explorer.graph.fixes import fit_heads
 from explorer.graph.model import Graph
+from explorer.graph.planner import plan
+from explorer.graph.weights import fits
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
-from explorer.network.fixes import fit_heads
-from explorer.network.planner import plan
-from explorer.network.weights import fits
 from explorer.project.project import Project, still_valid
-from explorer.wording import listing, plural, shape_text
 
 _FALLBACK_SIDES = (32, 48, 64, 80, 96, 128)
 _USUAL_WINDOW = (64,)
 _FEWEST_STEPS, _FEWEST_STEPS_ON_PICTURES, _MOST_STEPS = 800, 60, 30_000
 
 
-def with_data(project: Project, data: DataChoice) -> Project:
+def with_data(project: Project, data: Schema) -> Project:
     """Refits the input and the head. Pretrained weights keep the input that they know, and the data is resized."""
     project = project.with_weights(still_valid(project.plan, project.weights, project.data, data))
     return replace(project, data=data).with_graph(fit_heads(_with_fitted_inputs(project, data), data.goal))
@@ -31,20 +31,20 @@ def with_data(project: Project, data: DataChoice) -> Project:
 
 def with_dataset(project: Project, dataset: Dataset) -> Project:
     """For data other than the recipe was made for. So many epochs of it may be far too few steps, or too many."""
-    if dataset.choice == project.data:
+    if dataset.schema == project.data:
         return project
-    project = with_data(project, dataset.choice)
-    recipe, is_pictures = project.recipe, dataset.choice.kind is Kind.PICTURES
-    if recipe.unit != "epochs" or not dataset.train.size or (is_pictures and not is_path(dataset.choice.source)):
+    project = with_data(project, dataset.schema)
+    hparams, is_pictures = project.hparams, dataset.schema.kind is Kind.PICTURES
+    if hparams.unit != "epochs" or not dataset.train.size or (is_pictures and not is_path(dataset.schema.source)):
         return project
-    steps = ceil(dataset.epoch_size(project.plan.input_shape) / recipe.batch_size)
+    steps = ceil(dataset.epoch_size(project.plan.input_shape) / hparams.batch_size)
     fewest = _FEWEST_STEPS_ON_PICTURES if is_pictures else _FEWEST_STEPS
-    length = min(max(recipe.length, ceil(fewest / steps)), max(1, _MOST_STEPS // steps))
-    return project if length == recipe.length else replace(project, recipe=recipe.changed(length=length))
+    length = min(max(hparams.length, ceil(fewest / steps)), max(1, _MOST_STEPS // steps))
+    return project if length == hparams.length else replace(project, hparams=hparams.changed(length=length))
 
 
 def with_drawing(project: Project, source: str, drawing: Drawing) -> Project:
-    return with_data(replace(project, drawing=drawing), choice_for(source))
+    return with_data(replace(project, drawing=drawing), schema_for(source))
 
 
 def with_pasted_text(project: Project, text: str) -> Project:
@@ -52,7 +52,7 @@ def with_pasted_text(project: Project, text: str) -> Project:
     return with_dataset(replace(project, pasted=text), running_text(PASTED, text))
 
 
-def _with_fitted_inputs(project: Project, data: DataChoice) -> Graph:
+def _with_fitted_inputs(project: Project, data: Schema) -> Graph:
     graph = project.graph
     for node in graph.of_kind(Input):
         assert isinstance(node.layer, Input)
@@ -106,8 +106,8 @@ def refit_note(before: Project, after: Project) -> str:
             changes.append(
                 f"{step.path} now has {plural(getattr(step.node.layer, setting), setting[:-1])}, one per answer"
             )
-    if (before.recipe.length, before.recipe.unit) != (after.recipe.length, after.recipe.unit):
-        changes.append(f"A run now lasts {after.recipe.length:g} {after.recipe.unit}")
+    if (before.hparams.length, before.hparams.unit) != (after.hparams.length, after.hparams.unit):
+        changes.append(f"A run now lasts {after.hparams.length:g} {after.hparams.unit}")
     if (
         after.data.kind is Kind.PICTURES
         and len(after.plan.input_shape) == 3

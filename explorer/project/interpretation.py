@@ -9,19 +9,19 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
+from explorer.core.errors import UserError
+from explorer.core.settings import Extent, Settings
+from explorer.core.wording import listing, plural, shape_text
 from explorer.data.dataset import NO_DATA
+from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing, is_channels_last
 from explorer.data.labels import read_labels
-from explorer.data.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing, is_channels_last
-from explorer.errors import UserError
 from explorer.graph import edits
 from explorer.graph.model import Port
+from explorer.graph.probabilities import gives_probabilities
 from explorer.layers.activation import LogSoftmax, Sigmoid
-from explorer.layers.settings import Extent, Settings
 from explorer.layers.sliding import per_axis
-from explorer.network.probabilities import gives_probabilities
 from explorer.project.fitting import with_input
-from explorer.project.project import Learnt, Project
-from explorer.wording import listing, plural, shape_text
+from explorer.project.project import Project, TrainedWeights
 
 Scaling = Literal["0-1", "0-255", "-1..1", "imagenet"]
 Resize = Literal["crop", "stretch", "symbol", "object"]
@@ -72,11 +72,11 @@ class Interpretation(Settings):
 
 
 def require_preprocessing(project: Project) -> Preprocessing:
-    if not project.learnt:
+    if not project.trained:
         raise UserError("This network has no weights yet, and preprocessing and labels belong to weights.")
-    if not project.learnt.preprocessing:
+    if not project.trained.preprocessing:
         raise UserError("Preprocessing and labels can be set only for a network that reads pictures.")
-    return project.learnt.preprocessing
+    return project.trained.preprocessing
 
 
 def interpreted(project: Project, **settings: object) -> Project:
@@ -102,11 +102,11 @@ def interpreted(project: Project, **settings: object) -> Project:
         project, after = _resized(project, height, width), replace(after, shape=(after.shape[0], height, width))
     if scaling := {name: settings[name] for name in ("scaling", "mean", "std") if name in settings}:
         after = _scaled(after, Interpretation().changed(**scaling))
-        project = _with_learnt(project, lambda each: _confirmed(each, labels=False))
-    project = _with_learnt(project, lambda each: replace(each, preprocessing=after))
+        project = _with_trained(project, lambda each: _confirmed(each, labels=False))
+    project = _with_trained(project, lambda each: replace(each, preprocessing=after))
     if stated.labels:
         project = with_labels(project, read_labels(stated.labels))
-        project = _with_learnt(project, lambda each: _confirmed(each, labels=True))
+        project = _with_trained(project, lambda each: _confirmed(each, labels=True))
     return project
 
 
@@ -125,7 +125,7 @@ def with_labels(project: Project, labels: Sequence[str]) -> Project:
     for step in outputs if shape == (1,) else ():
         graph = edits.configure(graph, step.node.id, loss="binary cross-entropy")
     data = replace(project.data, source=NO_DATA, labels=tuple(labels))
-    return _with_learnt(replace(project, graph=graph, data=data), lambda each: replace(each, data=data))
+    return _with_trained(replace(project, graph=graph, data=data), lambda each: replace(each, data=data))
 
 
 def with_sigmoid(project: Project) -> Project:
@@ -148,7 +148,7 @@ def as_built(project: Project) -> Project:
 
 def explanation(project: Project) -> list[str]:
     """A line on how pictures are prepared and one on how the output is read, if the network takes pictures."""
-    if not project.learnt or not (preprocessing := project.learnt.preprocessing) or project.plan.obstacle:
+    if not project.trained or not (preprocessing := project.trained.preprocessing) or project.plan.obstacle:
         return []
     shown = Interpretation.of(preprocessing)
     colours = shown.channels.upper() if _channels(preprocessing) > 1 else "grey"
@@ -174,19 +174,19 @@ def _output_text(project: Project) -> str:
     return f"{reading} for {listing(labels)}"
 
 
-def _with_learnt(project: Project, changed: Callable[[Learnt], Learnt]) -> Project:
+def _with_trained(project: Project, changed: Callable[[TrainedWeights], TrainedWeights]) -> Project:
     """Changes the weights' description, also where new runs start from the same weights."""
-    learnt, pretrained = project.learnt, project.pretrained
-    if learnt and pretrained and pretrained.origin == learnt.origin:
+    trained, pretrained = project.trained, project.pretrained
+    if trained and pretrained and pretrained.origin == trained.origin:
         pretrained = changed(pretrained)
-    return replace(project, learnt=learnt and changed(learnt), pretrained=pretrained)
+    return replace(project, trained=trained and changed(trained), pretrained=pretrained)
 
 
-def _confirmed(learnt: Learnt, labels: bool) -> Learnt:
+def _confirmed(trained: TrainedWeights, labels: bool) -> TrainedWeights:
     """Without the words in its origin that call the labels, or else the scaling, assumed."""
-    source, _, assumed = learnt.origin.partition(ASSUMING)
+    source, _, assumed = trained.origin.partition(ASSUMING)
     left = " and ".join(part for part in assumed.split(" and ") if part.endswith("labels") != labels)
-    return replace(learnt, origin=source + ASSUMING + left if left else source)
+    return replace(trained, origin=source + ASSUMING + left if left else source)
 
 
 def _resized(project: Project, height: int, width: int) -> Project:

@@ -16,11 +16,11 @@ def migrate(description: Description, version: int) -> None:
 
 def _stretch_deep_pictures(description: Description) -> None:
     """Weights of format 1 learnt each 16-bit picture stretched to its own maximum, which a white of 0 stands for."""
-    for data in _data_choices(description):
+    for data in _schemas(description):
         if data.get("kind", "pictures") == "pictures" and is_path(data["source"]):
             data["white"] = 0
 
 
-def _data_choices(description: Description) -> Iterator[Description]:
-    holders = (description, description.get("learnt"), description.get("pretrained"), *description.get("runs", ()))
+def _schemas(description: Description) -> Iterator[Description]:
+    holders = (description, description.get("trained"), description.get("pretrained"), *description.get("runs", ()))
     return (each["data"] for each in holders if each)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from explorer.network.plan import FLOAT_BYTES
-from explorer.network.thinning import MOST_SHARED
-from explorer.network.weights import Array
+from explorer.graph.plan import FLOAT_BYTES
+from explorer.graph.weights import Array
+from explorer.tools.compression.pruning import MOST_SHARED
 
 MOST_EXPANSION = 500
 """A hundredth of the weights, at one bit each, unpacks to some 350 times its size."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from explorer.core.errors import UserError
 from explorer.data.dataset import Kind
 from explorer.data.unseen import NO_RECORD
-from explorer.errors import UserError
-from explorer.network.planner import plan
+from explorer.graph.planner import plan
 from explorer.project.project import Project
 from explorer.project.starting import structure
-from explorer.tasks.results import Evaluation
+from explorer.training.evaluation import Evaluation
 from explorer.training.run import Run
 
 
@@ -20,7 +20,7 @@ class Score(NamedTuple):
 
 
 def run_in_use(project: Project) -> Run | None:
-    return next((run for run in project.runs if project.learnt and run.number == project.learnt.run), None)
+    return next((run for run in project.runs if project.trained and run.number == project.trained.run), None)
 
 
 def run_as_trained(project: Project) -> Run | None:

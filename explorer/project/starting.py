@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from explorer.data.seen import UNKNOWN, Seen
-from explorer.network.plan import Plan
-from explorer.network.planner import plan
-from explorer.network.weights import Weights, head_keys
-from explorer.project.project import Learnt, Project
+from explorer.graph.plan import Plan
+from explorer.graph.planner import plan
+from explorer.graph.weights import Weights, head_keys
+from explorer.project.project import Project, TrainedWeights
 from explorer.training.run import Checkpoint, Run
 
 
@@ -15,29 +15,29 @@ def new_run(project: Project, number: int) -> Run:
     frozen = {step.key for step in project.plan.layers if step.frozen}
     kept = {key: held for key, held in project.weights.items() if key in frozen}
     base = project.pretrained and project.adapted(project.pretrained)
-    seen = _seen_by(base, project) | _seen_by(project.with_weights(kept).learnt, project)
+    seen = _seen_by(base, project) | _seen_by(project.with_weights(kept).trained, project)
     weights = (base.weights if base else {}) | kept
-    run = _first(project, number, weights, base or (project.learnt if kept else None), seen)
+    run = _first(project, number, weights, base or (project.trained if kept else None), seen)
     return replace(run, pretrains=not base)
 
 
-def _seen_by(learnt: Learnt | None, project: Project) -> Seen:
+def _seen_by(trained: TrainedWeights | None, project: Project) -> Seen:
     """What a run inherits by starting from these weights."""
-    if not learnt or not learnt.weights:
+    if not trained or not trained.weights:
         return Seen()
-    seen = learnt.seen or UNKNOWN
-    return seen if learnt.weights.keys() & head_keys(project.plan) else seen.with_new_head()
+    seen = trained.seen or UNKNOWN
+    return seen if trained.weights.keys() & head_keys(project.plan) else seen.with_new_head()
 
 
-def _first(project: Project, number: int, weights: Weights, learnt: Learnt | None, seen: Seen) -> Run:
-    preprocessing = learnt.preprocessing if learnt else None
+def _first(project: Project, number: int, weights: Weights, trained: TrainedWeights | None, seen: Seen) -> Run:
+    preprocessing = trained.preprocessing if trained else None
     return Run(
         number,
         project.graph,
         project.data,
-        project.recipe,
+        project.hparams,
         preprocessing,
-        project.recipe.learning_rate,
+        project.hparams.learning_rate,
         checkpoint=Checkpoint(weights),
         network=project.catalog_name,
         seen=seen,
@@ -48,17 +48,17 @@ def continued_run(project: Project, number: int) -> Run:
     """The latest run where it left off; or, if the canvas has moved on, a new one from the canvas's weights."""
     run = resumable(project)
     if not run or not run.checkpoint:
-        return _first(project, number, project.weights, project.learnt, _seen_by(project.learnt, project))
+        return _first(project, number, project.weights, project.trained, _seen_by(project.trained, project))
     checkpoint = run.checkpoint
-    if project.recipe.optimizer != run.recipe.optimizer:
+    if project.hparams.optimizer != run.hparams.optimizer:
         checkpoint = replace(checkpoint, optimizer={})
-    same_length = (run.recipe.length, run.recipe.unit) == (project.recipe.length, project.recipe.unit)
+    same_length = (run.hparams.length, run.hparams.unit) == (project.hparams.length, project.hparams.unit)
     started_at = run.started_at if run.state == "stopped" and same_length else run.clock
     pretrains = run.pretrains and (started_at is run.started_at or not run.best)
     return replace(
         run,
         graph=project.graph,
-        recipe=project.recipe,
+        hparams=project.hparams,
         started_at=started_at,
         checkpoint=checkpoint,
         pretrains=pretrains,
@@ -68,7 +68,7 @@ def continued_run(project: Project, number: int) -> Run:
 def resumable(project: Project) -> Run | None:
     if not project.runs or not (run := project.runs[-1]).checkpoint or run.data != project.data:
         return None
-    is_current = run.state == "stopped" or (project.learnt and project.learnt.run == run.number)
+    is_current = run.state == "stopped" or (project.trained and project.trained.run == run.number)
     return run if is_current and structure(plan(run.graph)) == structure(project.plan) else None
 
 

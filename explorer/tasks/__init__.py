@@ -1,1 +1,1 @@
-"""What is learnt. A task supplies batches, the loss, metrics and a preview, but no loop."""
+"""One folder for each thing that a network can be trained to do."""

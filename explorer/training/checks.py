@@ -4,20 +4,20 @@ from math import prod
 
 import psutil
 
-from explorer.data.dataset import NO_DATA, DataChoice, Dataset, Kind
-from explorer.data.preprocessing import require_feedable
+from explorer.core.errors import UserError
+from explorer.core.wording import bytes_text, shape_text
+from explorer.data.dataset import NO_DATA, Dataset, Kind, Schema
+from explorer.data.images.preprocessing import require_feedable
 from explorer.data.sources import NO_DATA_CHOSEN
-from explorer.errors import UserError
+from explorer.graph.plan import FLOAT_BYTES, Plan, Step
 from explorer.layers.activation import ReLU, Sigmoid, Softmax
 from explorer.layers.ends import Input
 from explorer.layers.normalisation import BatchNorm
-from explorer.network.plan import FLOAT_BYTES, Plan, Step
-from explorer.tasks.memory import uploaded_bytes
-from explorer.training.recipe import OPTIMIZERS, Recipe
-from explorer.wording import bytes_text, shape_text
+from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
+from explorer.training.memory import uploaded_bytes
 
 
-def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
+def require_trainable(plan: Plan, data: Schema, hparams: Hyperparameters) -> None:
     if data.source == NO_DATA:
         raise UserError(NO_DATA_CHOSEN)
     plan.require_runnable()
@@ -36,11 +36,11 @@ def require_trainable(plan: Plan, data: DataChoice, recipe: Recipe) -> None:
         raise UserError("There is nothing to learn: no weights are free to change and within a gradient's reach.")
     for step in plan.in_use:
         is_norm = isinstance(step.node.layer, BatchNorm) and not step.frozen
-        if is_norm and step.signal and recipe.batch_size * prod(step.signal.shape[1:]) == 1:
+        if is_norm and step.signal and hparams.batch_size * prod(step.signal.shape[1:]) == 1:
             raise UserError(f"{step.path} normalises over the batch, so the batch size must be at least 2.")
 
 
-def _require_fitting_loss(plan: Plan, output: Step, data: DataChoice) -> None:
+def _require_fitting_loss(plan: Plan, output: Step, data: Schema) -> None:
     loss, last = output.output.loss, plan.by_key[output.sources[0]]
     is_number = bool(data.targets) and not data.answers(plan.target_of(output))
     if is_number and isinstance(last.node.layer, Softmax | Sigmoid | ReLU):
@@ -55,7 +55,7 @@ def _require_fitting_loss(plan: Plan, output: Step, data: DataChoice) -> None:
         raise UserError(f"{output.path} predicts a number, and {loss} is for classes. Set its loss to auto or huber.")
 
 
-def require_fed(plan: Plan, data: DataChoice) -> None:
+def require_fed(plan: Plan, data: Schema) -> None:
     """That the network's inputs are those that this data fills."""
     entries = [layer for step in plan.inputs if isinstance(layer := step.node.layer, Input)]
     if data.kind is Kind.PAIRS:
@@ -83,21 +83,23 @@ def require_room_for_weights(plan: Plan) -> None:
         raise UserError(f"That would need about {bytes_text(needed)} of memory, and {bytes_text(free)} is free.")
 
 
-def require_memory(plan: Plan, recipe: Recipe, dataset: Dataset, free_bytes: int, device: str = "cpu") -> None:
+def require_memory(
+    plan: Plan, hparams: Hyperparameters, dataset: Dataset, free_bytes: int, device: str = "cpu"
+) -> None:
     """Refuses a run that would not fit. `free_bytes` are those of the device, whose kind is `device`."""
     parameters = sum(step.parameters for step in plan.in_use)
     learning = sum(step.parameters for step in plan.in_use if not step.frozen)
-    slots = OPTIMIZERS[recipe.optimizer].copies
+    slots = OPTIMIZERS[hparams.optimizer].copies
     live = FLOAT_BYTES * (parameters + (1 + slots) * learning)  # weights, gradients and the optimiser's state
     snapshots = FLOAT_BYTES * (2 * parameters + slots * learning)  # the best weights and the checkpoint, in RAM
-    for_batch = min(recipe.batch_size, dataset.epoch_size(plan.input_shape)) * sum(
+    for_batch = min(hparams.batch_size, dataset.epoch_size(plan.input_shape)) * sum(
         step.activation_bytes for step in plan.in_use
     )
-    shape, remembers = dataset.choice.shape, "memory" in recipe.names_for(plan, dataset.choice)
-    remembered = remembers * recipe.memory * (prod(shape[1:]) if len(shape) == 3 else FLOAT_BYTES * prod(shape))
+    shape, remembers = dataset.schema.shape, "memory" in hparams.names_for(plan, dataset.schema)
+    remembered = remembers * hparams.memory * (prod(shape[1:]) if len(shape) == 3 else FLOAT_BYTES * prod(shape))
     if remembered > (free := psutil.virtual_memory().available):
         raise UserError(
-            f"Remembering {recipe.memory:,} steps needs {bytes_text(remembered)}, and {bytes_text(free)} is free. "
+            f"Remembering {hparams.memory:,} steps needs {bytes_text(remembered)}, and {bytes_text(free)} is free. "
             "Lower Memory, under More."
         )
     # An Apple GPU shares the RAM, though its data is still a copy.

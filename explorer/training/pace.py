@@ -6,13 +6,13 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.data.dataset import DataChoice, Kind
+from explorer.data.dataset import Kind, Schema
 from explorer.data.games.rules import rules_of
-from explorer.network.plan import Plan
-from explorer.training.recipe import OPTIMIZERS, Recipe
+from explorer.graph.plan import Plan
+from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
 
 if TYPE_CHECKING:
-    from explorer.training.device import Device
+    from explorer.runtime.device import Device
 
 # Fitted to training steps of the catalog's networks, with tests/benchmarks/estimates.py.
 _PASSES_OVER_ACTIVATIONS = 20
@@ -39,16 +39,16 @@ class Pace(NamedTuple):
             seconds += (not step.frozen) * _PASSES_OVER_WEIGHTS * 4 * step.parameters / self.bytes
         return seconds
 
-    def run_seconds(self, plan: Plan, recipe: Recipe, data: DataChoice, samples: int) -> float:
+    def run_seconds(self, plan: Plan, hparams: Hyperparameters, data: Schema, samples: int) -> float:
         """`samples` is the size of an epoch."""
-        batch_size = min(recipe.batch_size, samples)
-        steps = recipe.length * samples / batch_size if recipe.unit == "epochs" else recipe.length
-        each = OPTIMIZERS[recipe.optimizer].passes * self.step_seconds(plan, batch_size)
+        batch_size = min(hparams.batch_size, samples)
+        steps = hparams.length * samples / batch_size if hparams.unit == "epochs" else hparams.length
+        each = OPTIMIZERS[hparams.optimizer].passes * self.step_seconds(plan, batch_size)
         if data.kind is Kind.GAME:
             # An agent also plays, and runs forwards to act and to work out its targets.
-            actions = recipe.players if recipe.method == "q-learning" else batch_size
+            actions = hparams.num_envs if hparams.method == "q-learning" else batch_size
             each = 1.5 * each + actions * rules_of(data.source).seconds
-        return recipe.length if recipe.unit == "seconds" else steps * each
+        return hparams.length if hparams.unit == "seconds" else steps * each
 
 
 def measure_pace(device: Device) -> Pace:

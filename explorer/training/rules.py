@@ -6,20 +6,20 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from explorer.tasks.task import Batch, Phase, Task
-from explorer.training.chance import random_state, set_random_state
+from explorer.runtime.rng import random_state, set_random_state
+from explorer.training.cuda_graphs import CudaGraphStep
+from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.objective import Objective
-from explorer.training.recipe import Recipe
-from explorer.training.replaying import Replaying
 from explorer.training.searches import SEARCHES
+from explorer.training.task import Batch, Phase, Task
 from explorer.training.updates import Following, RuleState
 
 
-def rule_for(task: Task, phase: Phase, recipe: Recipe) -> "Following | Searching":
-    if recipe.optimizer in SEARCHES:
-        return Searching(task, phase, recipe)
-    can_replay = task.device.type == "cuda" and "cuda_graphs" in recipe.names_for(task.plan, task.dataset.choice)
-    return (Replaying if recipe.cuda_graphs and can_replay else Following)(phase, recipe)
+def rule_for(task: Task, phase: Phase, hparams: Hyperparameters) -> "Following | Searching":
+    if hparams.optimizer in SEARCHES:
+        return Searching(task, phase, hparams)
+    can_replay = task.device.type == "cuda" and "cuda_graphs" in hparams.names_for(task.plan, task.dataset.schema)
+    return (CudaGraphStep if hparams.cuda_graphs and can_replay else Following)(phase, hparams)
 
 
 class Searching:
@@ -28,17 +28,17 @@ class Searching:
     The learning rate is the share of the way to go, towards the point that was found.
     """
 
-    def __init__(self, task: Task, phase: Phase, recipe: Recipe) -> None:
-        self._task, self._phase, self._recipe = task, phase, recipe
+    def __init__(self, task: Task, phase: Phase, hparams: Hyperparameters) -> None:
+        self._task, self._phase, self._hparams = task, phase, hparams
         self._carried = 1.0
 
     def step(self, batch: Batch, rate: float, inspect: Callable[[], None] | None = None) -> dict[str, Tensor]:
         """If it is cancelled half way, everything is as it was before."""
         phase, device = self._phase, self._task.device
-        chance, statistics = random_state(device), [(each, each.clone()) for each in self._task.network.buffers()]
+        rng, statistics = random_state(device), [(each, each.clone()) for each in self._task.network.buffers()]
 
         def rewind() -> None:
-            set_random_state(chance, device)
+            set_random_state(rng, device)
             for buffer, before in statistics:
                 buffer.data.copy_(before)
 
@@ -48,10 +48,10 @@ class Searching:
             return phase.forward(batch)
 
         objective = Objective(
-            phase.parameters, forward, lambda out: phase.loss(out, batch)[0], self._recipe.weight_decay
+            phase.parameters, forward, lambda out: phase.loss(out, batch)[0], self._hparams.weight_decay
         )
         try:
-            found, self._carried = SEARCHES[self._recipe.optimizer](objective, self._carried)
+            found, self._carried = SEARCHES[self._hparams.optimizer](objective, self._carried)
         finally:
             objective.move_to(objective.start)
             rewind()

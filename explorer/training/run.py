@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple
 
-from explorer.data.dataset import DataChoice
-from explorer.data.preprocessing import Preprocessing
+from explorer.data.dataset import Schema
+from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import Seen
 from explorer.graph.storage import StoredGraph
-from explorer.network.weights import Array, Weights
-from explorer.tasks.results import Evaluation, Preview
-from explorer.training.health import Finding, Vitals
-from explorer.training.recipe import Recipe
+from explorer.graph.weights import Array, Weights
+from explorer.training.diagnostics import Finding, LayerStatistics
+from explorer.training.evaluation import Evaluation, Preview
+from explorer.training.hyperparameters import Hyperparameters
 
 State = Literal["running", "finished", "stopped", "diverged"]
 
@@ -47,8 +47,8 @@ class Checkpoint:
 class Run:
     number: int
     graph: StoredGraph
-    data: DataChoice
-    recipe: Recipe
+    data: Schema
+    hparams: Hyperparameters
     preprocessing: Preprocessing | None = None
     """Before the start, that of the weights which it starts from, if any."""
     first_rate: float | None = None
@@ -66,7 +66,7 @@ class Run:
     checkpoint: Checkpoint | None = None
     pretrains: bool = False
     """Whether any RBMs first learn on their own."""
-    vitals: dict[str, Vitals] = field(default_factory=dict)
+    statistics: dict[str, LayerStatistics] = field(default_factory=dict)
     """By the layer's key. Like the checkpoint, they are kept for the latest run only."""
     findings: tuple[Finding, ...] = ()
     network: str | None = None
@@ -109,5 +109,5 @@ class Run:
         kept = f"The weights of step {self.best.step:,} are kept" if self.best else "Earlier weights are untouched"
         return (
             f"Training diverged: the loss blew up by step {self.clock.steps:,}. {kept}. "
-            f"Try a learning rate below {self.recipe.learning_rate:g}."
+            f"Try a learning rate below {self.hparams.learning_rate:g}."
         )

@@ -10,26 +10,26 @@ from zlib import crc32
 import numpy as np
 import torch
 
+from explorer.core.errors import Cancelled
 from explorer.data.dataset import Dataset, Kind
-from explorer.data.preprocessing import Preprocessing
+from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import UNKNOWN
 from explorer.data.unseen import seen_in, unseen
-from explorer.errors import Cancelled
+from explorer.graph.plan import Plan
+from explorer.graph.planner import plan
 from explorer.layers.dense import RBM
-from explorer.network.module import Network
-from explorer.network.plan import Plan
-from explorer.network.planner import plan
-from explorer.tasks.kinds import task_for
-from explorer.tasks.task import Check
-from explorer.training.chance import random_state, set_random_state
+from explorer.runtime.device import Device
+from explorer.runtime.module import Network
+from explorer.runtime.rng import random_state, set_random_state
 from explorer.training.checks import require_memory, require_trainable
 from explorer.training.curves import Curves
-from explorer.training.device import Device
-from explorer.training.examination import Examination
-from explorer.training.health import Finding, findings
+from explorer.training.diagnostics import Finding, findings
+from explorer.training.hyperparameters import OPTIMIZERS
+from explorer.training.kinds import task_for
+from explorer.training.layer_statistics import Examination
 from explorer.training.phases import Phases
-from explorer.training.recipe import OPTIMIZERS
 from explorer.training.run import Best, Checkpoint, Clock, Run, State
+from explorer.training.task import Check
 
 _TRAINING_PER_VALIDATION = 8
 """Samples learnt from for each one validated, which keeps validation to a few percent of the time."""
@@ -58,14 +58,14 @@ class Trainer:
         constrain: Callable[[Network], None] | None = None,
     ) -> None:
         planned, checkpoint = plan(run.graph, run.data.goal), run.checkpoint or Checkpoint({})
-        require_trainable(planned, run.data, run.recipe)
-        require_memory(planned, run.recipe, dataset, device.free_bytes(), device.torch.type)
+        require_trainable(planned, run.data, run.hparams)
+        require_memory(planned, run.hparams, dataset, device.free_bytes(), device.torch.type)
         seen = run.seen or UNKNOWN
         dataset, caveat = unseen(dataset, seen)
         run = replace(run, seen=seen.trained_throughout() | seen_in(dataset), caveat=caveat)
         preprocessing = _preprocessing(planned, dataset, run.preprocessing)
-        torch.manual_seed(run.recipe.seed)
-        self.task = task_for(planned, dataset, preprocessing, device.torch, run.recipe)
+        torch.manual_seed(run.hparams.seed)
+        self.task = task_for(planned, dataset, preprocessing, device.torch, run.hparams)
         self.task.check = check
         run = self._rescored(run)
         self.task.network.load(checkpoint.weights)
@@ -73,7 +73,7 @@ class Trainer:
         self.task.restore(checkpoint.task)
         self.phases = Phases(self.task, run)
         set_random_state(checkpoint.random, device.torch)
-        self.recipe = run.recipe
+        self.hparams = run.hparams
         self.diverged = False
         self.wants_examination = False
         self._had_test = run.test is not None
@@ -85,7 +85,7 @@ class Trainer:
         self._validated_at = run.clock.steps if run.state == "finished" and run.merit > -inf else None
         self._out_of_patience = False
         # Validation goes by steps, never by time, so that which weights are best is reproducible.
-        work = run.recipe.batch_size * OPTIMIZERS[run.recipe.optimizer].passes
+        work = run.hparams.batch_size * OPTIMIZERS[run.hparams.optimizer].passes
         self.interval = self.task.validation_interval or max(
             4, ceil(_TRAINING_PER_VALIDATION * self.task.validation_size / work)
         )
@@ -95,14 +95,14 @@ class Trainer:
     @property
     def progress(self) -> float:
         start = self._run.started_at
-        match self.recipe.unit:
+        match self.hparams.unit:
             case "steps":
                 done: float = self._steps - start.steps
             case "epochs":
                 done = (self._samples - start.samples) / self.task.epoch_size
             case "seconds":
                 done = self._seconds - start.seconds
-        return min(1.0, done / self.recipe.length)
+        return min(1.0, done / self.hparams.length)
 
     @property
     def done(self) -> bool:
@@ -110,9 +110,9 @@ class Trainer:
 
     def step(self) -> None:
         with self._timed(), suppress(Cancelled):
-            self.task.progress, self.task.practice = self.progress, self.recipe
-            rate = self.phases.advance(self.task.progress, self.recipe)
-            batch = self.task.batch(self._samples, self.recipe.batch_size)
+            self.task.progress, self.task.practice = self.progress, self.hparams
+            rate = self.phases.advance(self.task.progress, self.hparams)
+            batch = self.task.batch(self._samples, self.hparams.batch_size)
             with self._examining() as inspect:
                 metrics = self.phases.rule.step(batch, rate, inspect)
             if self._constrain:
@@ -135,18 +135,18 @@ class Trainer:
             if with_preview and not self.diverged:
                 self._run = replace(self._run, preview=self.phases.current.preview())
         curves, clock = self._curves.so_far(), Clock(self._steps, self._samples, self._seconds)
-        found = findings(self.task.plan, self._run.vitals, curves)
+        found = findings(self.task.plan, self._run.statistics, curves)
         if self._run.caveat:
             found = (Finding("Held-out data", self._run.caveat), *found)
-        return replace(self._run, state="running", recipe=self.recipe, clock=clock, curves=curves, findings=found)
+        return replace(self._run, state="running", hparams=self.hparams, clock=clock, curves=curves, findings=found)
 
     def as_it_stands(self, state: State) -> Run:
         """With all that it takes to go on from here."""
         run = replace(self.report(), state="diverged" if self.diverged else state)
         if self.diverged:
             return run
-        weights, chance = self.task.network.snapshot(), random_state(self._device.torch)
-        checkpoint = Checkpoint(weights, self.phases.rule.state(), chance, self.task.state(), self.phases.remaining)
+        weights, rng = self.task.network.snapshot(), random_state(self._device.torch)
+        checkpoint = Checkpoint(weights, self.phases.rule.state(), rng, self.task.state(), self.phases.remaining)
         is_new = self._steps not in (0, self._validated_at) and not self.phases.remaining
         unvalidated = Best(self._steps, weights, None) if is_new else None
         is_scored = run.best and run.best.validation
@@ -189,7 +189,7 @@ class Trainer:
             yield examination.conclude
         finally:
             self.task.network.watch = None
-        self._run = replace(self._run, vitals=examination.vitals)
+        self._run = replace(self._run, statistics=examination.statistics)
 
     def _validate(self, check: Check) -> None:
         self._plot_training()
@@ -209,7 +209,7 @@ class Trainer:
                 best = Best(self._steps, self.task.network.snapshot(), evaluation)
                 self._run = replace(self._run, best=best, test=None)
             waited = (self._steps - max(best.step, self._run.started_at.steps)) / self.interval
-            self._out_of_patience = 0 < self.recipe.patience <= waited
+            self._out_of_patience = 0 < self.hparams.patience <= waited
 
     def _plot_training(self) -> None:
         """Reading a value waits for the device, so the steps' metrics are gathered and read together."""
@@ -229,7 +229,7 @@ class Trainer:
 
 
 def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | None) -> Preprocessing | None:
-    if dataset.choice.kind is not Kind.PICTURES:
+    if dataset.schema.kind is not Kind.PICTURES:
         return None
     fitted = Preprocessing.fitted_to(dataset, inherited)
     takes_chances = not inherited and any(isinstance(step.node.layer, RBM) for step in planned.in_use)

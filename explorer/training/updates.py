@@ -7,19 +7,19 @@ import torch
 from torch import Tensor, optim
 from torch.optim.adam import adam
 
-from explorer.network.module import detached
-from explorer.network.weights import Array
-from explorer.tasks.task import Batch, Phase
-from explorer.training.recipe import Recipe
+from explorer.graph.weights import Array
+from explorer.runtime.module import detached
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.task import Batch, Phase
 
 RuleState = dict[int, dict[str, Array]]
 """By the parameter's place."""
 _ADAM_STATE = ("exp_avg", "exp_avg_sq", "step")
 
 
-def torch_optimizer(recipe: Recipe) -> partial[optim.Optimizer]:
+def torch_optimizer(hparams: Hyperparameters) -> partial[optim.Optimizer]:
     """It lacks only the parameters and the rate."""
-    betas, momentum = (recipe.momentum, recipe.averaging), recipe.momentum
+    betas, momentum = (hparams.momentum, hparams.beta2), hparams.momentum
     kinds: dict[str, Callable[..., optim.Optimizer]] = {
         "adamw": partial(optim.AdamW, betas=betas, fused=True),
         "adam": partial(optim.Adam, betas=betas, fused=True),
@@ -30,15 +30,15 @@ def torch_optimizer(recipe: Recipe) -> partial[optim.Optimizer]:
         "adadelta": partial(optim.Adadelta),
         "none": partial(optim.SGD, fused=True),
     }
-    return partial(kinds[recipe.optimizer], weight_decay=recipe.weight_decay)
+    return partial(kinds[hparams.optimizer], weight_decay=hparams.weight_decay)
 
 
 class Following:
     """One gradient, one step."""
 
-    def __init__(self, phase: Phase, recipe: Recipe) -> None:
-        self._phase, self._clip = phase, recipe.clip
-        self._update = (LeanAdam if recipe.optimizer in ("adam", "adamw") else TorchUpdate)(phase.parameters, recipe)
+    def __init__(self, phase: Phase, hparams: Hyperparameters) -> None:
+        self._phase, self._clip = phase, hparams.clip
+        self._update = (LeanAdam if hparams.optimizer in ("adam", "adamw") else TorchUpdate)(phase.parameters, hparams)
         self.state, self.restore = self._update.state, self._update.restore
 
     def step(self, batch: Batch, rate: float | Tensor, inspect: Callable[[], None] | None = None) -> dict[str, Tensor]:
@@ -56,8 +56,8 @@ class Following:
 
 
 class TorchUpdate:
-    def __init__(self, parameters: list[Tensor], recipe: Recipe) -> None:
-        self._parameters, self._optimizer = parameters, torch_optimizer(recipe)(parameters, recipe.learning_rate)
+    def __init__(self, parameters: list[Tensor], hparams: Hyperparameters) -> None:
+        self._parameters, self._optimizer = parameters, torch_optimizer(hparams)(parameters, hparams.learning_rate)
 
     def step(self, rate: float | Tensor) -> None:
         self._optimizer.param_groups[0]["lr"] = rate
@@ -86,13 +86,13 @@ class TorchUpdate:
 class LeanAdam:
     """Torch's kernel without its optimiser class, which takes a second to import and a fifth of a small step."""
 
-    def __init__(self, parameters: list[Tensor], recipe: Recipe) -> None:
+    def __init__(self, parameters: list[Tensor], hparams: Hyperparameters) -> None:
         self._slots = [
             (each, torch.zeros_like(each), torch.zeros_like(each), each.new_zeros(())) for each in parameters
         ]
         self._kernel = partial(
-            adam, fused=True, amsgrad=False, maximize=False, eps=1e-8, beta1=recipe.momentum, beta2=recipe.averaging,
-            weight_decay=recipe.weight_decay, decoupled_weight_decay=recipe.optimizer == "adamw",
+            adam, fused=True, amsgrad=False, maximize=False, eps=1e-8, beta1=hparams.momentum, beta2=hparams.beta2,
+            weight_decay=hparams.weight_decay, decoupled_weight_decay=hparams.optimizer == "adamw",
         )  # fmt: skip
 
     def step(self, rate: float | Tensor) -> None:

@@ -9,10 +9,10 @@ from statistics import median
 from time import perf_counter
 
 from explorer.catalog import CATALOG
+from explorer.core.jobs import prepare_for_training
 from explorer.data.games.maze import random_maze
-from explorer.engine.jobs import prepare_for_training
 from tests.benchmarks.command import SEEDS, learn, run_parts
-from tests.helpers import run_to_end, trainer_for, with_recipe
+from tests.helpers import run_to_end, trainer_for, with_hparams
 from tests.tasks.test_agents import breadth_first, in_maze, moves_taken
 
 PASS_MARK, EPISODES = 475, 20
@@ -20,7 +20,7 @@ PASS_MARK, EPISODES = 475, 20
 
 def our_time_to_pass(seed):
     """Both are evaluated about 20 times over their recipe's length, and the clock stops meanwhile."""
-    trainer, spent = trainer_for(with_recipe(CATALOG["dqn"].project, seed=seed)), 0
+    trainer, spent = trainer_for(with_hparams(CATALOG["dqn"].project, seed=seed)), 0
     while not trainer.done:
         start = perf_counter()
         for _ in range(300):
@@ -56,7 +56,7 @@ def their_time_to_pass(seed):
     return spent if passed else float("inf")
 
 
-def race():
+def sweep():
     prepare_for_training()
     times = [(our_time_to_pass(seed), their_time_to_pass(seed)) for seed in SEEDS]
     ours, theirs = zip(*times, strict=True)
@@ -80,7 +80,7 @@ def switches():
 
 PARTS = {
     "cartpole": lambda: learn("dqn", seeds=range(10)),
-    "race": race,
+    "race": sweep,
     "mazes": mazes,
     "pixels": lambda: learn("dqn-pixels"),
     "policy": lambda: learn("policy-gradient"),

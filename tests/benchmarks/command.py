@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from explorer.tasks.results import metric_text, metric_title
+from explorer.training.evaluation import metric_text, metric_title
 
 SEEDS = (0, 1, 2)
 

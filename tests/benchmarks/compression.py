@@ -13,13 +13,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer.catalog import CATALOG
-from explorer.engine.checkpoints import load_weights
+from explorer.graph.weights import completed
+from explorer.interop.checkpoints import load_weights
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
-from explorer.network.weights import completed
 from explorer.project import file
-from explorer.project.project import Learnt
+from explorer.project.project import TrainedWeights
 from tests.helpers import digits_project
 
 
@@ -35,7 +35,7 @@ def trained(folder, name, data="", seed="0"):
     path = folder / f"{'-'.join(filter(None, [name, Path(data).name, seed]))}.nnx"
     if name == "300-100":
         project = digits_project(Flatten(), Dense(units=300), ReLU(), Dense(units=100), ReLU(), Dense(units=10))
-        file.save(replace(project, recipe=CATALOG["mlp"].recipe), name := folder / "300-100.nnx")
+        file.save(replace(project, hparams=CATALOG["mlp"].hparams), name := folder / "300-100.nnx")
     if not path.exists():
         command("train", name, *(("--data", data) if data else ()), "--seed", seed, "--out", path)
     return path
@@ -45,7 +45,7 @@ def without_data(folder, name, state_dict=""):
     """With random weights, unless a state dict is named."""
     project = CATALOG[name].project
     random = completed(project.plan, {}, [step.key for step in project.plan.outputs])
-    project = replace(project, learnt=Learnt(random, None, project.data, "Random"))
+    project = replace(project, trained=TrainedWeights(random, None, project.data, "Random"))
     file.save(
         load_weights(CATALOG[name].project, Path(state_dict)) if state_dict else project, path := folder / f"{name}.nnx"
     )

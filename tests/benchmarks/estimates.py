@@ -8,11 +8,11 @@ from statistics import median
 from time import perf_counter
 
 from explorer.catalog import CATALOG
+from explorer.core.jobs import prepare_for_training
 from explorer.data import sources
-from explorer.engine.jobs import prepare_for_training
 from explorer.project import fitting, starting
 from explorer.project.fine_tuning import Start, starting_from
-from explorer.training.device import choose_device
+from explorer.runtime.device import choose_device
 from explorer.training.pace import measure_pace
 from explorer.training.trainer import Trainer
 
@@ -34,8 +34,8 @@ if __name__ == "__main__":
     prepare_for_training()
     device, dataset = choose_device("auto"), sources.load("fashion-mnist")
     pace = measure_pace(device)
-    for name, project in cases(dataset.choice):
-        project = replace(project, recipe=project.recipe.changed(batch_size=32))
+    for name, project in cases(dataset.schema):
+        project = replace(project, hparams=project.hparams.changed(batch_size=32))
         trainer, times = Trainer(starting.new_run(project, 1), dataset, device), []
         while len(times) < 3 or (sum(times) < 1 and len(times) < 15):
             start = perf_counter()

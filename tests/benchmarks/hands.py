@@ -13,14 +13,14 @@ from time import perf_counter
 
 from explorer.catalog import CATALOG
 from explorer.data.folders import files_in
-from explorer.data.pictures import open_picture
-from explorer.data.recordings import Recordings, encode
-from explorer.engine.predicting import Predictor
-from explorer.engine.teaching import Features, FetchBase, Teach
+from explorer.data.images.pictures import open_picture
+from explorer.data.images.recordings import Recordings, encode
 from explorer.project.document import Document
+from explorer.tasks.classification.predictor import Predictor
+from explorer.tools.teaching.teaching import Features, FetchBase, Teach
+from tests.app.stand_in import StandInCamera
 from tests.benchmarks.window import in_the_application, spin_until
 from tests.scenes import scene
-from tests.ui.stand_in import StandInCamera
 
 TAUGHT_FRAMES = 30
 

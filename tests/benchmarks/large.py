@@ -16,15 +16,15 @@ import numpy as np
 from PIL import Image
 
 from explorer.catalog import CATALOG
+from explorer.core.paths import ASSETS
 from explorer.graph.sketch import chain
+from explorer.graph.weights import completed
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.shaping import Flatten
-from explorer.network.weights import completed
-from explorer.paths import ASSETS
 from explorer.project import file
-from explorer.project.project import Learnt
+from explorer.project.project import TrainedWeights
 from tests.benchmarks.command import run_parts
 from tests.helpers import run_to_end, steps
 
@@ -90,7 +90,7 @@ def runs(folder, share):
 def weights(folder, share):
     project = CATALOG["vgg16" if share == 1 else "resnet101"].project
     fresh = completed(project.plan, {}, [project.plan.outputs[0].key])
-    return saved(replace(project, learnt=Learnt(fresh, None, project.data, "Random")), folder)
+    return saved(replace(project, trained=TrainedWeights(fresh, None, project.data, "Random")), folder)
 
 
 def measured(module, *arguments):

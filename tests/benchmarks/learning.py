@@ -6,7 +6,7 @@ Usage: python -m tests.benchmarks.learning [PART...]
 import sys
 from statistics import fmean
 
-from explorer.training.recipe import OPTIMIZERS
+from explorer.training.hyperparameters import OPTIMIZERS
 from tests.benchmarks.command import learn, run_parts
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from explorer.catalog import CATALOG
 from explorer.data import sources
-from explorer.exchange.code import write_code
+from explorer.interop.pytorch.code import write_code
 
 WARM_UP_STEPS = 10
 
@@ -67,7 +67,7 @@ def tutorial(project, seconds):
         def __getitem__(self, index):
             return transform(Image.fromarray(pixels[index, 0])), int(labels[index])
 
-    loader = DataLoader(Pictures(), project.recipe.batch_size, shuffle=True)
+    loader = DataLoader(Pictures(), project.hparams.batch_size, shuffle=True)
     return torch_loop(project, seconds, lambda: loader)
 
 
@@ -80,7 +80,7 @@ def eager(project, seconds, device="cpu"):
     def epoch():
         return (
             (inputs[rows], labels[rows])
-            for rows in torch.randperm(len(labels), device=device).split(project.recipe.batch_size)
+            for rows in torch.randperm(len(labels), device=device).split(project.hparams.batch_size)
         )
 
     return torch_loop(project, seconds, epoch, device)
@@ -121,7 +121,7 @@ def keras_on_jax(project, seconds):
     os.environ["KERAS_BACKEND"] = "jax"
     import keras
 
-    model, size = keras_network(keras, project.plan), project.recipe.batch_size
+    model, size = keras_network(keras, project.plan), project.hparams.batch_size
     assert sum(np.prod(each.shape) for each in model.trainable_weights) == project.plan.parameters
     model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), metrics=["accuracy"])
     pixels, labels = resized(project)

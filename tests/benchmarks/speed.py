@@ -15,14 +15,14 @@ from time import perf_counter
 
 import explorer
 from explorer.catalog import CATALOG
-from explorer.network.names import module_paths
+from explorer.graph.names import module_paths
 from tests.benchmarks.command import output_of, run_parts, train
 
 ROUNDS, SECONDS = 3, 5
 TRAINED = ("mlp", "lenet5", "small-cnn", "small-resnet")
 
 
-def race(title, unit, contenders, rounds=ROUNDS):
+def sweep(title, unit, contenders, rounds=ROUNDS):
     """Prints each one's median and range, and gives the medians."""
     results = zip(*([each() for each in contenders.values()] for _ in range(rounds)), strict=True)
     found = dict(zip(contenders, results, strict=True))
@@ -60,7 +60,7 @@ def training():
     for name in TRAINED:
         ours = {"window": figure_from("window", "train", name, SECONDS), "headless": headless(name, "--device", "cpu")}
         peers = {peer: figure_from("peers", peer, name, SECONDS) for peer in ("tutorial", "eager", "keras")}
-        medians[name] = race(name, "samples a second", ours | peers)
+        medians[name] = sweep(name, "samples a second", ours | peers)
     for pair in (("window", "tutorial"), ("headless", "eager"), ("headless", "keras"), ("window", "headless")):
         ratios(medians, *pair)
 
@@ -75,7 +75,7 @@ def cuda():
         usual = partial(headless, name, "--device", "cuda")
         peer = figure_from("peers", "eager-cuda", name, SECONDS)
         contenders = {"usual": usual(), "graphs": usual("--set", "cuda_graphs=on"), "eager": peer}
-        medians[name] = race(name, "samples a second", contenders)
+        medians[name] = sweep(name, "samples a second", contenders)
     ratios(medians, "usual", "eager")
     return ratios(medians, "graphs", "eager")
 
@@ -87,8 +87,8 @@ def summaries():
     import torch
     import torchinfo
 
-    from explorer.exchange.code import write_code
-    from explorer.network import planner, summary
+    from explorer.graph import planner, summary
+    from explorer.interop.pytorch.code import write_code
 
     def ours(entry):
         planner._analyse.cache_clear()
@@ -103,7 +103,7 @@ def summaries():
     for name, entry in CATALOG.items():
         exec(write_code(entry.untrained.plan).text, scope := {})
         peer = partial(theirs, scope["Network"], [step.signal for step in entry.untrained.plan.inputs])
-        medians[name] = race(name, "ms", {"ours": milliseconds(partial(ours, entry)), "torchinfo": milliseconds(peer)})
+        medians[name] = sweep(name, "ms", {"ours": milliseconds(partial(ours, entry)), "torchinfo": milliseconds(peer)})
     ratios(medians, "torchinfo", "ours")
 
 
@@ -112,8 +112,8 @@ def frames():
     import onnxruntime
     import torch
 
-    from explorer.engine.streaming import Stream
-    from explorer.network.weights import completed
+    from explorer.graph.weights import completed
+    from explorer.tasks.classification.streaming import Stream
     from tests.benchmarks.peers import torch_network
 
     medians = {}
@@ -143,7 +143,7 @@ def frames():
         with torch.inference_mode():
             while not stream.runtime:
                 stream(frame)
-            medians[name] = race(name, "ms", {way: partial(rested, work) for way, work in ways.items()}, rounds=5)
+            medians[name] = sweep(name, "ms", {way: partial(rested, work) for way, work in ways.items()}, rounds=5)
     ratios(medians, "eager", "ours")
     ratios(medians, "ours", "ONNX Runtime")
 
@@ -181,7 +181,7 @@ def launch():
         "import torch": "import torch",
         "ready": OURS.format("window.runner.idle"),
     }
-    found = race("Launch", "s", {name: partial(until_done, code) for name, code in codes.items()}, rounds=5)
+    found = sweep("Launch", "s", {name: partial(until_done, code) for name, code in codes.items()}, rounds=5)
     print(f"  gallery − bare window: {found['gallery'] - found['bare window']:.2f} s")
     ratios({"launch": found}, "ready", "import torch")
 

@@ -12,10 +12,10 @@ from time import perf_counter
 import torch
 
 from explorer.catalog import CATALOG
-from explorer.data.characters import encode
-from explorer.engine.writing import Write
-from explorer.network.module import Network
-from explorer.tasks.sampling import Sampling
+from explorer.data.text.characters import encode
+from explorer.runtime.module import Network
+from explorer.runtime.sampling import Sampling
+from explorer.widgets.text.writing import Write
 from tests.benchmarks.command import learn, run_parts
 
 PROMPT, SAMPLING = "Friends, Romans, countrymen, lend me you", Sampling(length=2000, seed=0)

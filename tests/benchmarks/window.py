@@ -14,6 +14,8 @@ from time import perf_counter
 from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from explorer.app import launch
+from explorer.app.safety import recovery
 from explorer.catalog import CATALOG
 from explorer.graph import edits, grouping
 from explorer.graph.model import Block
@@ -22,9 +24,7 @@ from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.project.document import Document
-from explorer.ui import launch
-from explorer.ui.safety import recovery
-from tests.helpers import with_recipe
+from tests.helpers import with_hparams
 
 
 def in_the_application(work):
@@ -79,7 +79,7 @@ def time_edits(window, name, project, trail, node_id, setting):
 
 
 def start_run(window, name, seconds):
-    workspace = window.add(Document(with_recipe(CATALOG[name].project, length=seconds, unit="seconds"), name))
+    workspace = window.add(Document(with_hparams(CATALOG[name].project, length=seconds, unit="seconds"), name))
     window.show_page("Train")
     spin_until(lambda: window.runner.idle)
     window.commands["new_run"].trigger()

@@ -127,7 +127,7 @@ def test_fine_tuning_the_head_resizes_the_data_and_keeps_the_trunk(run, publishe
         f"train squeezenet1.1 --pretrained --head-only --data {idx_folder} --steps 2 --batch-size 4 --out a.nnx"
     )
     project = file.load(tmp_path / "a.nnx")
-    assert (code, project.plan.input_shape, project.learnt.preprocessing.mean) == (
+    assert (code, project.plan.input_shape, project.trained.preprocessing.mean) == (
         0,
         (3, 224, 224),
         (0.485, 0.456, 0.406),

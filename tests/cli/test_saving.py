@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from explorer import paths
 from explorer.cli import saving
-from explorer.errors import UserError
+from explorer.core import paths
+from explorer.core.errors import UserError
 from explorer.project import file
 from tests.scenes import write_scenes
 

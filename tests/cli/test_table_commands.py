@@ -3,7 +3,7 @@ import json
 import pytest
 
 from explorer.cli import commands
-from explorer.paths import ASSETS
+from explorer.core.paths import ASSETS
 from explorer.project import file
 
 PENGUINS, CO2 = ASSETS / "data" / "penguins.csv", ASSETS / "data" / "co2.csv"
@@ -28,7 +28,7 @@ def test_continuing_on_a_moved_and_edited_file_keeps_the_schema_and_the_weights(
 
 def test_a_series_is_forecast(command, tmp_path):
     assert not command(f"train forecaster --data '{CO2}' --forecast --steps 30 --set patience=3 --out f.nnx")[0]
-    assert file.load(tmp_path / "f.nnx").recipe.patience == 3
+    assert file.load(tmp_path / "f.nnx").hparams.patience == 3
     last = float(CO2.read_text().split(",")[-1])
     assert json.loads(command(f"predict f.nnx '{CO2}' --json")[1])[0]["value"] == pytest.approx(last, abs=2)
 

@@ -5,9 +5,10 @@ import tarfile
 import numpy as np
 import pytest
 
-from explorer.data import cifar, sources
-from explorer.errors import UserError
-from explorer.paths import ASSETS
+from explorer.core.errors import UserError
+from explorer.core.paths import ASSETS
+from explorer.data import sources
+from explorer.data.images import cifar
 from tests.helpers import write_idx
 
 
@@ -17,8 +18,8 @@ def test_the_bundled_subsets_load(name, framing):
     assert (dataset.train.size, dataset.validation.size, dataset.test.size) == (10_800, 1_200, 2_000)
     assert dataset.framing == framing
     assert np.bincount(dataset.test.targets).tolist() == [200] * 10
-    learnt = {image.tobytes() for image in dataset.train.inputs}
-    assert not any(image.tobytes() in learnt for split in (dataset.validation, dataset.test) for image in split.inputs)
+    trained = {image.tobytes() for image in dataset.train.inputs}
+    assert not any(image.tobytes() in trained for split in (dataset.validation, dataset.test) for image in split.inputs)
 
 
 def test_assets_stay_under_30_mb():
@@ -57,7 +58,7 @@ def test_idx_files_as_people_have_them_give_the_same_data(idx_folder, resave):
 def test_classes_need_not_start_at_zero(tmp_path):
     write_idx(tmp_path, np.arange(16, dtype=np.uint8).reshape(4, 2, 2), np.array([1, 26, 26, 1], np.uint8))
     dataset = sources.load(str(tmp_path))
-    assert (dataset.choice.labels, set(dataset.train.targets)) == (("1", "26"), {0, 1})
+    assert (dataset.schema.labels, set(dataset.train.targets)) == (("1", "26"), {0, 1})
 
 
 @pytest.mark.parametrize(

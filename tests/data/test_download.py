@@ -8,9 +8,9 @@ from threading import Thread
 
 import pytest
 
+from explorer.core.errors import Cancelled, UserError
 from explorer.data import download
 from explorer.data.download import Remote, fetch
-from explorer.errors import Cancelled, UserError
 
 CONTENT = bytes(range(256)) * 4096
 

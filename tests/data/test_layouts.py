@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.data import describing, recordings, sources
-from explorer.data.pictures import open_picture
+from explorer.core.errors import UserError
+from explorer.data import describing, sources
+from explorer.data.images import recordings
+from explorer.data.images.pictures import open_picture
 from explorer.data.reading import Reading
-from explorer.errors import UserError
 from tests.scenes import blotches
 
 COUNT = 12
@@ -57,7 +58,7 @@ LAYOUTS = {
 @pytest.mark.parametrize(("patterns", "tested"), LAYOUTS.values(), ids=LAYOUTS)
 def test_usual_layouts_give_the_classes_for_training_and_teaching(tmp_path, patterns, tested):
     dataset = load(folder := write(tmp_path / "pets", *patterns))
-    assert dataset.choice.labels == ("cat", "dog")
+    assert dataset.schema.labels == ("cat", "dog")
     assert is_labelled_rightly(dataset)
     assert sum(describing.class_counts(dataset).values()) == 2 * COUNT + (tested or 0)
     assert not tested or dataset.test.size == tested
@@ -119,7 +120,7 @@ def test_splits_and_cameras_never_become_classes(tmp_path, patterns):
 def test_classes_are_exactly_the_folders(tmp_path, patterns):
     folder = write(tmp_path / "things", *patterns)
     names = {each.name for each in folder.iterdir()}
-    assert set(load(folder).choice.labels) == names
+    assert set(load(folder).schema.labels) == names
     assert set(recordings.read_folders(folder, lambda *_: None).recordings.names) == names
 
 
@@ -159,14 +160,14 @@ def write_deep(folder, **levels):
 @pytest.mark.parametrize(("cat", "dog", "white"), [(8000, 60_000, 65_535), (500, 4000, 4095)])
 def test_deep_pictures_share_one_scale(tmp_path, cat, dog, white):
     dataset = load(write_deep(tmp_path / "scans", cat=cat, dog=dog))
-    assert dataset.choice.white == white
+    assert dataset.schema.white == white
     assert is_labelled_rightly(dataset)
 
 
 def test_the_stored_scale_outlasts_a_change_of_the_pictures(tmp_path):
     first = load(write_deep(tmp_path / "scans", cat=500, dog=4000))
-    again = load(write_deep(tmp_path / "scans", cat=500, dog=1000), Reading.like(first.choice))
-    assert again.choice == first.choice
+    again = load(write_deep(tmp_path / "scans", cat=500, dog=1000), Reading.like(first.schema))
+    assert again.schema == first.schema
     assert again.train.inputs.max() < 64
 
 

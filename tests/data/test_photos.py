@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.data import photos, sources
-from explorer.errors import Cancelled, UserError
+from explorer.core.errors import Cancelled, UserError
+from explorer.data import sources
+from explorer.data.images import photos
 from tests.scenes import blotches
 
 COLOURS = {"red": (200, 30, 30), "blue": (30, 30, 200)}
@@ -34,7 +35,7 @@ def test_a_folder_and_its_zip_give_the_same_dataset(tmp_path):
     (folder / "red" / "._1.png").write_text("litter")
     (folder / ".ipynb_checkpoints").mkdir()
     plain, zipped = load(folder), load(shutil.make_archive(tmp_path / "things", "zip", tmp_path / "wrapped"))
-    assert (plain.choice.labels, sum(sizes(plain)), plain.skipped) == (("blue", "red"), 60, ())
+    assert (plain.schema.labels, sum(sizes(plain)), plain.skipped) == (("blue", "red"), 60, ())
     assert np.array_equal(plain.test.inputs, zipped.test.inputs)
     assert np.array_equal(plain.train.inputs[:, 0, 0, 0] > 100, plain.train.targets == 1)
 
@@ -89,7 +90,7 @@ def test_small_grey_pictures_stay_as_they_are(tmp_path):
         (tmp_path / "digits" / str(digit % 2)).mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels[0]).save(tmp_path / "digits" / str(digit % 2) / f"{number}.png")
     dataset = load(tmp_path / "digits")
-    assert (dataset.choice.shape, dataset.framing) == ((1, 28, 28), "symbol")
+    assert (dataset.schema.shape, dataset.framing) == ((1, 28, 28), "symbol")
     assert {each.tobytes() for each in dataset.train.inputs} <= {each.tobytes() for each in digits.inputs}
 
 

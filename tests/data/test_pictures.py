@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from explorer.core.errors import UserError
 from explorer.data import sources
-from explorer.data.pictures import open_picture
-from explorer.engine.predicting import Predictor
-from explorer.errors import UserError
+from explorer.data.images.pictures import open_picture
+from explorer.tasks.classification.predictor import Predictor
 
 
 def seven(width=12):

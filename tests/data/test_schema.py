@@ -9,13 +9,13 @@ import numpy as np
 import openpyxl
 import pytest
 
+from explorer.core.errors import UserError
 from explorer.data import describing, sources
 from explorer.data.dataset import Kind
-from explorer.data.encoding import encoded
-from explorer.data.fields import table_of
 from explorer.data.reading import Reading, read_file
-from explorer.data.sheets import read_sheet
-from explorer.errors import UserError
+from explorer.data.tables.encoding import encoded
+from explorer.data.tables.fields import table_of
+from explorer.data.tables.sheets import read_sheet
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ AWKWARD = ["code", "area", "mass", "share", "day", "region", "genes", "label"]
 def test_any_subset_of_rows_is_read_as_in_the_whole_file(save, seed):
     rng = random.Random(seed)
     rows = awkward_rows(rng)
-    schema = read(path := save([AWKWARD, *rows], separator=";")).choice
+    schema = read(path := save([AWKWARD, *rows], separator=";")).schema
     whole = samples(path, schema)
     assert [each.name for each in schema.columns] == AWKWARD[:-1]
     for size in (1, 1, 1, 1, 2, 2, 3, 5, 40):
@@ -106,7 +106,7 @@ def test_no_edit_moves_a_training_row_into_the_test_split(save, seed, has_few_co
     first = read(save([headings, *rows], separator=";"))
     for _ in range(4):
         rows = rng.sample(rows, len(rows) - rng.randint(0, 40)) + new_rows(rng.randint(0, 40)) + rows[:9]
-        later = read(save([headings, *rows], separator=";"), Reading.like(first.choice) if by_schema else None)
+        later = read(save([headings, *rows], separator=";"), Reading.like(first.schema) if by_schema else None)
         assert np.isin(later.keys.train, first.keys.train).mean() > 0.3
         assert not np.isin(later.keys.test, first.keys.train).any()
         if by_schema and not has_few_combinations:
@@ -125,20 +125,20 @@ def test_rows_with_few_combinations_are_separate_cases(save):
     rng = random.Random(0)
     rows = [rng.choices(["yes", "no"], k=3) for _ in range(400)]
     dataset = read(save([["a", "b", "c", "label"], *([*row, row[0] + row[1]] for row in rows)]))
-    assert dataset.choice.repeats_are_cases
+    assert dataset.schema.repeats_are_cases
     assert len(np.unique(dataset.train.inputs, axis=0)) == 8
 
 
 def test_an_edited_file_is_read_by_the_stored_schema(save):
     rows = labelled(range(100))
-    schema = read(save(rows), targets=("x",)).choice
-    assert read(save([*rows, [5000, "", "c"]]), Reading.like(schema)).choice == schema
-    assert read(save([*rows, [5000, "", "c"]]), Reading.afresh(schema)).choice.targets != schema.targets
+    schema = read(save(rows), targets=("x",)).schema
+    assert read(save([*rows, [5000, "", "c"]]), Reading.like(schema)).schema == schema
+    assert read(save([*rows, [5000, "", "c"]]), Reading.afresh(schema)).schema.targets != schema.targets
 
 
 @pytest.mark.parametrize("label", ["c", "A"])
 def test_a_class_that_the_weights_lack_is_refused(save, label):
-    schema = read(save(rows := labelled(range(100)))).choice
+    schema = read(save(rows := labelled(range(100)))).schema
     with pytest.raises(UserError, match=f"line 102: “{label}” in label is not a class"):
         read(save([*rows, [1, 1, label]]), Reading.like(schema))
 
@@ -159,7 +159,7 @@ def test_a_class_that_the_weights_lack_is_refused(save, label):
     ],
 )
 def test_a_number_means_what_it_did_in_training(save, form, cell, name, value):
-    schema = read(save(labelled(map(form.format, range(10, 99))))).choice
+    schema = read(save(labelled(map(form.format, range(10, 99))))).schema
     assert values(save(asked(cell), name), schema) == pytest.approx([value], abs=1e-3)
 
 
@@ -176,38 +176,38 @@ def test_a_number_means_what_it_did_in_training(save, form, cell, name, value):
     ],
 )
 def test_a_cell_that_the_schema_cannot_read_is_named(save, form, cells, message):
-    schema = read(save(labelled(map(form.format, range(10, 99))))).choice
+    schema = read(save(labelled(map(form.format, range(10, 99))))).schema
     with pytest.raises(UserError, match=message):
         samples(save(asked(*cells), "new.csv"), schema)
 
 
 def test_a_column_of_whole_numbers_does_not_settle_what_a_point_means(save):
-    schema = read(save(labelled(range(1000, 1099)))).choice
+    schema = read(save(labelled(range(1000, 1099)))).schema
     with pytest.raises(UserError, match="could be a decimal or thousands"):
         samples(save(asked("2.500"), "new.csv", ";"), schema)
 
 
 def test_feet_and_inches_are_a_height(save):
-    schema = read(save(labelled(f"{5 + at % 2}'{at % 11}" for at in range(99)))).choice
+    schema = read(save(labelled(f"{5 + at % 2}'{at % 11}" for at in range(99)))).schema
     assert values(save(asked("5'10", "6'0\"")), schema) == pytest.approx([70 / 12, 6], abs=1e-4)
 
 
 @pytest.mark.parametrize("marker", ["None", "?", "unknown", "NA"])
 def test_markers_among_numbers_are_gaps(save, marker):
-    assert read(save(labelled(at if at % 3 else marker for at in range(99)))).choice.columns[0].has_gaps
+    assert read(save(labelled(at if at % 3 else marker for at in range(99)))).schema.columns[0].has_gaps
 
 
 @pytest.mark.parametrize(
     "classes", [("A", "a"), ("AA", "Aa", "aa"), ("AS", "EU", "NA"), ("+", "-"), ("01", "02", "1"), ("Mild", "None")]
 )
 def test_labels_and_categories_are_exact_text(save, classes):
-    schema = read(save([["x", "y", "label"], *([name, at, name] for at in range(30) for name in classes)])).choice
+    schema = read(save([["x", "y", "label"], *([name, at, name] for at in range(30) for name in classes)])).schema
     assert set(schema.labels) == set(classes)
     assert set(schema.columns[0].categories) == set(classes)
 
 
 def test_a_code_whose_zero_a_workbook_dropped_is_still_that_code(save):
-    schema = read(save(labelled(["01", "02", "2A"] * 30))).choice
+    schema = read(save(labelled(["01", "02", "2A"] * 30))).schema
     assert samples(save(asked(1), "new.xlsx"), schema)[0, :3].tolist() == [1, 0, 0]
 
 
@@ -216,10 +216,10 @@ def test_the_user_can_choose_a_type(save):
         [at % 15, "tbc" if at == 7 else at, date(2020, 1, 1) + timedelta(at), at, at % 2] for at in range(150)
     ])  # fmt: skip
     types = (("Zone", "category"), ("size", "number"), ("day", "date"), ("other", "ignore"), ("label", "number"))
-    schema = read(path, types=types).choice
+    schema = read(path, types=types).schema
     assert [each.type for each in (*schema.columns, *schema.targets)] == ["category", "number", "date", "number"]
     assert schema.columns[1].format.gaps == ("tbc",)
-    assert read(path, Reading.afresh(schema)).choice == schema
+    assert read(path, Reading.afresh(schema)).schema == schema
 
 
 def test_the_summary_names_the_target_its_classes_and_what_was_left_out(save):
@@ -237,7 +237,7 @@ def test_a_column_that_only_helps_is_not_said_to_give_the_target_away():
 
 
 def test_a_label_with_many_whole_values_is_classes(save):
-    assert len(read(save([["label", "x"], *([at % 24, at] for at in range(480))])).choice.labels) == 24
+    assert len(read(save([["label", "x"], *([at % 24, at] for at in range(480))])).schema.labels) == 24
 
 
 def test_a_target_that_drifts_with_a_date_is_pointed_out(save):

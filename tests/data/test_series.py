@@ -6,12 +6,12 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
+from explorer.core.errors import UserError
 from explorer.data.dataset import Kind
-from explorer.data.fields import table_of
 from explorer.data.reading import Reading, read_file
-from explorer.data.series import latest_levels
-from explorer.data.sheets import parse_sheet
-from explorer.errors import UserError
+from explorer.data.tables.fields import table_of
+from explorer.data.tables.series import latest_levels
+from explorer.data.tables.sheets import parse_sheet
 
 COUNT = 100
 DAYS = [date(2023, 11, 20) + timedelta(at) for at in range(COUNT)]
@@ -68,14 +68,14 @@ def test_rows_are_put_in_time_order(read, heading):
 
 @pytest.mark.parametrize("heading", TIMES)
 def test_the_last_rows_alone_are_ordered_as_in_the_whole_file(read, heading):
-    schema = read(heading, rows := rows_of(TIMES[heading])).choice
+    schema = read(heading, rows := rows_of(TIMES[heading])).schema
     for count in (3, 12, 13):
         assert levels(heading, rows[-count:][::-1], schema) == levels(heading, rows, schema)[-count:]
 
 
 def test_weeks_that_start_over_without_a_year_keep_their_order(read):
     rows = rows_of([(at + 35) % 52 + 1 for at in range(47)])
-    assert levels("week", rows, read("week", rows).choice) == [at * at + 0.5 for at in range(47)]
+    assert levels("week", rows, read("week", rows).schema) == [at * at + 0.5 for at in range(47)]
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,8 @@ def test_rows_that_cannot_be_ordered_are_refused(read, heading, times, message):
 
 def test_windows_keep_their_keys_when_the_series_is_cut_short(read):
     whole = read("t", rows := rows_of(range(COUNT)))
-    cut = read("t", rows[5:60], Reading.like(whole.choice))
-    assert cut.choice == whole.choice
+    cut = read("t", rows[5:60], Reading.like(whole.schema))
+    assert cut.schema == whole.schema
     assert np.isin(cut.keys.test, whole.keys.train).all()
 
 

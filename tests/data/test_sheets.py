@@ -3,9 +3,9 @@ import tracemalloc
 
 import pytest
 
-from explorer.data.headings import body_of
-from explorer.data.sheets import parse_sheet, read_sheet, read_text
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.data.tables.headings import body_of
+from explorer.data.tables.sheets import parse_sheet, read_sheet, read_text
 
 RNG = random.Random(0)
 NAMES = ["town", "area", "rooms", "price"]

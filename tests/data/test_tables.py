@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from explorer.catalog import CATALOG
+from explorer.core.errors import UserError
+from explorer.core.paths import ASSETS
 from explorer.data import sources
 from explorer.data.dataset import Kind
 from explorer.data.reading import Reading
-from explorer.data.sheets import parse_sheet, read_sheet
-from explorer.engine.rows import RowPredictor
-from explorer.errors import UserError
-from explorer.paths import ASSETS
+from explorer.data.tables.sheets import parse_sheet, read_sheet
 from explorer.project import file
+from explorer.tasks.tabular.predictor import RowPredictor
 from tests.helpers import trained_on
 
 PENGUINS = (ASSETS / "data" / "penguins.csv").read_text()
@@ -64,7 +64,7 @@ AS_SAVED = {
 @pytest.mark.parametrize("way", AS_SAVED)
 def test_a_table_as_people_save_it_gives_the_clean_ones_samples(read, way):
     clean, saved = read(PENGUINS, "body_mass_g"), read(AS_SAVED[way], "Body mass G")
-    assert [each.name for each in saved.choice.columns] == [each.name for each in clean.choice.columns]
+    assert [each.name for each in saved.schema.columns] == [each.name for each in clean.schema.columns]
     for part in ("train", "validation", "test"):
         np.testing.assert_allclose(np.hstack(getattr(saved, part)), np.hstack(getattr(clean, part)), atol=1e-5)
 
@@ -96,8 +96,8 @@ def test_repeated_rows_never_straddle_the_splits(read):
 
 
 def test_whole_numbers_are_classes_unless_told_otherwise(read):
-    assert read(PENGUINS, "year").choice.labels == ("2007", "2008", "2009")
-    assert read(PENGUINS, "year:number").choice.headline == "rmse"
+    assert read(PENGUINS, "year").schema.labels == ("2007", "2008", "2009")
+    assert read(PENGUINS, "year:number").schema.headline == "rmse"
 
 
 def test_a_table_without_headings_keeps_its_first_row(read):

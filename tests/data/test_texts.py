@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from explorer.core.errors import UserError
+from explorer.core.paths import ASSETS
 from explorer.data import sources
-from explorer.data.characters import decode, known_part
 from explorer.data.dataset import Kind
 from explorer.data.reading import Reading
-from explorer.data.sheets import parse_sheet
-from explorer.data.text_columns import read_messages
-from explorer.data.texts import labelled_messages, running_text, sentence_pairs, without_passages
-from explorer.errors import UserError
-from explorer.paths import ASSETS
+from explorer.data.tables.sheets import parse_sheet
+from explorer.data.text.characters import decode, known_part
+from explorer.data.text.text_columns import read_messages
+from explorer.data.text.texts import labelled_messages, running_text, sentence_pairs, without_passages
 
 PAIRS = [(f'I see {n} cats, "Tom".', f"Je vois {n} chats ; déjà.") for n in range(12)]
 MESSAGES = [("spam" if n % 3 else "ham", f'Call {n}, "now"; café') for n in range(12)]
@@ -24,12 +24,12 @@ def load(path, kind):
 
 
 def rows_by_split(dataset):
-    choice = dataset.choice
+    schema = dataset.schema
 
     def row(given, target):
-        if choice.kind is Kind.PAIRS:
-            return decode(given, choice.vocabulary), decode(target, choice.vocabulary)
-        return choice.labels[target], decode(given, choice.vocabulary)
+        if schema.kind is Kind.PAIRS:
+            return decode(given, schema.vocabulary), decode(target, schema.vocabulary)
+        return schema.labels[target], decode(given, schema.vocabulary)
 
     return [list(map(row, *split)) for split in (dataset.train, dataset.validation, dataset.test) if split]
 
@@ -40,7 +40,7 @@ def rows_of(dataset):
 
 def whole_text(dataset):
     parts = ([*split.inputs, split.targets[-1]] for split in (dataset.train, dataset.validation))
-    return "".join(decode(part, dataset.choice.vocabulary) for part in parts)
+    return "".join(decode(part, dataset.schema.vocabulary) for part in parts)
 
 
 def save(path, rows, above=(), encoding="utf-8", **dialect):
@@ -51,7 +51,7 @@ def save(path, rows, above=(), encoding="utf-8", **dialect):
 
 @pytest.mark.parametrize("name", ["shakespeare", "dates", "poets"])
 def test_what_is_spelt_out_of_a_bundled_text_is_what_loading_gives(name):
-    assert sources.load(name).choice == sources.SOURCES[name].choice
+    assert sources.load(name).schema == sources.SOURCES[name].schema
 
 
 @pytest.mark.parametrize("line", ["To be.\n", "Быть или не быть\n", "生きるべきか 🎭\n", "déjà vu\n"])
@@ -142,34 +142,34 @@ def reviews(label="label", count=60):
 
 def test_labels_are_exact_text():
     dataset = labelled_messages("", sheet_of((("A", "a", "NA")[n % 3], f"Message {n}") for n in range(30)))
-    assert dataset.choice.labels == ("A", "a", "NA")
+    assert dataset.schema.labels == ("A", "a", "NA")
     assert len(rows_of(dataset)) == 30
 
 
 @pytest.mark.parametrize("heading", ["label", "Sentiment", "airline_sentiment"])
 def test_the_column_with_a_telling_heading_is_learnt_and_stored(heading):
-    choice = labelled_messages("", sheet_of(reviews(heading))).choice
-    assert choice.labels == ("bad", "fine", "good")
-    assert [each.name for each in (*choice.targets, *choice.columns)] == [heading, "text"]
+    schema = labelled_messages("", sheet_of(reviews(heading))).schema
+    assert schema.labels == ("bad", "fine", "good")
+    assert [each.name for each in (*schema.targets, *schema.columns)] == [heading, "text"]
 
 
 def test_two_possible_labels_are_refused_until_one_is_named():
     with pytest.raises(UserError, match="verified and mood could each be the label"):
         labelled_messages("", sheet_of(reviews("mood")))
-    assert labelled_messages("", sheet_of(reviews("mood")), ["verified"]).choice.labels == ("no", "yes")
+    assert labelled_messages("", sheet_of(reviews("mood")), ["verified"]).schema.labels == ("no", "yes")
 
 
 def test_going_on_applies_the_stored_columns_classes_and_vocabulary():
-    stored = labelled_messages("", sheet_of(reviews()), ["verified"]).choice
+    stored = labelled_messages("", sheet_of(reviews()), ["verified"]).schema
     edited = [row[::-1] for row in [*reviews(count=30), ("yes", "bad", "A product €"), ("maybe", "bad", "A product")]]
     dataset = labelled_messages("", sheet_of(edited), stored=stored)
-    assert dataset.choice == stored
+    assert dataset.schema == stored
     assert ("yes", "A product ") in rows_of(dataset)
     assert "Left out 1 row labelled “maybe”, for which the network has no class." in dataset.notes
 
 
 def test_a_schema_without_columns_finds_its_labels_by_their_classes():
-    stored = replace(labelled_messages("", sheet_of(reviews()), ["verified"]).choice, columns=(), targets=())
+    stored = replace(labelled_messages("", sheet_of(reviews()), ["verified"]).schema, columns=(), targets=())
     assert len(rows_of(labelled_messages("", sheet_of(reviews()), stored=stored))) == 60
 
 
@@ -217,9 +217,9 @@ def test_pairs_pass_over_numbering_and_constant_columns(spelt, pairs):
 
 
 def test_pairs_going_on_keep_the_stored_vocabulary_and_lengths():
-    stored = sentence_pairs("", sheet_of(PAIRS)).choice
+    stored = sentence_pairs("", sheet_of(PAIRS)).schema
     dataset = sentence_pairs("", sheet_of([*PAIRS[:9], ("Zebra", "Zèbre")]), stored)
-    assert dataset.choice == stored
+    assert dataset.schema == stored
     assert rows_of(dataset) == sorted(PAIRS[:9])
 
 
@@ -270,7 +270,7 @@ def test_no_edit_moves_a_training_sample_into_the_test_split(read, seed):
 
 def parts_of(dataset):
     splits = (dataset.train, dataset.validation)
-    return [decode([*split.inputs, split.targets[-1]], dataset.choice.vocabulary) for split in splits]
+    return [decode([*split.inputs, split.targets[-1]], dataset.schema.vocabulary) for split in splits]
 
 
 @pytest.mark.parametrize("copies", [2, 3, 12])

@@ -4,15 +4,15 @@ import pytest
 from pydantic import ValidationError
 
 from explorer.catalog import CATALOG
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.graph import edits, grouping, layout, storage, wiring
 from explorer.graph.model import Port, Wire
+from explorer.graph.planner import plan
 from explorer.graph.sketch import Sketch, chain
 from explorer.layers.activation import ReLU, Tanh
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.merge import Add, Concatenate
-from explorer.network.planner import plan
 from tests.helpers import feeders, names, node
 
 

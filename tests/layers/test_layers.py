@@ -7,8 +7,7 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
-from explorer.engine.activations import curve
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.layers import LAYERS, PALETTE, activation
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
@@ -16,7 +15,8 @@ from explorer.layers.embedding import CharacterReader
 from explorer.layers.layer import ShapeError
 from explorer.layers.merge import Add
 from explorer.layers.normalisation import StochasticDepth
-from explorer.network.module import instantiate
+from explorer.runtime.activations import curve
+from explorer.runtime.module import instantiate
 from tests.random_networks import KINDS, random_layer, random_shape
 
 

@@ -5,25 +5,25 @@ from io import BytesIO
 import numpy as np
 import pytest
 
-from explorer.errors import UserError
-from explorer.network import thinning
+from explorer.core.errors import UserError
 from explorer.project import file, packing
 from explorer.project.project import project_of
+from explorer.tools.compression import pruning
 from tests.helpers import same_weights
 
 
 def matrix(kept, values, shape=(60, 5, 100)):
-    chance = np.random.default_rng(0)
-    array = chance.normal(size=shape).astype(np.float32)
+    rng = np.random.default_rng(0)
+    array = rng.normal(size=shape).astype(np.float32)
     if values:
-        array = chance.normal(size=values).astype(np.float32)[chance.binomial(values - 1, 0.5, shape)]
-    return array * (chance.random(shape) < kept)
+        array = rng.normal(size=values).astype(np.float32)[rng.binomial(values - 1, 0.5, shape)]
+    return array * (rng.random(shape) < kept)
 
 
 @pytest.fixture
 def thinned(trained):
     project = project_of(trained.runs[0])
-    return project.with_weights(thinning.shared(project.plan, thinning.pruned(project.plan, project.weights, 0.3), 4))
+    return project.with_weights(pruning.shared(project.plan, pruning.pruned(project.plan, project.weights, 0.3), 4))
 
 
 @pytest.fixture
@@ -71,10 +71,10 @@ def test_what_would_be_refused_on_opening_is_not_packed():
 
 def test_pruning_keeps_the_largest_of_each_layer_whatever_its_scale(trained):
     plan, weights = trained.plan, trained.weights
-    before, (first, *_) = thinning.matrices(plan, weights), thinning.matrices(plan, weights)
+    before, (first, *_) = pruning.matrices(plan, weights), pruning.matrices(plan, weights)
     scaled = weights | {first[0]: weights[first[0]] | {"weight": before[first] / 1024}}
-    cut, cut_scaled = (thinning.matrices(plan, thinning.pruned(plan, each, 0.1)) for each in (weights, scaled))
-    assert thinning.share_kept(plan, thinning.pruned(plan, weights, 0.1)) == pytest.approx(0.1, abs=0.001)
+    cut, cut_scaled = (pruning.matrices(plan, pruning.pruned(plan, each, 0.1)) for each in (weights, scaled))
+    assert pruning.share_kept(plan, pruning.pruned(plan, weights, 0.1)) == pytest.approx(0.1, abs=0.001)
     for place, array in before.items():
         assert abs(array[cut[place] != 0]).min() > abs(array[cut[place] == 0]).max()
         assert np.array_equal(cut[place] != 0, cut_scaled[place] != 0)

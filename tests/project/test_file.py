@@ -7,12 +7,12 @@ from math import inf, nan
 import numpy as np
 import pytest
 
+from explorer.core.errors import UserError
 from explorer.data import sources
-from explorer.errors import UserError
 from explorer.graph.grouping import group
 from explorer.project import archive, file, tensor_stream
 from explorer.project.fitting import with_data
-from explorer.training.health import Histogram, Vitals
+from explorer.training.diagnostics import Histogram, LayerStatistics
 from tests.helpers import contents, node
 
 
@@ -39,7 +39,7 @@ def test_a_trained_project_opens_whole(trained, saved):
 def test_data_moves_with_the_project(trained, idx_folder, tmp_path):
     (tmp_path / "old").mkdir()
     folder = idx_folder.rename(tmp_path / "old" / "mnist")
-    file.save(with_data(trained, sources.load(str(folder)).choice), tmp_path / "old" / "halves.nnx")
+    file.save(with_data(trained, sources.load(str(folder)).schema), tmp_path / "old" / "halves.nnx")
     (tmp_path / "old").rename(tmp_path / "new")
     assert file.load(tmp_path / "new" / "halves.nnx").data.source == str(tmp_path / "new" / "mnist")
 
@@ -63,7 +63,7 @@ def test_a_full_disk_leaves_the_old_file_as_it_was(trained, saved, monkeypatch):
         (lambda stored: stored["graph"]["nodes"][1]["layer"].update(type="os.system"), "unknown type 'os.system'"),
         (lambda stored: stored["graph"]["nodes"][1]["layer"].update(kernel="__import__('os')"), "kernel should"),
         (lambda stored: stored["graph"]["nodes"][1].update(inputs=[["nobody", 0]]), "comes from nowhere"),
-        (lambda stored: stored["learnt"]["weights"].update(extra={"bias": "gone"}), "tensor that is missing"),
+        (lambda stored: stored["trained"]["weights"].update(extra={"bias": "gone"}), "tensor that is missing"),
     ],
 )
 def test_a_file_that_is_not_right_is_refused_with_the_cause(saved, change, message):
@@ -98,7 +98,7 @@ def with_run(project, **changes):
         (lambda project: nested(project, 25), "more than 24 deep"),
         (lambda project: replace(project, pasted="," * archive.MOST_VALUES), "values, the limit"),
         (lambda project: replace(project, pasted="\u96f2" * (archive.LARGEST_DESCRIPTION // 6)), "over the limit"),
-        (lambda project: replace(project, recipe=project.recipe.model_copy(update={"clip": inf})), "clip should"),
+        (lambda project: replace(project, hparams=project.hparams.model_copy(update={"clip": inf})), "clip should"),
         (lambda project: with_run(project, curves={"odd": np.zeros(2, complex)}), "complex"),
     ],
 )
@@ -122,12 +122,12 @@ def test_the_deepest_nesting_opens(trained, saved):
 
 def test_a_run_whose_numbers_blew_up_opens(trained, saved):
     run = trained.runs[0]
-    vitals = {"layer": Vitals(Histogram((1,), -inf, nan), gradient=inf)}
-    wild = with_run(trained, vitals=vitals, test=replace(run.test, metrics={"loss": nan, "perplexity": inf}))
+    statistics = {"layer": LayerStatistics(Histogram((1,), -inf, nan), gradient=inf)}
+    wild = with_run(trained, statistics=statistics, test=replace(run.test, metrics={"loss": nan, "perplexity": inf}))
     file.save(wild, saved)
     opened = file.load(saved).runs[0]
     assert opened.test.metrics == pytest.approx({"loss": nan, "perplexity": inf}, nan_ok=True)
-    assert opened.vitals["layer"].gradient == inf
+    assert opened.statistics["layer"].gradient == inf
 
 
 def test_zeros_beside_packed_weights_are_not_taken_for_a_zip_bomb(trained, saved, monkeypatch):

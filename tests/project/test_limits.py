@@ -10,8 +10,8 @@ import zipfile
 import pytest
 
 from explorer.catalog import CATALOG
-from explorer.data import recordings
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.data.images import recordings
 from explorer.project import archive, file
 from tests.project.test_file import rewrite
 from tests.scenes import scene

@@ -8,16 +8,16 @@ import torch
 from gymnasium.utils.env_checker import check_env
 
 from explorer.catalog import CATALOG
+from explorer.core.errors import UserError
 from explorer.data import sources
 from explorer.data.games.environments import MazeEnvironment, Paddle
 from explorer.data.games.game import Game
 from explorer.data.games.maze import GOAL, MOVES, SIDE, START, WALL, Maze, random_maze
 from explorer.data.games.rules import GAMES
-from explorer.engine.moments import Player, action_for
-from explorer.engine.performing import Performance
-from explorer.errors import UserError
 from explorer.project.comparing import with_network_of
-from explorer.tasks.agents.replay import Replay
+from explorer.tasks.reinforcement.frames import Player, action_for
+from explorer.tasks.reinforcement.replay import Replay
+from explorer.tasks.reinforcement.rollout import Rollout
 from tests.helpers import interrupted, run_to_end, same_weights, steps, trained_on, trainer_for
 
 
@@ -26,7 +26,7 @@ def one_step(ended):
     replay.see([np.zeros(4)], [0], [False])
     replay.did(0, 0, 1, ended)
     replay.see([np.ones(4)], [1], [True])
-    return replay.draw(1, None, lookahead=3, discount=0.9)
+    return replay.draw(1, None, n_step=3, discount=0.9)
 
 
 @pytest.mark.parametrize(("ended", "target"), [(False, 19), (True, 1)])
@@ -58,7 +58,7 @@ def test_double_q_learning_lets_the_network_choose_and_the_copy_value():
 
 
 def test_replay_gives_back_what_was_played_though_it_holds_each_frame_once():
-    game, chance, played = Game("paddle", Maze()), np.random.default_rng(0), {}
+    game, rng, played = Game("paddle", Maze()), np.random.default_rng(0), {}
     game.reset(0)
     replay = Replay(300, 1, game.frame, stack=4)
     replay.see([game.frame], [0], [False])
@@ -66,11 +66,11 @@ def test_replay_gives_back_what_was_played_though_it_holds_each_frame_once():
         if game.is_over:
             game.reset(turn)
         else:
-            before, action = game.observation, int(chance.integers(3))
+            before, action = game.observation, int(rng.integers(3))
             replay.did(0, action, *(outcome := game.act(action)))
             played.setdefault((before.tobytes(), action), []).append((game.observation.tobytes(), *outcome))
         replay.see([game.frame], [game.age], [game.is_over])
-    for before, action, reward, after, discount in zip(*replay.draw(2000, chance, 1, 0.9), strict=True):
+    for before, action, reward, after, discount in zip(*replay.draw(2000, rng, 1, 0.9), strict=True):
         assert (after.tobytes(), reward, discount == 0) in played[before.tobytes(), action]
     assert replay.state()["frames"].nbytes == 300 * 24 * 24
 
@@ -81,7 +81,7 @@ def test_looking_ahead_adds_up_rewards_and_stops_at_an_episodes_end():
         replay.see([[turn]], [turn], [False])
         replay.did(0, 0, turn + 1, ended=turn == 3)
     replay.see([[4]], [4], [True])
-    drawn = replay.draw(50, np.random.default_rng(0), lookahead=3, discount=0.5)
+    drawn = replay.draw(50, np.random.default_rng(0), n_step=3, discount=0.5)
     found = set(zip(drawn.observations[:, 0], drawn.rewards, drawn.later[:, 0], drawn.discounts, strict=True))
     assert found == {(0, 1 + 1 + 0.75, 3, 0.125), (1, 2 + 1.5 + 1, 4, 0), (2, 3 + 2, 4, 0), (3, 4, 4, 0)}
 
@@ -104,7 +104,7 @@ def in_maze(project, maze):
 
 
 def moves_taken(project):
-    performance = Performance("maze", project.drawing.maze)
+    performance = Rollout("maze", project.drawing.maze)
     while not (moment := performance.advance(project, Player.AGENT)).is_over:
         assert moment.table.shape == (SIDE, SIDE, 4)
     return moment.age
@@ -117,7 +117,9 @@ def test_the_q_table_finds_a_shortest_path(seed):
 
 
 def test_a_network_can_be_given_the_same_maze():
-    project = replace(with_network_of(CATALOG["q-table"].project, CATALOG["dqn"].project), recipe=CATALOG["dqn"].recipe)
+    project = replace(
+        with_network_of(CATALOG["q-table"].project, CATALOG["dqn"].project), hparams=CATALOG["dqn"].hparams
+    )
     maze = random_maze(random.Random(0))
     assert moves_taken(trained_on(in_maze(project, maze), "maze", length=1500)) < 2 * breadth_first(maze)
 
@@ -131,7 +133,7 @@ def test_a_maze_without_a_way_through_is_refused():
 def test_an_agent_learns_to_hold_the_pole_far_longer_than_chance(name, length):
     run = run_to_end(steps(CATALOG[name].project, length))
     assert run.test.metrics["return"] > 120
-    assert {f"training {each}" for each in run.recipe.plotted(run.data)} <= run.curves.keys()
+    assert {f"training {each}" for each in run.hparams.plotted(run.data)} <= run.curves.keys()
 
 
 @pytest.mark.parametrize(("name", "length"), [("dqn", 90), ("dqn-pixels", 40), ("policy-gradient", 4)])
@@ -143,7 +145,7 @@ def test_a_stopped_saved_and_continued_agent_equals_an_unbroken_one(name, length
 
 def test_atari_trains_saves_and_resumes(tmp_path, monkeypatch):
     monkeypatch.setitem(GAMES, "pong", GAMES["pong"]._replace(longest=20))
-    project = steps(CATALOG["dqn-atari"].project, 8, players=2, batch_size=4, memory=1000)
+    project = steps(CATALOG["dqn-atari"].project, 8, num_envs=2, batch_size=4, memory=1000)
     assert project.plan.parameters == 1_687_206
     resumed = interrupted(project, 4, tmp_path / "pong.nnx")
     assert resumed.checkpoint.task["frames"].shape[1:] == (2, 84, 84)
@@ -153,7 +155,7 @@ def test_atari_trains_saves_and_resumes(tmp_path, monkeypatch):
 @pytest.mark.parametrize("source", GAMES)
 def test_the_spelt_out_games_are_as_their_environments_say(source):
     game = Game(source, Maze(), shown=True)
-    assert game.choice(source) == sources.choice_of(source) and game.action_count == len(game.rules.actions)
+    assert game.schema(source) == sources.schema_of(source) and game.action_count == len(game.rules.actions)
     if game.rules.is_atari:
         assert [name.lower() for name in game.environment.unwrapped.get_action_meanings()] == list(game.rules.actions)
 
@@ -167,7 +169,7 @@ def test_our_environments_follow_gymnasiums_rules(environment):
 @pytest.mark.parametrize("name", ["Acrobot-v1", "frozenlake-v1", "Blackjack-v1"])
 def test_any_installed_environment_can_be_named_and_watched(name):
     project = trained_on(CATALOG["dqn"].project, name, length=3)
-    assert Performance(project.data.source, Maze()).advance(project, Player.AGENT).picture.shape[0] == 3
+    assert Rollout(project.data.source, Maze()).advance(project, Player.AGENT).picture.shape[0] == 3
 
 
 @pytest.mark.parametrize(

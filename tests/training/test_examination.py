@@ -7,10 +7,10 @@ import safetensors.torch
 import torch
 
 from explorer.catalog import CATALOG
-from explorer.engine.exporting import export
-from explorer.network.module import Network
-from explorer.network.names import module_paths
-from explorer.training.examination import Examination
+from explorer.graph.names import module_paths
+from explorer.interop.export_file import export
+from explorer.runtime.module import Network
+from explorer.training.layer_statistics import Examination
 from tests.references import inputs_for, with_random_weights
 
 
@@ -43,7 +43,7 @@ def test_the_ranges_and_gradient_norms_are_those_of_the_exported_code(pair):
         logits.sin().sum().backward()
     examination.conclude()
     for key, layer in layers.items():
-        shown = examination.vitals[key]
+        shown = examination.statistics[key]
         assert shown.values[1:] == pytest.approx([each.item() for each in seen[key].detach().aminmax()], abs=1e-4)
         if gradients := [each.grad for each in layer.parameters()]:
             assert shown.gradient == pytest.approx(torch.nn.utils.get_total_norm(gradients).item(), rel=1e-3)

@@ -7,12 +7,12 @@ import pytest
 import torch
 
 from explorer.catalog import CATALOG
-from explorer.engine import streaming
-from explorer.engine.insight import Probe
-from explorer.engine.predicting import Predictor
-from explorer.network.module import Network
-from explorer.training.recipe import Recipe
-from explorer.training.replaying import Replaying
+from explorer.runtime.module import Network
+from explorer.tasks.classification import streaming
+from explorer.tasks.classification.inspection import Probe
+from explorer.tasks.classification.predictor import Predictor
+from explorer.training.cuda_graphs import CudaGraphStep
+from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.updates import LeanAdam, TorchUpdate
 from tests.helpers import run_to_end, steps, tiny_cnn, trainer_for
 from tests.scenes import scene
@@ -39,7 +39,7 @@ def test_the_cpus_shortcuts_give_the_same_outputs_and_gradients(name, monkeypatc
 def test_the_lean_adam_is_torchs(optimizer):
     def after_steps(kind):
         weight = torch.linspace(-1, 1, 12).requires_grad_()
-        update = kind([weight], Recipe(optimizer=optimizer, weight_decay=0.1, momentum=0.8, averaging=0.9))
+        update = kind([weight], Hyperparameters(optimizer=optimizer, weight_decay=0.1, momentum=0.8, beta2=0.9))
         for step in range(20):
             weight.grad = (step * weight).cos().detach()
             update.step(0.01 * step)
@@ -65,12 +65,12 @@ def test_onnx_runtime_takes_over_a_stream_with_the_same_answers(layer, monkeypat
     by_torch, by_runtime = (predictor(scene("paper"), Probe(watched.key)) for _ in range(2))
     assert handed_over and by_runtime.probabilities == pytest.approx(by_torch.probabilities, abs=1e-4)
     for name in ("arriving", "values"):
-        np.testing.assert_allclose(getattr(by_runtime.insight, name), getattr(by_torch.insight, name), atol=1e-3)
+        np.testing.assert_allclose(getattr(by_runtime.inspection, name), getattr(by_torch.inspection, name), atol=1e-3)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="It needs a GPU.")
 def test_a_replayed_cuda_graph_learns_as_the_plain_path_does():
     plain, replayed = (steps(tiny_cnn(), 400, device="cuda", cuda_graphs=each) for each in (False, True))
-    assert isinstance(trainer_for(replayed).phases.rule, Replaying)
+    assert isinstance(trainer_for(replayed).phases.rule, CudaGraphStep)
     expected, found = (run_to_end(each).best.validation.metrics["accuracy"] for each in (plain, replayed))
     assert found == pytest.approx(expected, abs=0.02) and found > 0.9

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from explorer.catalog import CATALOG
-from explorer.data.sources import choice_of
-from explorer.engine.predicting import Predictor
-from explorer.errors import UserError
+from explorer.core.errors import UserError
+from explorer.data.sources import schema_of
 from explorer.graph import edits
 from explorer.layers.activation import ReLU, Sigmoid
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
 from explorer.project import comparing, starting
 from explorer.project.fitting import with_data, with_fitted_head
-from explorer.training.recipe import OPTIMIZERS, Recipe
-from tests.helpers import digits_project, interrupted, node, run_to_end, same_weights, steps, trained_on, with_recipe
+from explorer.tasks.classification.predictor import Predictor
+from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
+from tests.helpers import digits_project, interrupted, node, run_to_end, same_weights, steps, trained_on, with_hparams
 from tests.scenes import scene
 
 SMALL = digits_project(Flatten(), Dense(units=32), ReLU(), Dense(units=10))
@@ -32,7 +32,7 @@ def titles(run):
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_every_optimiser_learns_digits_with_its_defaults(optimizer):
-    run = run_to_end(with_recipe(SMALL, optimizer=optimizer, length=2 if optimizer == "line-search" else 1))
+    run = run_to_end(with_hparams(SMALL, optimizer=optimizer, length=2 if optimizer == "line-search" else 1))
     assert run.test.metrics["accuracy"] > 0.8
 
 
@@ -66,15 +66,15 @@ def test_more_hidden_units_fit_a_curve_better():
     ("schedule", "rates"), [("steps", [1, 0.1, 0.01]), ("constant", [1, 1, 1]), ("linear", [0.79, 0.42, 0.11])]
 )
 def test_schedules(schedule, rates):
-    recipe = Recipe(learning_rate=1, schedule=schedule)
-    assert list(map(recipe.rate_at, (0.25, 0.6, 0.9))) == pytest.approx(rates, abs=0.01)
+    hparams = Hyperparameters(learning_rate=1, schedule=schedule)
+    assert list(map(hparams.rate_at, (0.25, 0.6, 0.9))) == pytest.approx(rates, abs=0.01)
 
 
 def test_clipping_bounds_a_step_and_decay_shrinks_the_weights():
     def moved(**settings):
         project = steps(SMALL, 1, optimizer="none", learning_rate=1, schedule="constant", **settings)
         before, after = (
-            run_to_end(each).checkpoint.weights for each in (with_recipe(project, learning_rate=1e-12), project)
+            run_to_end(each).checkpoint.weights for each in (with_hparams(project, learning_rate=1e-12), project)
         )
         return np.linalg.norm(
             np.concatenate([(after[key][name] - before[key][name]).ravel() for key in after for name in after[key]])
@@ -133,21 +133,21 @@ def test_racers_differ_in_one_thing_which_is_named():
         ("learning_rate", "0.1, 0.01", {"learning rate": ["0.1", "0.01"]}),
         ("activation", "relu; Tanh", {"relu1": ["ReLU", "Tanh"]}),
     ]:
-        racers = comparing.racers(SMALL, setting, typed).values()
-        assert comparing.differences([starting.new_run(each, 1) for each in racers]) == expected
+        sweep_projects = comparing.sweep_projects(SMALL, setting, typed).values()
+        assert comparing.differences([starting.new_run(each, 1) for each in sweep_projects]) == expected
 
 
 @pytest.mark.parametrize("name", ["mlp", "dbn", "dqn", "gpt"])
 def test_the_suggested_values_of_every_setting_can_race(name):
     project = CATALOG[name].project
-    for setting in comparing.raceable(project):
-        assert len(comparing.racers(project, setting, ", ".join(comparing.usual_values(project, setting)))) > 1
+    for setting in comparing.sweepable(project):
+        assert len(comparing.sweep_projects(project, setting, ", ".join(comparing.usual_values(project, setting)))) > 1
 
 
 def test_another_network_on_the_same_data_and_back(trained):
-    fashion = with_data(replace(trained, learnt=None), choice_of("fashion-mnist"))
+    fashion = with_data(replace(trained, trained=None), schema_of("fashion-mnist"))
     swapped = comparing.with_network_of(fashion, CATALOG["resnet18"].project)
-    assert (swapped.data, swapped.recipe, swapped.runs) == (fashion.data, trained.recipe, trained.runs)
+    assert (swapped.data, swapped.hparams, swapped.runs) == (fashion.data, trained.hparams, trained.runs)
     assert not swapped.plan.problems and swapped.plan.input_shape == (1, 28, 28)
     back = comparing.restored(swapped, trained.runs[0])
     assert (back.graph, back.data) == (trained.graph, trained.data)

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from explorer.errors import Cancelled
+from explorer.core.errors import Cancelled
 from explorer.training.objective import Objective
 from explorer.training.searches import SEARCHES, conjugate_gradient, hessian_free
 from tests.helpers import same_weights, steps, tiny_cnn, trainer_for

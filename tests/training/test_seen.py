@@ -11,14 +11,14 @@ from explorer.catalog import CATALOG
 from explorer.data import sources
 from explorer.data.seen import Seen
 from explorer.data.unseen import NO_RECORD, seen_in, unseen
-from explorer.engine.compressing import Compress
-from explorer.engine.handing_over import ExportResults
-from explorer.engine.teaching import Features, ReadFolders, Teach
+from explorer.interop.export_folder import ExportResults
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
 from explorer.project import file, starting
-from explorer.training.shrinking import Limits
+from explorer.tools.compression.compressing import Compress
+from explorer.tools.compression.search import Limits
+from explorer.tools.teaching.teaching import Features, ReadFolders, Teach
 from tests.helpers import digits_project, run_to_end, steps, trained_on
 from tests.scenes import blotches
 
@@ -145,7 +145,7 @@ def test_continuing_scores_only_what_was_never_trained_on(memorised):
     run = run_to_end(steps(memorised, 5), starting.continued_run)
     assert run.test.metrics["accuracy"] < 0.75
     assert "already been trained on" in run.caveat
-    forgetful = replace(memorised, runs=(), learnt=replace(memorised.learnt, seen=None))
+    forgetful = replace(memorised, runs=(), trained=replace(memorised.trained, seen=None))
     flattered = run_to_end(steps(forgetful, 5), starting.continued_run)
     assert flattered.test.metrics["accuracy"] > 0.75
     assert flattered.caveat == NO_RECORD
@@ -154,7 +154,7 @@ def test_continuing_scores_only_what_was_never_trained_on(memorised):
 def test_compression_scores_only_what_was_never_trained_on(memorised):
     compressed = Compress(memorised, Limits(keep=1, bits=8, steps=2)).work()
     assert max(stage.test.metrics["accuracy"] for stage in compressed.stages) < 0.75
-    assert len(compressed.project.learnt.seen.pictures) > len(memorised.learnt.seen.pictures)
+    assert len(compressed.project.trained.seen.pictures) > len(memorised.trained.seen.pictures)
 
 
 def test_exported_results_score_only_what_was_never_trained_on(memorised, tmp_path):

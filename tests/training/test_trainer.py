@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from explorer.core.errors import UserError
 from explorer.data import sources
-from explorer.engine.predicting import Predictor
-from explorer.errors import UserError
 from explorer.graph import edits
 from explorer.layers.activation import ReLU, Softmax, Tanh
 from explorer.layers.dense import Dense
@@ -13,8 +12,9 @@ from explorer.layers.pooling import AdaptiveAveragePool
 from explorer.layers.shaping import Flatten
 from explorer.project import starting
 from explorer.project.fitting import with_data
-from explorer.training.device import choose_device
-from explorer.training.recipe import OPTIMIZERS
+from explorer.runtime.device import choose_device
+from explorer.tasks.classification.predictor import Predictor
+from explorer.training.hyperparameters import OPTIMIZERS
 from tests.helpers import (
     digits_project,
     interrupted,
@@ -24,7 +24,7 @@ from tests.helpers import (
     steps,
     tiny_cnn,
     trainer_for,
-    with_recipe,
+    with_hparams,
     write_idx,
 )
 
@@ -77,8 +77,8 @@ def test_batch_normalisation_survives_a_last_batch_of_one(tmp_path, samples, val
     images = np.random.default_rng(0).integers(0, 255, (samples, 4, 4), np.uint8)
     write_idx(tmp_path, images, np.arange(samples, dtype=np.uint8) % 2)
     write_idx(tmp_path, 255 - images[:3], np.arange(3, dtype=np.uint8) % 2, "t10k")
-    project = with_data(digits_project(Flatten(), BatchNorm(), Dense()), sources.load(str(tmp_path)).choice)
-    run = run_to_end(with_recipe(project, length=2, batch_size=2))
+    project = with_data(digits_project(Flatten(), BatchNorm(), Dense()), sources.load(str(tmp_path)).schema)
+    run = run_to_end(with_hparams(project, length=2, batch_size=2))
     assert (run.state, run.clock.samples) == ("finished", 2 * (samples - validated))
     assert (run.best.validation.confusion.sum(), run.test.confusion.sum()) == (validated, 3)
 
@@ -92,11 +92,11 @@ def test_a_drawn_softmax_is_not_applied_twice():
 @pytest.mark.parametrize("hidden", [ReLU(), Tanh()])
 def test_a_huge_learning_rate_stops_the_run_and_keeps_the_good_weights(optimizer, hidden):
     project = steps(digits_project(Flatten(), Dense(units=32), hidden, Dense(units=10)), 5000, optimizer=optimizer)
-    trainer = trainer_for(with_recipe(project, schedule="constant"))
+    trainer = trainer_for(with_hparams(project, schedule="constant"))
     for _ in range(40):
         trainer.step()
     good = trainer.report().best
-    trainer.recipe = trainer.recipe.changed(learning_rate=1e6)
+    trainer.hparams = trainer.hparams.changed(learning_rate=1e6)
     while not trainer.done:
         trainer.step()
     run = trainer.finish()
@@ -108,7 +108,7 @@ def test_a_huge_learning_rate_stops_the_run_and_keeps_the_good_weights(optimizer
 def test_a_run_that_diverges_at_once_leaves_earlier_weights_on_the_canvas(trained):
     run = run_to_end(steps(trained, 500, learning_rate=1e6))
     assert run.state == "diverged"
-    assert trained.with_run(run).using(run).learnt is trained.learnt
+    assert trained.with_run(run).using(run).trained is trained.trained
 
 
 def test_frozen_layers_keep_their_weights_and_statistics(trained):

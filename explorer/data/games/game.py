@@ -9,12 +9,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from PIL import Image
 
-from explorer.data.dataset import DataChoice, Kind
+from explorer.core.errors import UserError
+from explorer.core.wording import listing
+from explorer.data.dataset import Kind, Schema
 from explorer.data.games.environments import MazeEnvironment, Paddle
 from explorer.data.games.maze import MAZE, Maze
 from explorer.data.games.rules import GAMES, PADDLE, PREFIX, SCREEN, STACK, rules_of
-from explorer.errors import UserError
-from explorer.wording import listing
 
 _MOST_NOOPS = 30
 
@@ -42,7 +42,7 @@ class Game:
         self._frames = deque[NDArray[Any]](maxlen=STACK if self._has_screen else 1)
         self.score, self.age, self.is_over, self._lives = 0.0, 0, True, 0
 
-    def choice(self, source: str) -> DataChoice:
+    def schema(self, source: str) -> Schema:
         self.reset(0)
         meanings: list[str] = getattr(self.environment.unwrapped, "get_action_meanings", list)()
         names = (
@@ -50,7 +50,7 @@ class Game:
             or tuple(map(str.lower, meanings))
             or tuple(f"action {n + 1}" for n in range(self.action_count))
         )
-        return DataChoice(source, names, self.observation.shape, kind=Kind.GAME)
+        return Schema(source, names, self.observation.shape, kind=Kind.GAME)
 
     @property
     def frame(self) -> NDArray[Any]:

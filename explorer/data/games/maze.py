@@ -60,10 +60,10 @@ class Maze:
         return _of_cells(cells)
 
 
-def random_maze(chance: random.Random) -> Maze:
+def random_maze(rng: random.Random) -> Maze:
     """One in which the goal can be reached."""
     while True:
-        cells = [WALL if chance.random() < 0.32 else FLOOR for _ in range(SIDE * SIDE)]
+        cells = [WALL if rng.random() < 0.32 else FLOOR for _ in range(SIDE * SIDE)]
         cells[0], cells[-1] = START, GOAL
         maze = _of_cells(cells)
         if maze.find(START) in maze.distances():

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from explorer.data.dataset import DataChoice, Kind
+from explorer.data.dataset import Kind, Schema
 from explorer.data.games.maze import MAZE, MOVES, SIDE
 
 PREFIX = "gym:"
@@ -30,8 +30,8 @@ class Rules(NamedTuple):
     def is_atari(self) -> bool:
         return self.environment.startswith("ALE/")
 
-    def choice(self, source: str) -> DataChoice:
-        return DataChoice(source, self.actions, self.shape, kind=Kind.GAME)
+    def schema(self, source: str) -> Schema:
+        return Schema(source, self.actions, self.shape, kind=Kind.GAME)
 
 
 def atari(title: str, environment: str, actions: str = "") -> Rules:

@@ -1,0 +1,49 @@
+"""What the latest run saw: its findings and, for the selected layer, its gradient, weights and outputs."""
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from explorer.app.editor.editor import Editor
+from explorer.widgets.findings import Findings
+from explorer.widgets.histogram import Histogram
+from explorer.widgets.parts import column, label, show_text
+from explorer.widgets.theme import fix_height
+
+
+class StatisticsView(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.findings, self.figures = Findings(), label(wrap=True)
+        self.histograms = {name: Histogram() for name in ("Weights", "Outputs")}
+        self._titles = {name: label(role="heading") for name in self.histograms}
+        layout = column(self.findings, self.figures, spacing=4)
+        for name, histogram in self.histograms.items():
+            fix_height(histogram, 70)
+            layout.addWidget(self._titles[name])
+            layout.addWidget(histogram)
+        self.setLayout(layout)
+        self.findings.layer_wanted.connect(editor.reveal)
+        for signal in (editor.changed, editor.opened.examined_changed):
+            signal.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        run, node = self._editor.opened.examined, self._editor.node
+        statistics = run.statistics.get(node.id) if run and node else None
+        self.findings.display(tuple(each for each in run.findings if not node or each.key == node.id) if run else ())
+        spreads = (statistics.weights, statistics.values) if statistics else (None, None)
+        for (name, histogram), spread in zip(self.histograms.items(), spreads, strict=True):
+            show_text(self._titles[name], f"{name} in {run.name}" if run and spread else "")
+            histogram.setVisible(bool(spread))
+            histogram.display((np.array(spread.counts), np.array(spread[1:])) if spread else None)
+        if statistics and statistics.gradient is not None:
+            show_text(self.figures, f"Its gradient has the length {statistics.gradient:.2g}.")
+        else:
+            show_text(
+                self.figures,
+                f"{statistics.dead:.0%} of its units were silent." if statistics and statistics.dead else "",
+            )

@@ -1,0 +1,142 @@
+"""Two to four networks side by side."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QWidget
+
+from explorer.app.gallery.thumbnail import draw_thumbnail
+from explorer.app.gallery.timing import TimeInference
+from explorer.catalog import CATALOG
+from explorer.core.wording import shape_text, share_text
+from explorer.graph.plan import Plan
+from explorer.graph.summary import figures
+from explorer.layers.layer import Family
+from explorer.project.project import Project
+from explorer.widgets.painted import RIGHT, Painted, draw_text
+from explorer.widgets.parts import STRETCH, column, combo, frame, label, tip
+from explorer.widgets.runner import Newest, Runner
+from explorer.widgets.theme import family_color, fix_height, font
+
+_MOST = 4
+_NONE = "Add a network…"
+_SPEED = "One sample on this CPU"
+_SLICES = 20
+
+
+class Compare(QDialog):
+    def __init__(self, parent: QWidget, runner: Runner, projects: Mapping[str, Project], first: list[str]) -> None:
+        """`projects` are the open ones, by the name to list them under. `first` are titles to start with."""
+        super().__init__(parent)
+        self.setWindowTitle("Compare networks")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        rows = ["Input", *figures(CATALOG["mlp"].project.plan), "Published top-5 error", _SPEED]
+        self.columns = [_Column(self, runner, projects, rows) for _ in range(_MOST)]
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(28)
+        grid.setVerticalSpacing(9)
+        for row, name in enumerate([*rows, "Parameters, input to output", "Parameters by kind"], 2):
+            grid.addWidget(label(name, "muted"), row, 0)
+        for number, each in enumerate(self.columns, 1):
+            grid.setColumnStretch(number, 1)
+            for row, widget in enumerate(each.widgets):
+                grid.addWidget(widget, row, number)
+        self.setLayout(column(frame(column(grid, STRETCH, margin=20))))
+        self.resize(1060, 540)
+        for each, title in zip(self.columns, first, strict=False):
+            each.schema.setCurrentText(title)
+        self.finished.connect(self._stop_timing)
+
+    def _stop_timing(self) -> None:
+        for each in self.columns:
+            each.timing.drop()
+
+
+class _Column:
+    def __init__(self, owner: QWidget, runner: Runner, projects: Mapping[str, Project], rows: list[str]) -> None:
+        self._projects = projects
+        self.timing = Newest(runner, owner, "training")
+        self.schema = combo("Network")
+        self.schema.addItems([_NONE, *projects, *(entry.title for entry in CATALOG.values())])
+        self.cells: dict[str, QLabel] = {name: label() for name in rows}
+        for cell in self.cells.values():
+            cell.setAlignment(RIGHT)
+        self._pictures = [_Outline(70), _AlongTheDepth(56), _ByKind(52)]
+        self.widgets = [self.schema, self._pictures[0], *self.cells.values(), *self._pictures[1:]]
+        self.schema.currentTextChanged.connect(self._show)
+
+    def _show(self, title: str) -> None:
+        entry = next((entry for entry in CATALOG.values() if entry.title == title), None)
+        project = entry.project if entry else self._projects.get(title)
+        plan, values = project.plan if project else None, {}
+        self.timing.drop()
+        if plan:
+            error = f"{entry.error.percent}%" if entry and entry.error else "–"
+            values = {
+                "Input": shape_text(plan.input_shape),
+                **figures(plan),
+                "Published top-5 error": error,
+                _SPEED: "measuring…",
+            }
+            self.timing.submit(TimeInference(plan, title), self._show_speed, partial(self._show_speed, None))
+        for name, cell in self.cells.items():
+            cell.setText(values.get(name, ""))
+        for picture in self._pictures:
+            picture.plan = plan
+            picture.update()
+
+    def _show_speed(self, seconds: float | None, reason: str = "") -> None:
+        self.cells[_SPEED].setText(
+            "not measured" if seconds is None else f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f} ms"
+        )
+        self.cells[_SPEED].setToolTip(tip(reason))
+
+
+class _Picture(Painted):
+    def __init__(self, height: int) -> None:
+        super().__init__()
+        self.plan: Plan | None = None
+        fix_height(self, height)
+
+    def draw(self, painter: QPainter) -> None:
+        if self.plan and self.plan.parameters:
+            self.draw_plan(painter, self.plan)
+
+    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
+        raise NotImplementedError
+
+
+class _Outline(_Picture):
+    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
+        draw_thumbnail(painter, self.area.adjusted(0, 6, 0, -6), plan)
+
+
+class _AlongTheDepth(_Picture):
+    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
+        depth = max(1, plan.depth)
+        slices = [Counter[Family]() for _ in range(min(_SLICES, depth))]
+        for step in plan.layers:
+            if step.parameters and step.signal:
+                slices[max(0, step.signal.depth - 1) * len(slices) // depth][step.node.layer.family] += step.parameters
+        width, tallest = self.area.width() / len(slices), max(counts.total() for counts in slices)
+        for index, counts in enumerate(slices):
+            height = max(1.5, self.area.height() * counts.total() / tallest)
+            for family, _ in counts.most_common(1):
+                painter.fillRect(
+                    QRectF(index * width, self.area.height() - height, width - 2, height), family_color(family)
+                )
+
+
+class _ByKind(_Picture):
+    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
+        counts = Counter[Family]()
+        for step in plan.layers:
+            counts[step.node.layer.family] += step.parameters
+        for row, (family, count) in enumerate((+counts).most_common(3)):
+            line = QRectF(0, 17 * row, self.area.width(), 17)
+            painter.fillRect(QRectF(0, line.top() + 4, 9, 9), family_color(family))
+            draw_text(painter, line.adjusted(15, 0, -48, 0), family.split()[0], font(11))
+            draw_text(painter, line, share_text(count / plan.parameters), font(11), align=RIGHT)

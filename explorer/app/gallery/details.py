@@ -1,0 +1,108 @@
+"""What the selected network introduced, its variants, and what can be done with it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from explorer.app.gallery.starters import STARTERS, Starter
+from explorer.catalog import CATALOG
+from explorer.core.wording import bytes_text, count_text, shape_text
+from explorer.data.sources import title_of
+from explorer.interop.preset import Preset
+from explorer.widgets.parts import (
+    STRETCH,
+    Part,
+    allow,
+    button,
+    clear,
+    column,
+    combo,
+    facts,
+    frame,
+    label,
+    row,
+    scrolling,
+)
+
+
+class Details(QFrame):
+    opened = Signal(bool)
+    """Whether to download the weights."""
+    compared = Signal()
+    swapped_in = Signal()
+    shown = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name: str | None = None
+        self.open = button("Open", lambda: self.opened.emit(False), role="primary")
+        self.download = button("", lambda: self.opened.emit(True), "download-simple")
+        self.compare = button("Compare…", self.compared.emit, "columns")
+        self.swap = button("Use with my data", self.swapped_in.emit, "swap")
+        self.refusal_to_swap: Callable[[Preset], str | None] = lambda _: None
+        self.variants = combo("Variant")
+        self._title, self._text = label(role="title", wrap=True), column()
+        self.setProperty("role", "panel")
+        body = column(self._title, self.variants, self._text, STRETCH, margin=16)
+        buttons = column(self.download, self.swap, row(self.compare, self.open, spacing=6), margin=14, spacing=6)
+        self.setLayout(column(scrolling(frame(body)), buttons, spacing=0))
+        self.variants.activated.connect(lambda: self.display(self.variants.currentData()))
+
+    def display(self, name: str | None) -> None:
+        self.name, entry, starter = name, CATALOG.get(name or ""), STARTERS.get(name or "")
+        self._title.setText(entry.title if entry else starter.title if starter else "No network matches")
+        self.variants.clear()
+        for variant in (each for each in CATALOG.values() if entry and each.card == entry.card):
+            self.variants.addItem(variant.title, variant.name)
+        self.variants.setCurrentIndex(self.variants.findData(name))
+        self.variants.setVisible(self.variants.count() > 1)
+        size = entry.pretrained.bytes_to_fetch if entry and entry.pretrained else 0
+        self.download.setText(f"Open with trained weights ({bytes_text(size)})")
+        for each, wanted in (
+            (self.open, name is not None),
+            (self.compare, entry),
+            (self.swap, entry),
+            (self.download, size),
+        ):
+            each.setVisible(bool(wanted))
+        refusal = self.refusal_to_swap(entry) if entry else None
+        allow(self.swap, refusal, "Puts this network into the open project. Its data, recipe and runs stay.")
+        clear(self._text)
+        nothing: list[Part] = [label("Try other words or another family.", "muted", wrap=True)]
+        self._text.addLayout(column(*(_described(entry) if entry else _steps(starter) if starter else nothing)))
+        self.shown.emit(name)
+
+
+def _steps(starter: Starter) -> list[Part]:
+    return [
+        label(starter.introduction, "muted", wrap=True),
+        8,
+        label("In a minute", "heading"),
+        *(label(f"{number}.  {step}", wrap=True) for number, step in enumerate(starter.steps, 1)),
+    ]
+
+
+def _described(entry: Preset) -> list[Part]:
+    plan = entry.project.plan
+    figures = {
+        "Input": shape_text(plan.input_shape),
+        "Parameters": f"{plan.parameters:,}",
+        "Multiply-adds": count_text(plan.macs),
+        **(
+            {"ImageNet top-5 error": f"{entry.error.percent}%"}
+            if entry.error
+            else {"Data": title_of(entry.data.source)}
+            if entry.data.source
+            else {}
+        ),
+    }
+    source = [label(f"One network, one crop; from {entry.error.source}.", "muted", wrap=True)] if entry.error else []
+    return [
+        label(" · ".join(filter(None, [str(entry.year or ""), entry.authors])), "muted", wrap=True),
+        label(entry.idea, wrap=True),
+        4,
+        facts(figures),
+        *source,
+        *(4, label("One thing to try", "heading"), label(entry.experiment, wrap=True)),
+    ]

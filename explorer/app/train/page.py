@@ -1,0 +1,105 @@
+"""The Train page."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout
+
+from explorer.app.train.charts import Charts
+from explorer.app.train.data_panel import DataPanel
+from explorer.app.train.preview import PreviewPanel
+from explorer.app.train.runs_panel import RunsPanel
+from explorer.app.train.samples_dialog import SamplesDialog
+from explorer.app.train.start_panel import Forecast, StartChoice
+from explorer.app.transfers import Transfers
+from explorer.data.dataset import NO_DATA
+from explorer.tasks.reinforcement.ui.stage import Stage
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.run import Run
+from explorer.widgets.actions import Actions
+from explorer.widgets.findings import Findings
+from explorer.widgets.open_project import OpenProject
+from explorer.widgets.page import Page
+from explorer.widgets.parts import STRETCH, action_button, column, frame, label, scrolling, show_text
+from explorer.widgets.settings_form import SettingsForm
+from explorer.widgets.training_control import TrainingControl
+
+
+class TrainPage(Page):
+    def __init__(self, opened: OpenProject, control: TrainingControl, transfers: Transfers, actions: Actions) -> None:
+        super().__init__()
+        self._opened, self._control = opened, control
+        self.data = DataPanel(opened)
+        self.start, self.forecast = StartChoice(opened, transfers), Forecast(opened, transfers)
+        self.hparams = SettingsForm(Hyperparameters)
+        self.buttons = {
+            name: action_button(actions[name], "primary" if name == "new_run" else "")
+            for name in ("new_run", "continue", "pause", "step", "stop")
+        }
+        self.notice = label(role="problem", wrap=True)
+        self.charts = Charts()
+        self.runs, self.findings = RunsPanel(opened, control, actions), Findings()
+        self.preview = PreviewPanel(Stage(opened, control))
+
+        controls = QGridLayout()
+        controls.setSpacing(6)
+        for name, place in zip(
+            self.buttons, ((0, 0, 1, 3), (0, 3, 1, 3), (1, 0, 1, 2), (1, 2, 1, 2), (1, 4, 1, 2)), strict=True
+        ):
+            controls.addWidget(self.buttons[name], *place)
+        settings = column(
+            self.data, self.start, 6, label("Hyperparameters", "heading"), self.hparams, STRETCH, margin=14
+        )
+        left = column(scrolling(frame(settings)), column(self.forecast.brief, controls, margin=14), spacing=0)
+        centre = column(self.notice, self.forecast, self.findings, self.charts, self.runs, margin=12, spacing=10)
+        centre.setStretchFactor(self.charts, 1)
+        self.lay_out(frame(left), frame(centre, "canvas"), self.preview, sides=(296, 320))
+
+        self.hparams.edited.connect(control.change_setting)
+        self.runs.picked.connect(self._show_runs)
+        self.preview.samples_wanted.connect(self._show_samples)
+        control.started.connect(self._refresh)
+        for signal in (opened.changed, control.changed):
+            signal.connect(self._refresh)
+        control.progressed.connect(self._show_progress)
+
+    @property
+    def has_advice(self) -> bool:
+        """Whether the user should see this page before a run starts."""
+        return self._opened.project.data.source == NO_DATA or self.forecast.is_long(self.data.epoch_size)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        control = self._control
+        project = self._opened.project
+        self.hparams.display(project.hparams)
+        self.hparams.show_only(project.hparams.names_for(project.plan, project.data))
+        show_text(self.notice, "" if control.job else control.refusal or control.failure)
+        self.start.refresh()
+        self.forecast.refresh(None if control.job or control.refusal else self.data.epoch_size)
+        self.runs.refresh()
+        self._show_runs()
+
+    def _show_progress(self) -> None:
+        job = self._control.job
+        self._show_runs(in_turn=bool(job and not job.paused and job.latest.clock.seconds > 1))
+
+    def _show_runs(self, in_turn: bool = False) -> None:
+        if not self.isVisible():
+            return
+        runs, job = self.runs.shown, self._control.job
+        data = runs[0].data if runs else self._opened.project.data
+        in_front = next((run for run in runs if job and run.number == job.latest.number), runs[-1] if runs else None)
+        self.charts.display(runs, data, runs[0].hparams if runs else self._opened.project.hparams, in_turn)
+        self.findings.display(runs[0].findings if len(runs) == 1 else ())
+        self.runs.table.viewport().update()
+        self.preview.display(in_front, in_front.data if in_front else data)
+
+    def _show_samples(self, run: Run, cell: int) -> None:
+        dataset = self.data.dataset
+        if dataset and dataset.schema == run.data and run.held_out:
+            SamplesDialog(self, dataset, run.held_out, cell).show()
+        else:
+            self._opened.said.emit(f"Restore {run.name} first, to load its data.")

@@ -1,0 +1,151 @@
+"""The list of runs: picking those to show, seeing what differs, and going back to one."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from explorer.core.errors import UserError
+from explorer.core.settings import setting_text
+from explorer.data.sources import title_of
+from explorer.project.comparing import MOST_TRIALS, differences, restored
+from explorer.project.project import Project
+from explorer.training.evaluation import score_text
+from explorer.training.run import Run
+from explorer.widgets.actions import Actions
+from explorer.widgets.open_project import OpenProject
+from explorer.widgets.parts import STRETCH, action_button, button, column, label, named, row, show_text, tip
+from explorer.widgets.table import Table
+from explorer.widgets.theme import fix_height
+from explorer.widgets.training_control import TrainingControl
+
+_COLUMNS = {
+    "Run": 68,
+    "Network": 96,
+    "Data": 104,
+    "Hyperparameters": 0,
+    "State": 68,
+    "Steps": 54,
+    "Validation": 74,
+    "Test": 56,
+}
+_MOST_DIFFERENCES = 3
+
+
+class RunsPanel(QFrame):
+    picked = Signal()
+
+    def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._opened, self._control = opened, control
+        self._numbers: list[int] = []
+        self._selected: tuple[Project, Run, Project] | None = None
+        self.table = named(Table(_COLUMNS, 5, "No runs yet. Press New run to watch the network learn."), "Runs")
+        fix_height(self.table, 112)
+        self.differences, self._hint = (
+            label(role="muted", wrap=True),
+            label("Ctrl-click several to compare them.", "muted"),
+        )
+        self.use = button("Use these weights", self._use_weights, role="link")
+        self.restore = button("Restore", self._restore, role="link")
+        self.restore.setToolTip(tip("Brings back its network, data, recipe and best weights."))
+        links = (self.use, self.restore, *(action_button(actions[name], "link") for name in ("race", "export_results")))
+        heading = row(label("Runs", "heading"), self._hint, STRETCH, *links)
+        self.setLayout(column(heading, self.table, self.differences, margin=10, spacing=2))
+        self.table.picked.connect(lambda rows: self._pick([self._newest_first()[index].number for index in rows]))
+        control.started.connect(lambda: self._pick(control.sweep))
+
+    @property
+    def shown(self) -> list[Run]:
+        """Those that were picked, oldest first, or else the newest."""
+        runs = self._newest_first()
+        picked = [run for run in runs if run.number in self._numbers][:MOST_TRIALS]
+        return sorted(picked, key=lambda run: run.number) or runs[:1]
+
+    def selected_project(self) -> Project:
+        """The project as the selected run left it. Raises unless that is one run that has ended with weights."""
+        shown, project = self.shown, self._opened.project
+        if not shown:
+            return project
+        if len(shown) > 1:
+            raise UserError("Several runs are selected. Select one.")
+        if (run := shown[0]).state == "running" or not run.best:
+            raise UserError(f"{run.name} has no results{' yet' if run.state == 'running' else ''}. Select another run.")
+        if not self._selected or self._selected[:2] != (project, run):
+            self._selected = project, run, restored(project, run)
+        return self._selected[2]
+
+    def refresh(self) -> None:
+        runs, shown = self._newest_first(), {run.number for run in self.shown}
+        live = {job.latest.number: job for job in self._control.jobs}
+        self.table.display(
+            len(runs), lambda at: self._cells(job.latest if (job := live.get(runs[at].number)) else runs[at])
+        )
+        self.table.highlight(index for index, run in enumerate(runs) if run.number in shown)
+        self._describe()
+
+    def _newest_first(self) -> list[Run]:
+        runs = {run.number: run for run in (*self._opened.project.runs, *(job.latest for job in self._control.jobs))}
+        live = [job.latest.number for job in self._control.jobs]
+        return [*(runs.pop(number) for number in live), *reversed(runs.values())]
+
+    def _describe(self) -> None:
+        shown, project = self.shown, self._opened.project
+        run = shown[0] if len(shown) == 1 and shown[0].state != "running" else None
+        is_in_use = bool(run and project.trained and project.trained.run == run.number)
+        self.use.setVisible(
+            bool(run and run.best and not is_in_use and run.best.weights.keys() <= project.plan.by_key.keys())
+        )
+        self.restore.setVisible(
+            bool(
+                run
+                and not (
+                    is_in_use and (run.graph, run.hparams, run.data) == (project.graph, project.hparams, project.data)
+                )
+            )
+        )
+        self._hint.setVisible(len(shown) == 1 and len(project.runs) > 1 and self.restore.isHidden())
+        lines = [f"{name}: {' | '.join(values)}" for name, values in differences(shown).items()] if shown[1:] else []
+        if (changed := project.changed_since) and not shown[1:]:
+            lines = [f"* The network has changed since {changed.name}, so its scores do not apply to the canvas."]
+        more = [f"and {len(lines) - _MOST_DIFFERENCES} more: point here"] * (len(lines) > _MOST_DIFFERENCES)
+        cut = [line if len(line) < 110 else f"{line[:108]}…" for line in lines[:_MOST_DIFFERENCES]]
+        show_text(self.differences, "\n".join([*cut, *more]) or "They are set up alike." * bool(shown[1:]))
+        self.differences.setToolTip("".join(map(tip, lines[:40])))
+
+    def _cells(self, run: Run) -> tuple[str, ...]:
+        job = next((job for job in self._control.jobs if job.latest.number == run.number), None)
+        state = (
+            run.state
+            if not job
+            else "waiting"
+            if job.status.fraction is None
+            else "paused"
+            if job.paused
+            else "running"
+        )
+        rates = dict.fromkeys([run.first_rate or run.hparams.learning_rate, run.hparams.learning_rate])
+        project = self._opened.project
+        mark = " *" if project.changed_since else " ✓"
+        return (
+            run.name + mark if project.trained and project.trained.run == run.number else run.name,
+            run.network or "own",
+            title_of(run.data.source),
+            run.note
+            or f"{run.hparams.optimizer} {' → '.join(map(setting_text, rates))}, batch {run.hparams.batch_size}",
+            state,
+            f"{run.clock.steps:,}",
+            *(score_text(scored, run.data.headline) for scored in run.scores),
+        )
+
+    def _pick(self, numbers: list[int]) -> None:
+        self._numbers = numbers
+        self._describe()
+        self.picked.emit()
+
+    def _use_weights(self) -> None:
+        run = self.shown[0]
+        self._opened.edit(f"Use the weights of {run.name}", lambda project: project.using(run))
+
+    def _restore(self) -> None:
+        run = self.shown[0]
+        self._opened.edit(f"Restore {run.name}", lambda project: restored(project, run))

@@ -1,0 +1,19 @@
+"""Where the application's own files are."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_state_path
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the assets inside the package; a checkout has them beside it.
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+
+
+def downloads() -> Path:
+    return Path(os.environ.get("NN_EXPLORER_CACHE") or user_cache_path("nn-explorer", appauthor=False))
+
+
+def state() -> Path:
+    """For the log, and for drafts of unsaved work."""
+    return Path(os.environ.get("NN_EXPLORER_STATE") or user_state_path("nn-explorer", appauthor=False))

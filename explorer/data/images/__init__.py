@@ -1,0 +1,1 @@
+"""Pictures: reading, framing and splitting them."""

@@ -1,0 +1,99 @@
+"""From a picture to a network's input. It is stored with the weights, and serves training and use alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from PIL import Image
+from pydantic import Field, FiniteFloat
+
+from explorer.core.errors import UserError
+from explorer.core.wording import shape_text
+from explorer.data.dataset import Dataset, Framing, Pixels
+from explorer.data.images.framing import frame
+from explorer.layers.analysis import Shape
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MOST_MEASURED = 10_000_000
+_Side = Annotated[int, Field(ge=1, le=8192)]
+_PerChannel = Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=3)]
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    framing: Framing
+    shape: tuple[_Side, _Side, _Side]
+    """Of the pictures learnt from."""
+    mean: _PerChannel
+    deviation: _PerChannel
+    """Per channel, of values between 0 and 1."""
+    crop: Annotated[float, Field(gt=0, le=1)] = 1.0
+    bicubic: bool = False
+    stretch: bool = False
+    """Whether a photo is squeezed into the shape, instead of cut to it."""
+    bgr: bool = False
+    """Whether the channels are reversed once they are scaled."""
+
+    @classmethod
+    def fitted_to(cls, dataset: Dataset, inherited: Preprocessing | None = None) -> Preprocessing:
+        """Weights that were trained before keep the scale of input that they know."""
+        sample = dataset.train.inputs[: min(2000, _MOST_MEASURED // dataset.train.inputs[0].size + 1)] / np.float32(255)
+        if inherited:
+            return cls(dataset.framing, sample.shape[1:], inherited.mean, inherited.deviation, bgr=inherited.bgr)
+        mean, deviation = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
+        return cls(dataset.framing, sample.shape[1:], tuple(mean.tolist()), tuple(deviation.tolist()))
+
+    def pixels(self, image: Image.Image) -> Pixels:
+        """A picture as it would be in the dataset: channels × height × width."""
+        channels, height, width = self.shape
+        if self.stretch:
+            left, top = (side * (1 - self.crop) / 2 for side in image.size)
+            method = Image.Resampling.BICUBIC if self.bicubic else Image.Resampling.BILINEAR
+            framed = image.resize((width, height), method, (left, top, image.width - left, image.height - top))
+        else:
+            framed = frame(image, self.framing, (width, height), self.crop, self.bicubic)
+        return np.atleast_3d(np.array(framed.convert("L" if channels == 1 else "RGB"))).transpose(2, 0, 1)
+
+    def inputs(self, pixels: Tensor, shape: Shape) -> Tensor:
+        """A batch of bytes as input for a network that takes `shape`."""
+        import torch  # here, so that projects open before torch has loaded
+
+        if is_channels_last(shape):
+            return self.inputs(pixels, (shape[2], *shape[:2])).permute(0, 2, 3, 1)
+        batch = pixels.to(torch.float32, copy=True)
+        if len(shape) == 3 and batch.shape[2:] != shape[1:]:
+            batch = torch.nn.functional.interpolate(batch, shape[1:], mode="bilinear", antialias=True)
+        if len(self.mean) == 1:
+            batch = batch.sub_(255 * self.mean[0]).div_(255 * self.deviation[0])
+        else:
+            mean, deviation = (batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.deviation))
+            batch = (batch - 255 * mean) / (255 * deviation)
+        if self.bgr:
+            batch = batch.flip(1)
+        if len(shape) != 3:
+            return batch.reshape(len(batch), *shape)
+        if batch.shape[1] != shape[0]:
+            batch = batch.mean(dim=1, keepdim=True).expand(-1, shape[0], -1, -1)
+        return batch.contiguous(memory_format=torch.channels_last)
+
+
+def is_channels_last(shape: Shape) -> bool:
+    """Whether an input is height × width × channels, as in a model from TensorFlow."""
+    return len(shape) == 3 and shape[0] not in (1, 3) and shape[2] in (1, 3)
+
+
+def require_feedable(pictures: Shape, shape: Shape) -> None:
+    """Pictures can be resized and made grey or coloured, or read as they are into a flatter input."""
+    if len(shape) == 3 and (shape[0] in (1, 3) or is_channels_last(shape)):
+        return
+    if len(shape) != 3 and np.prod(shape) == np.prod(pictures):
+        return
+    raise UserError(
+        f"The data's {shape_text(pictures)} pictures cannot fill an Input of {shape_text(shape)}. "
+        f"Set the Input's shape to {shape_text(pictures)}."
+    )

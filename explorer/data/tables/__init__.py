@@ -1,0 +1,1 @@
+"""Tables and series: reading sheets, and their schema."""

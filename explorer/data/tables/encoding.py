@@ -1,0 +1,70 @@
+"""A table's rows as a network reads them, by a stored schema."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.errors import UserError
+from explorer.core.wording import listing
+from explorer.data.columns import Column
+from explorer.data.tables.cells import is_gap
+from explorer.data.tables.fields import Numbers, Table, places_of
+from explorer.data.tables.inference import values_of
+
+MOST_VALUES = 500_000_000
+_FARTHEST = 1e9
+"""In deviations from the mean, so that an outlier stays finite inside the network."""
+
+
+def encoded(table: Table, columns: Sequence[Column]) -> NDArray[np.float32]:
+    """Rows × values, each row from its own cells alone."""
+    return side_by_side([read_column(table, column) for column in columns], columns)
+
+
+def unseen(table: Table, columns: Sequence[Column]) -> list[str]:
+    """Sentences about the categories and gaps that training did not have."""
+    remarks, gapped = [], []
+    for column in columns:
+        if column.has_gaps:
+            continue
+        cells = table.named(column.name).cells
+        unknown = {cells[at] for at in np.flatnonzero(np.isnan(read_column(table, column))).tolist()}
+        if unknown and not column.categories:
+            gapped.append(column.name)
+        elif new := sorted(cell[:40] for cell in unknown if not is_gap(cell)):
+            remarks.append(f"In {column.name}, it has never seen {listing(new)}.")
+    if gapped:
+        remarks.append(f"In {listing(gapped)}, a gap is taken as the mean, since training had none.")
+    return remarks
+
+
+def read_column(table: Table, column: Column) -> Numbers:
+    """Its numbers, or its cells' places among its categories, with NaN for a gap or an unknown category."""
+    if not column.categories:
+        return values_of(table, column)
+    places = places_of(table.named(column.name), column.categories)
+    return np.where(places < 0, np.nan, places)
+
+
+def side_by_side(read: Sequence[Numbers], columns: Sequence[Column]) -> NDArray[np.float32]:
+    """A missing number is the mean, and an unknown category is none of them."""
+    count, width = len(read[0]), sum(column.width for column in columns)
+    if count * width > MOST_VALUES:
+        raise UserError(
+            f"With a place for each category, the table has {count * width:,} values; the limit is {MOST_VALUES:,}."
+        )
+    samples, start = np.zeros((count, width), np.float32), 0
+    for values, column in zip(read, columns, strict=True):
+        is_known = ~np.isnan(values)
+        if column.categories:
+            samples[np.flatnonzero(is_known), start + values[is_known].astype(np.intp)] = 1
+        else:
+            samples[:, start] = np.where(is_known, standardised(values, column), 0)
+            samples[:, start + 1 : start + column.width] = ~is_known[:, None]
+        start += column.width
+    return samples
+
+
+def standardised(values: Numbers, column: Column) -> NDArray[np.float32]:
+    return np.clip((values - column.mean) / column.deviation, -_FARTHEST, _FARTHEST).astype(np.float32)

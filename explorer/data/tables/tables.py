@@ -1,0 +1,277 @@
+"""A table as samples: some columns are read, and others predicted."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.core.errors import UserError
+from explorer.core.wording import listing, plural
+from explorer.data.columns import MISSING, Column, ColumnType, categories_of
+from explorer.data.dataset import Dataset, Keys, Kind, Schema, Split
+from explorer.data.splitting import Parts, Rows, combined, divide
+from explorer.data.tables.cells import is_gap
+from explorer.data.tables.encoding import read_column, side_by_side, standardised, unseen
+from explorer.data.tables.fields import Field, Numbers, Table, label_of, numbers_of
+from explorer.data.tables.headings import heading_key
+from explorer.data.tables.inference import (
+    FEW_VALUES,
+    MOST_CATEGORIES,
+    category_names,
+    inferred_format,
+    inferred_type,
+    values_of,
+)
+from explorer.data.tables.leaks import drifts, gives_away
+from explorer.data.tables.row_keys import have_few_combinations, mostly_disagree, numbered, value_keys, word_keys
+from explorer.data.tables.targets import (
+    default_targets,
+    has_sure_heading,
+    inferred_target,
+    possible_targets,
+    remarks_on,
+    target_field,
+    truths_of,
+)
+
+Types = Mapping[str, ColumnType]
+"""By a column's heading."""
+
+_ID = re.compile(r"(.* )?id|row ?(id|no|number)?|index|unnamed.*")
+_NOT_CHOSEN = "not chosen"
+_DRIFT = (
+    "{target} drifts with {date}, so the score is for days among the training rows and does not hold for later ones. "
+    "To forecast, read the table as a series."
+)
+
+
+def table_dataset(
+    source: str,
+    table: Table,
+    wanted: Sequence[str] = (),
+    inputs: Sequence[str] = (),
+    heads: int = 1,
+    types: Sequence[tuple[str, ColumnType]] = (),
+) -> Dataset:
+    """Infers a table's schema and reads its samples. Without `inputs`, it reads every useful column."""
+    chosen, inferred = chosen_types(table, types), _inferred_types(table)
+    settled = inferred | {name: type for name, type in chosen.items() if type != "ignore"}
+    useless = left_out(table, settled, chosen, inputs)
+    names, notes = _target_names(table, wanted, heads, useless, inferred | chosen)
+    targets = [
+        inferred_target(table, name, settled[field.name], field.name in chosen)
+        for name in names
+        if (field := target_field(table, name))
+    ]
+    predicted = {each.name for each in targets}
+    read = [field for field in table.fields if field.name not in predicted and field.name not in useless]
+    for why in dict.fromkeys(useless.values()):
+        if alike := [name for name in useless if useless[name] == why and name not in predicted]:
+            notes.append(f"Left out {listing(alike, most=12)}: {why}.")
+    if not read:
+        complaint = f"{table.name} has no column of numbers or categories to learn {targets[0].name} from."
+        raise UserError(" ".join([complaint, *notes[-3:], "For text, use the text classifier."]))
+    columns = [
+        Column(field.name, format=inferred_format(table, field, settled[field.name], field.name in chosen))
+        for field in read
+    ]
+
+    rows = _Rows(table, columns, targets)
+    repeats_are_cases = rows.repeats_are_cases()
+    parts, keys = rows.divided(repeats_are_cases)
+    trained_on = rows.answered[parts.train]
+    columns = [_fitted(table, each, rows.numbers.get(each.name), trained_on) for each in columns]
+    targets = [
+        each if each.categories else _fitted(table, each, truths, trained_on)
+        for each, truths in zip(targets, rows.truths, strict=True)
+    ]
+    schema = Schema(
+        source,
+        targets[0].categories,
+        (sum(each.width for each in columns),),
+        kind=Kind.TABLE,
+        columns=tuple(columns),
+        targets=tuple(targets),
+        repeats_are_cases=repeats_are_cases,
+    )
+    for name in [name for name, type in settled.items() if type == "date"][:1]:
+        with suppress(UserError):  # dates that are left out need not be readable
+            times = numbers_of(table, field := table.named(name), inferred_format(table, field, "date"))
+            if drifts(times[trained_on], rows.truths[0][trained_on]):
+                notes.append(_DRIFT.format(target=targets[0].name, date=name))
+    return rows.dataset(schema, parts, keys, settled, notes)
+
+
+def table_like(source: str, table: Table, schema: Schema) -> Dataset:
+    """A table's samples, read, split and scaled by a stored schema."""
+    rows = _Rows(table, schema.columns, schema.targets)
+    is_version_1 = schema.columns[0].format is None
+    parts, keys = rows.divided(rows.repeats_are_cases() if is_version_1 else schema.repeats_are_cases)
+    types = _inferred_types(table)
+    used = {table.named(each.name).name for each in (*schema.columns, *schema.targets)}
+    unused = [name for name in types if name not in used]
+    notes = [f"Left out {listing(unused, most=8)}."] if unused else []
+    notes += unseen(table, [each for each in schema.columns if each.categories])
+    return rows.dataset(replace(schema, source=source), parts, keys, types, notes)
+
+
+def chosen_types(table: Table, types: Sequence[tuple[str, ColumnType]]) -> dict[str, ColumnType]:
+    return {table.named(name).name: type for name, type in types}
+
+
+def left_out(table: Table, types: Types, chosen: Types, inputs: Sequence[str]) -> dict[str, str]:
+    """The columns that are not to be read, each with the reason."""
+    asked, reasons = {table.named(name).name for name in inputs}, {}
+    for field in table.fields:
+        if chosen.get(field.name) == "ignore":
+            reasons[field.name] = _NOT_CHOSEN
+        elif field.name in chosen or field.name in asked:
+            continue
+        elif why := _why_useless(table, field, types[field.name]):
+            reasons[field.name] = why
+        elif asked:
+            reasons[field.name] = _NOT_CHOSEN
+    return reasons
+
+
+class _Rows:
+    """A table's rows, read but not yet scaled."""
+
+    def __init__(self, table: Table, columns: Sequence[Column], targets: Sequence[Column]) -> None:
+        self.table, self.targets = table, targets
+        self.truths = [truths_of(table, each) for each in targets]
+        self.answered = np.flatnonzero(~np.isnan(np.stack(self.truths)).any(axis=0))
+        self.numbers = {each.name: values_of(table, each) for each in columns if each.type != "category"}
+        self._names = sorted((each.name for each in columns), key=heading_key)
+        self._cell_keys = [self._keys_of(name)[self.answered] for name in self._names]
+
+    def repeats_are_cases(self) -> bool:
+        """Whether rows with equal inputs are separate cases, and not copies of one."""
+        if have_few_combinations(self._cell_keys, [name in self.numbers for name in self._names]):
+            return True
+        truths = self.truths[0][self.answered]
+        return mostly_disagree(combined(self._cell_keys), truths, bool(self.targets[0].categories))
+
+    def divided(self, repeats_are_cases: bool) -> tuple[Parts, Keys]:
+        """The answered rows' splits, and their keys."""
+        keys, truths = combined(self._cell_keys), self.truths[0][self.answered]
+        has_classes = bool(self.targets[0].categories)
+        if repeats_are_cases:
+            answers = word_keys(self.table.named(self.targets[0].name))[self.answered] if has_classes else None
+            keys = numbered(combined([keys, value_keys(truths) if answers is None else answers]))
+        return divide(keys, truths.astype(np.intp) if has_classes else None), keys
+
+    def dataset(self, schema: Schema, parts: Parts, keys: Keys, types: Types, notes: list[str]) -> Dataset:
+        read = [
+            read_column(self.table, each) if each.categories else self.numbers[each.name] for each in schema.columns
+        ]
+        truths = np.stack(list(map(standardised, self.truths, schema.targets)), axis=1)
+        everything = Split(side_by_side(read, schema.columns), truths).part(self.answered)
+        _, first_copies = np.unique(keys[parts.train], return_index=True)
+        training = self.answered[parts.train[np.sort(first_copies)]]
+        return Dataset(
+            schema,
+            *parts.of(everything),
+            notes=(*self.table.notes, *notes, *self._remarks(schema, read, training)),
+            possible_targets=possible_targets(self.table, types),
+            column_types=tuple(types.items()),
+            keys=parts.select(keys),
+        )
+
+    def _keys_of(self, name: str) -> Keys:
+        return value_keys(self.numbers[name]) if name in self.numbers else word_keys(self.table.named(name))
+
+    def _remarks(self, schema: Schema, read: Sequence[Numbers], training: Rows) -> Iterator[str]:
+        if unanswered := len(self.table.lines) - len(self.answered):
+            cells = {
+                self.table.named(target.name).cells[at]
+                for target, truths in zip(self.targets, self.truths, strict=True)
+                for at in np.flatnonzero(np.isnan(truths))[:1000].tolist()
+            }
+            markers = listing([f"“{cell[:40]}”" for cell in sorted(cells) if cell])
+            without = f"Left out {plural(unanswered, 'row')} without {listing([each.name for each in self.targets])}"
+            yield f"{without}, taking {markers} as missing." if markers else f"{without}."
+        for target, truths in zip(self.targets, self.truths, strict=True):
+            yield from remarks_on(target)
+            telling = [
+                column.name
+                for column, values in zip(schema.columns, read, strict=True)
+                if gives_away(values[training], truths[training], bool(target.categories))
+            ]
+            if telling:
+                verb = "alone gives" if len(telling) == 1 else "each give"
+                yield (
+                    f"{listing(telling, most=8)} {verb} {target.name} away. "
+                    "Leave out any column that would not be known when predicting."
+                )
+        if schema.repeats_are_cases and len(np.unique(combined(self._cell_keys))) < len(self.answered):
+            yield "Many rows have the same inputs, so each is split as a case of its own."
+
+
+def _inferred_types(table: Table) -> dict[str, ColumnType]:
+    """A few dates or times that keep recurring are categories, which need no order of day and month."""
+    types = {field.name: inferred_type(field) for field in table.fields}
+    for field in table.fields:
+        if types[field.name] == "date" and len(set(field.cells)) <= FEW_VALUES < len(field.cells) / 4:
+            types[field.name] = "category"
+    return types
+
+
+def _target_names(
+    table: Table, wanted: Sequence[str], heads: int, useless: Mapping[str, str], types: Types
+) -> tuple[list[str], list[str]]:
+    """One for each head, and a note on each that the user did not name."""
+    taken = [target_field(table, name).name for name in wanted]
+    if len(set(taken)) < len(taken):
+        raise UserError("Each output needs a different column as its target.")
+    if ignored := [name for name in taken if types[name] == "ignore"]:
+        raise UserError(f"{ignored[0]} is the target, so it cannot be ignored.")
+    free = [
+        field
+        for field in table.fields
+        if field.name not in taken
+        and types[field.name] not in ("ignore", "date")
+        and (has_sure_heading(field) or field.name not in useless)
+    ]
+    defaults = default_targets(free)[: max(0, heads - len(wanted))]
+    if not (wanted or defaults):
+        raise UserError(f"{table.name} has no column of numbers or categories to predict.")
+    notes = [f"Took {name} for the target, {why}." for name, why in defaults]
+    return [*wanted, *(name for name, _ in defaults)], notes
+
+
+def _why_useless(table: Table, field: Field, type: ColumnType) -> str | None:
+    distinct, count = set(field.cells), len(field.cells)
+    if all(map(is_gap, distinct)):
+        return "empty"
+    is_named_so = _ID.fullmatch(heading_key(field.name)) or re.search("[a-z]I[dD]$", field.name)
+    if (is_named_so and 2 * len(distinct) > count) or _numbers_the_rows(table, field, distinct):
+        return "only numbering the rows"
+    if type != "number" and len(set(map(str.lower, distinct))) > min(MOST_CATEGORIES, max(10, count / 2)):
+        if type == "date":
+            return "too many different dates"
+        return "too many different values to be categories"
+    return None
+
+
+def _numbers_the_rows(table: Table, field: Field, distinct: set[str]) -> bool:
+    """Whether it is an index, such as pandas and R save without a heading. It may have been shuffled or filtered."""
+    if not re.fullmatch(r"column 1|no\.?|#|nr\.?", field.name.lower()) or len(field.cells) <= 20:
+        return False
+    if 2 * len(distinct) <= len(field.cells) or not all(label_of(cell).isdecimal() for cell in distinct):
+        return False
+    return table.has_headings or max(float(label_of(cell)) for cell in distinct) <= len(distinct) == len(field.cells)
+
+
+def _fitted(table: Table, column: Column, numbers: Numbers | None, rows: Rows) -> Column:
+    """With the scale or the categories of these rows alone."""
+    if numbers is None:
+        names = category_names(table.named(column.name))
+        return replace(column, categories=categories_of(names[at] for at in rows.tolist()) or (MISSING,))
+    known = numbers[rows][~np.isnan(numbers[rows])]
+    mean, deviation = (float(known.mean()), float(known.std())) if len(known) else (0, 1)
+    if deviation <= 1e-14 * abs(mean):  # a constant, but for rounding
+        deviation = 1
+    return replace(column, mean=mean, deviation=deviation, has_gaps=len(known) < len(rows))

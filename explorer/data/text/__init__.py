@@ -1,0 +1,1 @@
+"""Running text, sentence pairs and labelled messages."""

@@ -1,0 +1,76 @@
+"""Text as numbers, one for each character, and back."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.errors import UserError
+from explorer.core.wording import listing
+from explorer.data.tables.sheets import normalised
+
+END = "\0"
+"""Number 0 where there are whole sentences: it starts an answer, ends a sentence and fills up a short one."""
+MOST_CHARACTERS = 20_000
+Numbers = NDArray[np.int16]
+
+
+def vocabulary_of(text: str) -> str:
+    found = np.zeros(sys.maxunicode + 1, bool)
+    found[_code_points(text)] = True
+    if found.sum() > MOST_CHARACTERS:
+        raise UserError(f"The text has {found.sum():,} different characters; the limit is {MOST_CHARACTERS:,}.")
+    return "".join(map(chr, np.flatnonzero(found)))
+
+
+def encode(text: str, vocabulary: str) -> Numbers:
+    """Every character must be in the vocabulary."""
+    points = _code_points(vocabulary)
+    table = np.zeros(points.max() + 1, np.int16)
+    table[points] = np.arange(len(points))
+    return table[_code_points(text)]
+
+
+def encode_rows(texts: Sequence[str], vocabulary: str, length: int) -> Numbers:
+    """Each cut to that length, or filled up at its end."""
+    return encode("".join(text[:length].ljust(length, END) for text in texts), vocabulary).reshape(-1, length)
+
+
+def decode(numbers: Iterable[Any], vocabulary: str) -> str:
+    return "".join(vocabulary[number] for number in numbers).partition(END)[0]
+
+
+def one_line(text: str) -> str:
+    """In a sentence or a message, any run of white space counts as one space."""
+    return " ".join(text.split())
+
+
+def as_sentence(text: str, vocabulary: str) -> str:
+    """On one line, and in lower case for a network that knows no capitals."""
+    return one_line(text.lower() if vocabulary.islower() else text)
+
+
+def known_part(text: str, vocabulary: str) -> tuple[str, str]:
+    """The text without the characters that the network has never seen, and a sentence that names those."""
+    text = normalised(text).replace("\r\n", "\n")
+    unknown = set(text) - set(vocabulary.removeprefix(END))
+    names = listing([f"“{shown(each)}”" for each in sorted(unknown)], most=12)
+    remark = f"Dropped {names}, which the network has never seen." if unknown else ""
+    return text.translate(dict.fromkeys(map(ord, unknown))) if unknown else text, remark
+
+
+def shown(character: str) -> str:
+    """A visible stand-in for those that leave no mark."""
+    marks = {" ": "␣", "\n": "↵", "\t": "⇥", END: "end"}
+    return marks.get(character) or (character if character.isprintable() else f"U+{ord(character):04X}")
+
+
+def glyph(character: str) -> str:
+    """As `shown`, where there is room for one mark only."""
+    return shown(character) if len(shown(character)) == 1 else "•"
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)

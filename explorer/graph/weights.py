@@ -1,0 +1,92 @@
+"""Learnt values, held apart from any module as arrays that nobody writes to."""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+
+from explorer.graph.plan import Plan, Step
+from explorer.layers.analysis import Shape
+from explorer.layers.layer import Family
+
+
+def _store(array: NDArray[Any], info: SerializationInfo[dict[int, tuple[str, NDArray[Any]]]]) -> str:
+    return info.context.setdefault(id(array), (str(len(info.context)), array))[0]
+
+
+def _load(name: Any, info: ValidationInfo[Mapping[str, NDArray[Any]]]) -> NDArray[Any]:
+    if not isinstance(name, str) or name not in info.context:
+        raise ValueError("refers to a tensor that is missing")
+    return info.context[name]
+
+
+Array = Annotated[np.ndarray[Any, Any], PlainValidator(_load), PlainSerializer(_store)]
+"""In JSON it is a name in the tensor file beside it, which pydantic's context stands for."""
+
+Weights = dict[str, dict[str, Array]]
+"""By step key, then by torch's name for the tensor."""
+
+
+def fits(step: Step, weights: Weights) -> bool:
+    held = weights.get(step.key, {})
+    return step.analysis is not None and step.analysis.tensors == {name: held[name].shape for name in held}
+
+
+def untrained(plan: Plan, weights: Weights) -> list[Step]:
+    """The layers in use that need weights and have none of the right shape."""
+    return [step for step in plan.in_use if step.parameters and not fits(step, weights)]
+
+
+def head_keys(plan: Plan) -> set[str]:
+    """The layers that stand for particular classes: all from each output back to its last products."""
+    reached = {output.key for output in plan.outputs}
+    for step in reversed(plan.layers):
+        if step.key in reached and not step.macs:
+            reached.update(step.sources)
+    return reached
+
+
+def reader_keys(plan: Plan) -> set[str]:
+    """The layers that stand for particular characters or columns: all from each input on to its first weights."""
+    reached = {step.key for step in plan.inputs}
+    for step in plan.layers:
+        if any(source in reached and not plan.by_key[source].parameters for source in step.sources):
+            reached.add(step.key)
+    return reached
+
+
+def tensors_of(step: Step, weights: Weights) -> dict[str, Array]:
+    """With the weight that it is tied to, if any."""
+    return weights.get(step.key, {}) | (weights[step.tied_to] if step.tied_to else {})
+
+
+def without_heads(plan: Plan, weights: Weights) -> Weights:
+    heads = head_keys(plan)
+    return {key: held for key, held in weights.items() if key not in heads}
+
+
+def completed(plan: Plan, weights: Weights, wanted: Sequence[str]) -> Weights:
+    """Weights for every layer that `wanted` needs: those that fit, and fresh ones for the rest.
+
+    They come from a generator of their own, so a run on another thread stays reproducible.
+    """
+    generator = np.random.default_rng(0)
+
+    def fresh(name: str, shape: Shape, is_table: bool) -> Array:
+        if "weight" in name and is_table:
+            return (generator.random(shape, np.float32) - 0.5) * np.float32(24 / prod(shape[1:])) ** 0.5
+        return np.full(shape, name in ("weight", "running_var"), np.float32 if shape else np.int64)
+
+    return {
+        step.key: weights[step.key]
+        if fits(step, weights)
+        else {
+            name: fresh(name, shape, step.node.layer.family is not Family.NORMALISATION)
+            for name, shape in step.analysis.tensors.items()
+        }
+        for step in plan.needed_for(wanted)
+        if step.analysis and step.parameters
+    }

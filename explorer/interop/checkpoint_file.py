@@ -1,0 +1,100 @@
+"""Reading a checkpoint: the state dicts in a safetensors or torch file. No code in the file runs."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from explorer.core.errors import UserError
+from explorer.interop.state_dict import Tensors
+
+USUAL_KEYS = (
+    *("state_dict", "model_state_dict", "model_state", "model", "net", "network", "module", "weights", "params"),
+    *("state_dict_ema", "ema_state_dict", "model_ema", "ema_model", "params_ema", "ema"),
+)
+"""Where training scripts keep a state dict, in order of preference."""
+_LABEL_KEYS = ("class_to_idx", "classes", "class_names", "labels")
+_BOOKKEEPING = ("n_averaged", "total_ops", "total_params")
+_DEEPEST = 3
+
+
+class Checkpoint(NamedTuple):
+    state_dicts: dict[str, Tensors]
+    """By the key that each is kept under, the preferred one first. A bare one has an empty key."""
+    metadata: dict[str, str]
+    labels: tuple[str, ...]
+    """The names of the classes, if the training script saved them."""
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    """Raises UserError unless the file holds at least one state dict."""
+    import safetensors.torch
+
+    from explorer.interop.pickles import unpickled
+
+    metadata: dict[str, str] = {}
+    try:
+        if path.suffix.lower() == ".safetensors":
+            stored = safetensors.torch.load(path.read_bytes())
+            with safetensors.safe_open(path, "numpy") as opened:
+                metadata = opened.metadata() or {}
+        else:
+            stored = unpickled(path)
+        state_dicts = dict(_state_dicts(stored, ()))
+    except OSError as error:
+        raise UserError(f"{path} could not be opened: {error.strerror or error}.") from None
+    except MemoryError:
+        raise
+    except Exception:  # a damaged pickle can raise anything
+        raise UserError(
+            f"{path.name} is damaged, or holds more than weights. Save model.state_dict(), not the model itself."
+        ) from None
+    if not state_dicts:
+        raise UserError(
+            f"{path.name} holds no state dict, which maps names to tensors. "
+            "Save model.state_dict(), not the model itself."
+        )
+    return Checkpoint({key: state_dicts[key] for key in sorted(state_dicts, key=_rank)}, metadata, _labels(stored))
+
+
+def is_usual(key: str) -> bool:
+    return key.rpartition(".")[2] in USUAL_KEYS
+
+
+def _rank(key: str) -> int:
+    return ("", *USUAL_KEYS).index(key.rpartition(".")[2]) if is_usual(key) or not key else len(USUAL_KEYS) + 1
+
+
+def _state_dicts(stored: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Tensors]]:
+    import torch
+
+    if not isinstance(stored, dict) or len(keys) > _DEEPEST:
+        return
+    named = {name: each for name, each in stored.items() if isinstance(name, str)}
+    tensors = {
+        name: each for name, each in named.items() if isinstance(each, torch.Tensor) and not name.endswith(_BOOKKEEPING)
+    }
+    if any(name.rpartition(".")[2].startswith("weight") for name in tensors):
+        arrays = {
+            name: (each.float() if each.is_floating_point() else each).detach().contiguous().numpy()
+            for name, each in tensors.items()
+        }
+        yield ".".join(keys), arrays
+        # Lightning keeps the model beside its average and its loss's tensors, each under a prefix.
+        for key in USUAL_KEYS:
+            part = {name: array for name, array in arrays.items() if name.startswith(f"{key}.")}
+            if 0 < len(part) < len(arrays):
+                yield ".".join((*keys, key)), part
+    for key, inner in named.items():
+        if "optim" not in key.lower():
+            yield from _state_dicts(inner, (*keys, key))
+
+
+def _labels(stored: dict[Any, Any]) -> tuple[str, ...]:
+    for key in _LABEL_KEYS:
+        labels = stored.get(key)
+        if isinstance(labels, dict) and all(isinstance(number, int) for number in labels.values()):
+            by_number = {number: label for label, number in labels.items()}
+            labels = [by_number.get(number) for number in range(len(labels))]
+        if isinstance(labels, list | tuple) and labels and all(isinstance(label, str) for label in labels):
+            return tuple(labels) if len(set(labels)) == len(labels) else ()
+    return ()

@@ -1,0 +1,1 @@
+"""PyTorch models in, and PyTorch code out."""

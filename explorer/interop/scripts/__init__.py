@@ -1,0 +1,1 @@
+"""Scripts that train and predict without NN Explorer."""

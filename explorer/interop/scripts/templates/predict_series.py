@@ -1,0 +1,35 @@
+"""Forecasts the value that follows the last row of a series.
+
+python predict.py TABLE... [--json]
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from explorer.core.wording import number_text
+from explorer.data.tables.fields import table_of
+from explorer.data.tables.series import latest_levels, scaled_changes
+from explorer.data.tables.sheets import read_sheet
+from explorer.interop.scripts.templates.answering import Answer, main
+from explorer.interop.scripts.templates.given import CLOCK, COLUMNS, HEADS, INPUT_SHAPE
+from explorer.interop.scripts.templates.running import outputs_of
+
+
+def forecast(network: nn.Module, name: str) -> Iterator[Answer]:
+    """The network reads the latest changes, and predicts the next."""
+    table, window = table_of(read_sheet(Path(name)), (*(CLOCK or ()), *COLUMNS)), INPUT_SHAPE[0]
+    levels = latest_levels(table, COLUMNS, CLOCK, window)
+    for remark in table.notes:
+        print(remark, file=sys.stderr)
+    changes = torch.from_numpy(scaled_changes(levels[-window - 1 :], COLUMNS))
+    value = float(levels[-1, 0]) + HEADS[0].answers(outputs_of(network, changes[None])[0].flatten(1)).item()
+    target = HEADS[0].column
+    yield {"input": name, "value": value}, f"{name}: the next {target.name} is {number_text(value, target.deviation)}"
+
+
+if __name__ == "__main__":
+    main(forecast)

@@ -1,1 +1,0 @@
-"""From a graph to its plan (shapes, counts, problems), and from the plan to a torch module."""

@@ -1,0 +1,37 @@
+"""All that can be fetched ahead of a lesson, or deleted to make room."""
+
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from explorer.catalog import CATALOG
+from explorer.data.download import Remote, missing
+from explorer.data.images import photos
+from explorer.data.sources import SOURCES
+
+
+class Download(NamedTuple):
+    title: str
+    folder: Path
+    remotes: tuple[Remote, ...] = ()
+
+    @property
+    def bytes_to_fetch(self) -> int:
+        return sum(remote.size for remote in missing(self.remotes, self.folder))
+
+    @property
+    def bytes_here(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.glob("[!.]*"))
+
+    def delete(self) -> None:
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+
+
+def downloads() -> list[Download]:
+    weights = ((entry.title, entry.pretrained) for entry in CATALOG.values() if entry.pretrained)
+    return [
+        *(Download(source.title, source.folder, source.remotes) for source in SOURCES.values() if source.remotes),
+        *(Download(f"{title} weights", record.path.parent, (record.remote,)) for title, record in weights),
+        Download("Decoded copies of your photos", photos.cache()),
+    ]

@@ -1,0 +1,207 @@
+"""The plan as a torch module."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from explorer.graph.plan import Plan, Step
+from explorer.graph.weights import Array, Weights, fits, tensors_of
+from explorer.layers.activation import Identity, LeakyReLU, ReLU, ReLU6, Sigmoid, Softmax
+from explorer.layers.analysis import Constructor, Expression
+from explorer.layers.ends import Input, Output
+from explorer.layers.normalisation import Dropout, StopGradient
+from explorer.layers.pooling import MaxPool
+from explorer.layers.shaping import Flatten
+from explorer.runtime import parts
+from explorer.runtime.cpu_kernels import take_shortcuts
+
+
+class Network(nn.Module):
+    """Runs the layers that the `wanted` steps depend on, and returns what those steps give."""
+
+    def __init__(self, plan: Plan, wanted: Sequence[str] | None = None) -> None:
+        super().__init__()
+        self.wanted = list(wanted or (step.key for step in plan.outputs))
+        self._inputs = [step.key for step in plan.inputs]
+        self.steps = [step for step in plan.needed_for(self.wanted) if not isinstance(step.node.layer, Input)]
+        self.layers = nn.ModuleList(map(build_layer, self.steps))
+        for step, layer in self.pairs():
+            layer.requires_grad_(not step.frozen)
+        self.watch: Callable[[Step, Tensor], None] | None = None
+        """Is shown what each layer gives, in the graph as it is drawn."""
+        self._tie()
+        self._scale_weights()
+        self._as_drawn = self._program(self.pairs())
+        self._quickest = self._program(self._pooling_first())
+
+    def _program(self, layers: list[tuple[Step, nn.Module]]) -> list[tuple[Step, nn.Module, set[str]]]:
+        """Each step, the layer that runs in its place, and the values that nothing reads after it."""
+        last_reader = {source: step.key for step in self.steps for source in step.sources}
+        return [
+            (step, layer, {s for s in step.sources if last_reader[s] == step.key} - {*self.wanted})
+            for step, (_, layer) in zip(self.steps, layers, strict=True)
+        ]
+
+    def _tie(self) -> None:
+        by_key = {step.key: layer for step, layer in self.pairs()}
+        for index, (step, layer) in enumerate(self.pairs()):
+            if step.shares_all:
+                self.layers[index] = by_key[str(step.tied_to)]
+            elif step.tied_to:
+                layer.weight = by_key[step.tied_to].weight
+
+    def _scale_weights(self) -> None:
+        """Torch's default weights shrink the signal at each ReLU, so that a deep stack such as VGG never starts.
+
+        Its embeddings would drown learnt positions, and make a tied layer's first scores huge. Its recurrent
+        layers hardly hear their input at first.
+        """
+        rectified = {step.sources[0] for step in self.steps if isinstance(step.node.layer, ReLU | ReLU6 | LeakyReLU)}
+        quiet = {step.tied_to for step in self.steps}
+        quiet |= {step.sources[0] for step, layer in self.pairs() if isinstance(layer, parts.Positions)}
+        for step, layer in self.pairs():
+            if isinstance(layer, nn.RNNBase) and not layer.all_weights[0][0].is_meta:
+                for weight, *_ in layer.all_weights:
+                    weight.data *= 3
+            if not isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d | nn.Embedding) or layer.weight.is_meta:
+                continue
+            if isinstance(layer, nn.Embedding):
+                nn.init.normal_(layer.weight, std=layer.embedding_dim**-0.5 if step.key in quiet else 1)
+            elif step.key in rectified and not step.tied_to:
+                nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu")
+
+    @classmethod
+    def trained(cls, plan: Plan, weights: Weights, wanted: Sequence[str] | None = None) -> Self:
+        """For inference. It draws no random number, so a run on another thread stays reproducible."""
+        with torch.device("meta"):
+            network = cls(plan, wanted)
+        for step, layer in network.pairs():
+            tensors = {name: torch.from_numpy(array) for name, array in tensors_of(step, weights).items()}
+            layer.load_state_dict(tensors, assign=True)
+        return network.requires_grad_(False).eval()
+
+    def forward(self, *inputs: Tensor, differentiate_from: Sequence[str] = (), until: str = "") -> list[Tensor]:
+        """`differentiate_from` names steps to take gradients at, when the weights need none.
+
+        With `until`, it gives what arrives at that step instead.
+        """
+        values = dict(zip(self._inputs, inputs, strict=False))
+        is_observed = self.watch or differentiate_from or until
+        for step, layer, spent in self._as_drawn if is_observed else self._quickest:
+            key, arriving = step.key, [values[source] for source in step.sources]
+            if key == until:
+                return arriving
+            is_passed = differentiate_from and isinstance(step.node.layer, StopGradient)  # it only concerns training
+            values[key] = arriving[0] if is_passed else layer(*arriving)
+            if self.watch:
+                self.watch(step, values[key])
+            if key in differentiate_from:
+                values[key].requires_grad_()
+            for source in spent:
+                del values[source]
+        return [values[key] for key in self.wanted]
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for step, layer in self.pairs():
+            if step.frozen and step.analysis and step.analysis.buffers:
+                layer.eval()  # a frozen batch normalisation keeps its statistics too
+        return self
+
+    @contextmanager
+    def inferring(self) -> Iterator[None]:
+        """Within it, running the network leaves no trace: no gradients, no statistics, no random numbers."""
+        changing = [(layer, layer.training) for _, layer, _ in self._as_drawn]
+        try:
+            for layer, _ in changing:
+                object.__setattr__(layer, "training", False)  # an agent does this for every move, and eval() is slow
+            with torch.no_grad():
+                yield
+        finally:
+            for layer, was_training in changing:
+                object.__setattr__(layer, "training", was_training)
+
+    def pairs(self) -> list[tuple[Step, nn.Module]]:
+        return list(zip(self.steps, self.layers, strict=True))
+
+    def place(self, device: torch.device) -> Self:
+        """Moves to the device, with filters stored channels last, which its convolution kernels prefer."""
+        for parameter in self.to(device).parameters():
+            if parameter.dim() == 4:
+                parameter.data = parameter.data.to(memory_format=torch.channels_last)
+        # A shortcut suits one size of input, and a shared layer may meet several.
+        shared = {key for step in self.steps if step.shares_all for key in (step.key, step.tied_to)}
+        for step, layer in self.pairs() if device.type == "cpu" else ():
+            if step.key not in shared:
+                take_shortcuts(step, layer)
+        return self
+
+    def load(self, weights: Weights) -> None:
+        """Copies in the weights that fit. Other layers keep the ones that they have."""
+        for step, layer in self.pairs():
+            if step.parameters and fits(step, weights):
+                tensors = {name: torch.from_numpy(held) for name, held in weights[step.key].items()}
+                layer.load_state_dict(tensors, strict=not step.tied_to)
+
+    def snapshot(self) -> Weights:
+        return {
+            step.key: {
+                name: detached(tensor) for name, tensor in layer.state_dict().items() if name in step.analysis.tensors
+            }
+            for step, layer in self.pairs()
+            if step.analysis and step.parameters
+        }
+
+    def _pooling_first(self) -> list[tuple[Step, nn.Module]]:
+        """ReLU then max pooling equals max pooling then ReLU, which has far fewer values to go through."""
+        layers = self.pairs()
+        index = {step.key: position for position, step in enumerate(self.steps)}
+        readers = Counter([*self.wanted, *(source for step in self.steps for source in step.sources)])
+        for pool, step in enumerate(self.steps):
+            if isinstance(step.node.layer, MaxPool) and readers[step.sources[0]] == 1:
+                before = index.get(step.sources[0])
+                if before is not None and isinstance(self.steps[before].node.layer, ReLU | ReLU6):
+                    layers[before], layers[pool] = layers[pool], layers[before]
+        return layers
+
+
+def score_keys(plan: Plan) -> list[str]:
+    """For each output, the step that gives its raw scores: a last Softmax or Sigmoid belongs to its cross-entropy."""
+    keys = []
+    for output in plan.outputs:
+        step, loss = output, output.output.loss
+        while isinstance(step.node.layer, Output | Identity | Flatten | Dropout):
+            step = plan.by_key[step.sources[0]]
+        included = {"auto": Softmax, "cross-entropy": Softmax, "binary cross-entropy": Sigmoid}.get(loss, ())
+        keys.append(step.sources[0] if isinstance(step.node.layer, included) else output.key)
+    return keys
+
+
+def detached(tensor: Tensor) -> Array:
+    return tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True).numpy()
+
+
+def build_layer(step: Step) -> nn.Module:
+    assert step.analysis
+    return instantiate(step.analysis.code, len(step.inputs))
+
+
+def instantiate(code: Constructor | Expression, input_count: int) -> nn.Module:
+    if isinstance(code, Expression):
+        return _computing(nn.Module, code, input_count)()
+    kind: type[nn.Module] = getattr(parts, code.name, None) or getattr(nn, code.name)
+    return (_computing(kind, code.call, input_count) if code.call else kind)(*code.arguments, **code.options)
+
+
+def _computing(base: type[nn.Module], expression: Expression, input_count: int) -> type[nn.Module]:
+    """A module like `base`, whose forward is the expression."""
+    names = [f"x{index}" for index in range(input_count)]
+    # Templates are written in explorer.layers and filled with validated numbers, never with a user's text.
+    source = f"lambda self, {', '.join(names)}: {expression.on(*names, layer='super(kind, self).forward')}"
+    scope: dict[str, object] = {"torch": torch, "F": nn.functional}
+    scope["kind"] = kind = type(base.__name__, (base,), {"forward": eval(source, scope)})
+    return kind

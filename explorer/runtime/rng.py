@@ -1,0 +1,21 @@
+"""The state of torch's random generators, by kind of device."""
+
+import torch
+
+from explorer.graph.weights import Array
+from explorer.runtime.module import detached
+
+
+def random_state(device: torch.device) -> dict[str, Array]:
+    state = {"cpu": detached(torch.get_rng_state())}
+    if device.type != "cpu":
+        state[device.type] = detached(torch.get_device_module(device).get_rng_state())
+    return state
+
+
+def set_random_state(state: dict[str, Array], device: torch.device) -> None:
+    for kind, held in state.items():
+        if kind == "cpu":
+            torch.set_rng_state(torch.from_numpy(held))
+        elif kind == device.type:
+            torch.get_device_module(device).set_rng_state(torch.from_numpy(held))

@@ -1,0 +1,52 @@
+"""Choosing the next character from the network's scores."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field
+
+from explorer.core.settings import Settings
+
+_Seed = Annotated[
+    Annotated[int, Field(ge=0)] | Literal["random"],
+    BeforeValidator(lambda value: value.strip().lower() or "random" if isinstance(value, str) else value),
+]
+
+
+class Sampling(Settings):
+    title = "Writing"
+
+    length: int = Field(default=600, ge=0, le=1_000_000, description="How many characters to write")
+    temperature: float = Field(
+        default=0.7, ge=0, description="0 always takes the likeliest character; above 1, rare ones come up more often"
+    )
+    top_k: int = Field(default=0, ge=0, le=100_000, title="top-k", description="Choose among this many only; 0 is all")
+    top_p: float = Field(
+        default=1.0, gt=0, le=1, title="top-p", description="Choose among the fewest that have this much probability"
+    )
+    seed: _Seed = Field(default="random", description="A number gives the same text every time")
+
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng(None if self.seed == "random" else self.seed)
+
+    def chances(self, scores: NDArray[np.floating]) -> NDArray[np.float64]:
+        if self.temperature < 1e-6:
+            return np.bincount([scores.argmax()], minlength=len(scores)).astype(np.float64)
+        chances = softmax(scores, self.temperature)
+        if self.top_k or self.top_p < 1:
+            order = np.argsort(-chances, kind="stable")[: self.top_k or None]
+            kept = chances[order] / chances[order].sum()
+            needed = np.searchsorted(kept.cumsum(), self.top_p - 1e-9) + 1
+            chances = np.bincount(order[:needed], kept[:needed] / kept[:needed].sum(), len(chances)).astype(np.float64)
+        return chances
+
+    def pick(self, scores: NDArray[np.floating], generator: np.random.Generator) -> int:
+        running = self.chances(scores).cumsum()
+        return min(int(running.searchsorted(generator.random() * running[-1], "right")), len(running) - 1)
+
+
+def softmax(scores: NDArray[np.floating], temperature: float = 1) -> NDArray[np.float64]:
+    weights: NDArray[np.float64] = np.exp((scores - scores.max()).astype(np.float64) / temperature)
+    weights /= weights.sum()
+    return weights

@@ -1,0 +1,124 @@
+"""Asking a trained network about a picture, and looking inside while it answers."""
+
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from explorer.core.errors import UserError
+from explorer.core.wording import share_text
+from explorer.data.dataset import Pixels
+from explorer.data.images.preprocessing import require_feedable
+from explorer.graph.plan import Step
+from explorer.graph.weights import Array, tensors_of
+from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.project.project import Project
+from explorer.runtime.module import detached, score_keys
+from explorer.tasks.classification.inspection import Inspection, Probe, inspection_of
+from explorer.tasks.classification.streaming import Stream
+from explorer.training.heads import Head, heads_of
+
+
+class Answer(NamedTuple):
+    labels: tuple[str, ...]
+    probabilities: list[float]
+    seen: Pixels
+    """The picture after framing."""
+    others: dict[str, "Answer"]
+    """What further outputs say, by their names."""
+    inspection: Inspection | None = None
+    heat: Array | None = None
+    """Grad-CAM, from 0 to 1, at the last layer that still has positions."""
+    value: float | None = None
+    """What a single output without classes gives."""
+
+    @property
+    def label(self) -> str:
+        if self.value is not None:
+            return f"{self.value:.6g}"
+        return self.labels[self.probabilities.index(max(self.probabilities))]
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.label} ({share_text(max(self.probabilities))})" if self.labels else self.label
+
+
+class Predictor:
+    def __init__(self, project: Project) -> None:
+        trained, plan = project.require_usable(), project.plan
+        if not trained.preprocessing:
+            raise UserError(f"This network has learnt from {project.data.kind}, not from pictures.")
+        if len(plan.inputs) > 1:
+            raise UserError(f"The network has {len(plan.inputs)} inputs, so one picture cannot feed it.")
+        heads = [step for step in plan.outputs if not step.output.auxiliary] or plan.outputs[:1]
+        self._heads = heads_of(plan, project.data)[: len(heads)]
+        if not all(
+            head.column.categories or (step.signal and step.signal.shape == (1,))
+            for head, step in zip(self._heads, heads, strict=True)
+        ):
+            raise UserError("This network's output is not a row of class scores, so it has no answer to give.")
+        require_feedable(trained.preprocessing.shape, plan.input_shape)
+        self._plan, self._trained, self._preprocessing = plan, trained, trained.preprocessing
+        self._scores = score_keys(plan)[: len(heads)]
+        spatial = (
+            s.key for s in plan.needed_for(self._scores[:1]) if s.inputs and s.signal and s.signal.shape[2:] > (1,)
+        )
+        self._last_spatial = [*spatial][-1:]
+        self.stream = lru_cache(maxsize=2)(partial(Stream, plan, trained.weights))
+        self._rng = np.random.default_rng(0)
+
+    def __call__(self, image: Image.Image, probe: Probe | None = None) -> Answer:
+        probe = probe or Probe()
+        pixels = self._preprocessing.pixels(image)
+        step = self._plan.by_key.get(probe.layer or "")
+        watched = [*step.sources[:1], step.key] if step else []
+        explained = self._last_spatial if probe.explain is not None else []
+        keys = (*self._scores, *watched, *explained)
+        with torch.set_grad_enabled(bool(explained)):
+            inputs = self._preprocessing.inputs(torch.from_numpy(pixels)[None], self._plan.input_shape)
+            stream = self.stream(keys)
+            outputs = stream.network(inputs, differentiate_from=explained) if explained else stream(inputs)
+            values = dict(zip(keys, outputs, strict=True))
+            heat = _grad_cam(values[self._scores[0]], values[explained[0]], probe.explain or 0) if explained else None
+        (_, main), *others = (
+            (head.name, _answer(head, values[key].flatten(1), pixels))
+            for head, key in zip(self._heads, self._scores, strict=True)
+        )
+        return main._replace(
+            others=dict(others), inspection=self._look(step, values, probe.training) if step else None, heat=heat
+        )
+
+    def _look(self, step: Step, values: dict[str, Tensor], training: bool) -> Inspection:
+        arriving = detached(values[step.sources[0]][0]) if step.sources else None
+        leaving = self._as_in_training(step, arriving) if training and arriving is not None else None
+        return inspection_of(step.key, arriving, detached(values[step.key][0]) if leaving is None else leaving)
+
+    def _as_in_training(self, step: Step, arriving: Array) -> Array | None:
+        """Only this layer changes its ways. Batch normalisation takes the one picture as its batch."""
+        layer = step.node.layer
+        if isinstance(layer, Dropout):
+            return np.where(self._rng.random(arriving.shape) < layer.rate, 0, arriving / (1 - layer.rate))
+        if isinstance(layer, BatchNorm) and arriving[0].size > 1:
+            tensors = tensors_of(step, self._trained.weights)
+            scale, shift = (torch.from_numpy(tensors[name]) for name in ("weight", "bias"))
+            batch = torch.from_numpy(arriving)[None]
+            return detached(torch.nn.functional.batch_norm(batch, None, None, scale, shift, True, eps=layer.epsilon)[0])
+        return None
+
+
+def _answer(head: Head, scores: Tensor, pixels: Pixels) -> Answer:
+    if not head.column.categories:
+        return Answer((), [], pixels, {}, value=head.answers(scores).item())
+    return Answer(head.column.categories, head.probabilities(scores)[0].tolist(), pixels, {})
+
+
+def _grad_cam(scores: Tensor, maps: Tensor, target: int) -> Array:
+    """Each map, weighted by how much the class's score gains from it (Selvaraju and others, 2017)."""
+    scores = scores.flatten() if scores.numel() > 1 else torch.cat([-scores, scores]).flatten()
+    (slopes,) = torch.autograd.grad(scores[scores.argmax() if target < 0 else target], maps)
+    heat = (slopes.mean(dim=(2, 3), keepdim=True) * maps).sum(dim=1)[0]
+    heat = (heat - heat.mean().clamp(max=0)).relu()  # a class that leans on its bias is negative everywhere
+    return detached(heat / heat.max().clamp(min=1e-12))

@@ -1,0 +1,73 @@
+"""A square to draw on."""
+
+from PIL import Image
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
+
+from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph
+from explorer.widgets.theme import font, theme
+
+SIDE = 300
+_PEN = 16
+
+
+class Pad(Painted):
+    changed = Signal()
+    is_enlarged = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(SIDE, SIDE)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self._strokes: list[list[QPointF]] = []
+
+    @property
+    def picture(self) -> Image.Image | None:
+        if not self._strokes:
+            return None
+        image = QImage(SIDE, SIDE, QImage.Format.Format_Grayscale8)
+        image.fill(Qt.GlobalColor.black)
+        with QPainter(image) as painter:
+            self._draw_strokes(painter, QPen(Qt.GlobalColor.white))
+        return Image.frombytes("L", (SIDE, SIDE), bytes(image.constBits()), "raw", "L", image.bytesPerLine())
+
+    def clear(self) -> None:
+        self._strokes = []
+        self._announce()
+
+    def draw(self, painter: QPainter) -> None:
+        box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
+        if self._strokes:
+            self._draw_strokes(painter, QPen(theme.color("text")))
+        else:
+            draw_paragraph(painter, box, "Draw here,\nor drop a picture.", font(14), "muted", CENTRE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self.clear()
+        else:
+            self._strokes.append([event.position()])
+            self._announce()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._strokes and event.buttons() & Qt.MouseButton.LeftButton:
+            self._strokes[-1].append(event.position())
+            self._announce()
+
+    def _announce(self) -> None:
+        self.update()
+        self.changed.emit()
+
+    def _draw_strokes(self, painter: QPainter, pen: QPen) -> None:
+        """The pen is finer for a small drawing, so that its loops stay open."""
+        points = [point for stroke in self._strokes for point in stroke]
+        extent = max(max(values) - min(values) for values in ([p.x() for p in points], [p.y() for p in points]))
+        pen.setWidthF(min(_PEN, max(4, extent / 8)))
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen)
+        for stroke in self._strokes:
+            painter.drawPoint(stroke[0])
+            painter.drawPolyline(stroke)

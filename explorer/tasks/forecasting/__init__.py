@@ -1,0 +1,1 @@
+"""Forecasting the next value of a series."""

@@ -1,0 +1,63 @@
+"""A series, and the network's forecast of how it goes on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtWidgets import QSpinBox
+
+from explorer.core.wording import number_text
+from explorer.data.sources import SOURCES
+from explorer.data.tables.sheets import read_sheet
+from explorer.project.project import Project
+from explorer.widgets.actions import Actions
+from explorer.widgets.asking import AskingPage
+from explorer.widgets.open_project import OpenProject
+from explorer.widgets.parts import STRETCH, column, frame, label
+from explorer.widgets.plot import Plot
+from explorer.widgets.runner import Newest
+from explorer.widgets.settings_form import add_row, form_layout
+from explorer.widgets.training_control import TrainingControl
+
+if TYPE_CHECKING:
+    from explorer.tasks.tabular.predictor import RowPredictor
+
+Values = NDArray[np.float64]
+_NOTE = "It has learnt to look one row ahead. Beyond that it reads its own forecasts, so errors add up."
+
+
+class SeriesPage(AskingPage):
+    def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
+        super().__init__(opened, control, actions)
+        self._forecasting, self._path = Newest(opened.runner, self, "data"), Path()
+        self.ahead, self.next = QSpinBox(minimum=1, maximum=1000, value=52, suffix=" rows"), label(role="figure")
+        self.plot = Plot("", [("so far", "accent"), ("forecast", "contrast")], dotted=["forecast"], line_width=2)
+        self.plot.view.setLabel("bottom", "rows from the last")
+        form = form_layout()
+        add_row(form, "look ahead", self.ahead, "How far to forecast")
+        left = frame(column(label("Forecast", "heading"), form, label(_NOTE, "muted", wrap=True), STRETCH))
+        self.arrange(left, column(self.next, self.plot, margin=14))
+        self.ahead.valueChanged.connect(lambda: self.open_file(self._path))
+
+    def follow(self, project: Project) -> None:
+        source = project.data.source
+        self.open_file(SOURCES[source].folder.with_suffix(".csv") if source in SOURCES else Path(source))
+
+    def open_file(self, path: Path) -> None:
+        self._path, steps = path, self.ahead.value()
+
+        def forecast(predictor: RowPredictor) -> tuple[Values, Values]:
+            return predictor.forecast(predictor.table_of(read_sheet(path)), steps)
+
+        self.ask(self._forecasting, forecast, self._show)
+
+    def _show(self, series: tuple[Values, Values]) -> None:
+        past, future = series[0][-max(200, 3 * len(series[1])) :], series[1]
+        for target in self.opened.project.data.targets[:1]:
+            self.next.setText(f"The next {target.name}: {number_text(future[0], target.deviation)}")
+        self.plot.title.setText(self._path.name)
+        self.plot.draw("so far", np.arange(1 - len(past), 1), past)
+        self.plot.draw("forecast", np.arange(1, len(future) + 1), future)

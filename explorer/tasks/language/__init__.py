@@ -1,0 +1,1 @@
+"""Language modelling, a character at a time."""

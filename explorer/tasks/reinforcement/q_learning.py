@@ -1,0 +1,139 @@
+"""Learning what each action is worth: its reward, plus the discounted worth of the best action after it."""
+
+from collections import deque
+from itertools import pairwise
+from statistics import fmean
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import huber_loss, mse_loss
+
+from explorer.data.dataset import Dataset
+from explorer.graph.plan import Plan
+from explorer.graph.weights import Array
+from explorer.runtime.module import Network
+from explorer.tasks.reinforcement.agent import Agent, Turn, as_input, greedy
+from explorer.tasks.reinforcement.replay import Memories, Replay
+from explorer.training.practice import Practice
+from explorer.training.task import Batch
+
+_VALIDATION_INTERVAL, _ATARI_VALIDATION_INTERVAL = 500, 10_000
+
+
+class QLearning(Agent):
+    """In each step, every player takes one action, and the network learns from one batch."""
+
+    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
+        super().__init__(plan, dataset, device, practice)
+        self.validation_interval = _ATARI_VALIDATION_INTERVAL if self.games[0].rules.is_atari else _VALIDATION_INTERVAL
+        self._loss = mse_loss if plan.outputs[0].output.loss == "mean squared error" else huber_loss
+        self._older = Network(plan, self.network.wanted).place(device).requires_grad_(False).eval()
+        self._steps, self._returns = 0, deque[float](maxlen=max(10, practice.num_envs))
+        self._episodes: list[list[int]] = [[] for _ in self.games]
+        """Each player's seed and then its actions, from which its game can be played up to where it is."""
+
+    @property
+    def exploration(self) -> float:
+        settled = (
+            min(1, self.progress / self.practice.exploration_fraction) if self.practice.exploration_fraction else 1
+        )
+        return 1 + (self.practice.exploration - 1) * settled
+
+    def batch(self, seen: int, size: int) -> Batch:
+        practice, rng = self.practice, self.rng(self._steps)
+        self._play_a_turn(rng)
+        while practice.replay and self.replay.written * len(self.games) < min(size, practice.memory // 2):
+            self._play_a_turn(rng)
+        count, mixing = (size, rng) if practice.replay else (len(self.games), None)
+        memories = self.replay.draw(count, mixing, practice.n_step, practice.discount)
+        actions = torch.from_numpy(memories.actions.astype(np.int64)).to(self.device)
+        return Batch((as_input(memories.observations, self.device),), self.targets(memories), (actions[:, None],))
+
+    def targets(self, memories: Memories) -> Tensor:
+        later, practice = as_input(memories.later, self.device), self.practice
+        with self.network.inferring():
+            values = (self._older if practice.target_network else self.network)(later)[0]
+            judged = self.network(later)[0] if practice.double and practice.target_network else values
+        best: Tensor = values.gather(1, judged.argmax(dim=1, keepdim=True))[:, 0]
+        rewards, discounts = (torch.from_numpy(each).to(self.device) for each in (memories.rewards, memories.discounts))
+        return rewards.addcmul(discounts, best)
+
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+        taken = outputs[0].gather(1, batch.extras[0])[:, 0]
+        loss = self._loss(taken, batch.targets)
+        metrics = {
+            "loss": loss.detach(),
+            "mean_q": taken.detach().mean(),
+            "exploration": torch.scalar_tensor(self.exploration),
+        }
+        return loss, metrics | ({"return": torch.scalar_tensor(fmean(self._returns))} if self._returns else {})
+
+    def after_step(self) -> None:
+        self._steps += 1
+        if self._steps % self.practice.target_interval == 0:
+            self._older.load_state_dict(self.network.state_dict())
+
+    def held_out_loss(self, episodes: list[list[Turn]]) -> float:
+        def target(turn: Turn, following: Turn | None) -> float:
+            worth = following.scores.max() if following and not turn.outcome.ended else 0
+            return turn.outcome.reward + self.practice.discount * float(worth)
+
+        pairs = [
+            (float(turn.scores[turn.action]), target(turn, following))
+            for turns in episodes
+            for turn, following in [*pairwise(turns), *[(turns[-1], None)] * turns[-1].outcome.ended]
+        ]
+        return self._loss(*torch.tensor(pairs or [(0.0, 0.0)]).T).item()
+
+    def state(self) -> dict[str, Array]:
+        return {
+            "steps": np.array(self._steps),
+            "returns": np.array(self._returns),
+            **{f"episode {player}": np.array(episode) for player, episode in enumerate(self._episodes)},
+            **{
+                f"older {key} {name}": held
+                for key, tensors in self._older.snapshot().items()
+                for name, held in tensors.items()
+            },
+            **self.replay.state(),
+        }
+
+    def restore(self, state: dict[str, Array]) -> None:
+        """A memory that was kept for another number of players is not taken over."""
+        goes_on = "frames" in state and state["frames"].shape[1] == len(self.games)
+        self._older.load_state_dict(self.network.state_dict())
+        for player, game in enumerate(self.games):
+            self._episodes[player] = (
+                state[f"episode {player}"].tolist() if goes_on else [self.practice_seed(self.rng(0, player))]
+            )
+            game.reset(self._episodes[player][0])
+            for action in self._episodes[player][1:]:
+                game.act(action)
+        frame, observation = self.games[0].frame, self.games[0].observation
+        self.replay = Replay(self.practice.memory, len(self.games), frame, observation.size // frame.size)
+        if not goes_on:
+            self._remember_frames()
+            return
+        self.replay.restore(state)
+        self._steps = int(state["steps"])
+        self._returns.extend(state["returns"].tolist())
+        self._older.load(
+            {key: {name: state[f"older {key} {name}"] for name in held} for key, held in self._older.snapshot().items()}
+        )
+
+    def _play_a_turn(self, rng: np.random.Generator) -> None:
+        actions = greedy(self.scores(np.array([game.observation for game in self.games])), self.exploration, rng)
+        for player, (game, action) in enumerate(zip(self.games, actions.tolist(), strict=True)):
+            if game.is_over:
+                self._returns.append(game.score)
+                self._episodes[player] = [self.practice_seed(rng)]
+                game.reset(self._episodes[player][0])
+            else:
+                self._episodes[player].append(action)
+                self.replay.did(player, action, *game.act(action))
+        self._remember_frames()
+
+    def _remember_frames(self) -> None:
+        games = self.games
+        self.replay.see([each.frame for each in games], [each.age for each in games], [each.is_over for each in games])

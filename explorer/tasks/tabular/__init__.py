@@ -1,0 +1,1 @@
+"""Classification and regression on the rows of a table."""

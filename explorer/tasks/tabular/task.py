@@ -1,0 +1,67 @@
+"""Predicting columns of a table from its others, or the next value of a series."""
+
+from math import sqrt
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from explorer.data.tables.points import REACH, is_planar
+from explorer.graph.plan import Step
+from explorer.layers.layer import Family
+from explorer.runtime.module import detached
+from explorer.training.evaluation import Evaluation, Panel, Plane, Preview
+from explorer.training.supervised import Supervised
+from explorer.training.task import Check
+
+_MOST_POINTS = 600
+_GRID, _LINE, _MOST_UNITS, _MOST_LAYERS = 72, 240, 16, 4
+
+
+class PredictRows(Supervised):
+    def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
+        return samples
+
+    def preview(self) -> Preview:
+        if is_planar(self.dataset.schema):
+            return Preview(plane=self._plane())
+        head, (samples, targets) = self.heads[0], (values[:_MOST_POINTS] for values in self.validation)
+        if head.column.categories:
+            return Preview()
+        both = (head.truths(targets)[:, None], self.infer(samples)[0])
+        return Preview(pairs=detached(torch.stack([head.answers(each) for each in both], dim=1)))
+
+    def _plane(self) -> Plane:
+        head, is_line = self.heads[0], self.input_shape == (1,)
+        across = torch.linspace(-REACH, REACH, _LINE if is_line else _GRID, device=self.device)
+        places = across[:, None] if is_line else torch.cartesian_prod(-across, across).flip(1)
+        shape, units = (1, _LINE) if is_line else (_GRID, _GRID), []
+
+        def look(step: Step, values: Tensor) -> None:
+            if (
+                step.node.layer.family is Family.ACTIVATION
+                and values.dim() == 2
+                and step.key not in self.plan.outputs[0].sources
+            ):
+                shown = values[:, :_MOST_UNITS].T.nan_to_num()
+                shades = 127.5 + 127.5 * shown / shown.abs().amax(dim=1, keepdim=True).clamp(min=1e-6)
+                units.append(Panel(step.path, detached(shades.byte()).reshape(-1, 1, *shape)))
+
+        earlier, self.network.watch = self.network.watch, look
+        with self.network.inferring():
+            scores = self.network(places)[0].flatten(1).nan_to_num()
+        self.network.watch = earlier
+        answers = head.probabilities(scores) if head.column.categories else scores
+        samples, targets = self.dataset.train.part(slice(_MOST_POINTS))
+        points = np.column_stack([samples, targets[:, head.target]])
+        return Plane(detached(answers).reshape(*shape, -1), points, tuple(units[:_MOST_LAYERS]))
+
+
+class Forecast(PredictRows):
+    """It reads a window of changes and predicts the next, so a trend never carries it outside what it has seen."""
+
+    def _evaluate(self, samples: Tensor, targets: Tensor, check: Check) -> Evaluation:
+        scored, column = super()._evaluate(samples, targets, check), self.heads[0].column
+        changes = targets[:, 0] * column.deviation + column.mean
+        scored.metrics["rmse of repeating the last value"] = sqrt(changes.square().mean().item())
+        return scored

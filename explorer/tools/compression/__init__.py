@@ -1,0 +1,1 @@
+"""Deep Compression: pruning, quantization and Huffman coding."""

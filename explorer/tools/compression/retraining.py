@@ -1,0 +1,89 @@
+"""Scoring weights that were changed from outside, and letting them recover."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import ceil
+
+from explorer.data.dataset import Dataset, Kind
+from explorer.data.seen import Seen
+from explorer.graph.planner import plan
+from explorer.graph.weights import Weights
+from explorer.runtime.device import choose_device
+from explorer.tools.compression.constraints import constraint, equals_stay, zeros_stay
+from explorer.tools.compression.pruning import matrices
+from explorer.training.evaluation import Evaluation
+from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
+from explorer.training.kinds import task_for
+from explorer.training.run import Checkpoint, Run
+from explorer.training.task import Check
+from explorer.training.trainer import Trainer
+
+_SHARE_OF_A_RUN, _FEWEST_STEPS, _MOST_STEPS = 1 / 3, 1000, 4000
+_SHARING_EFFORT = 0.3
+_LEAST_DECAY = 0.3
+"""It shrinks the weights that do nothing, so that the next pruning finds them."""
+
+
+class Retraining:
+    """`run` is the one that made the weights or, if they came from elsewhere, one that has not started."""
+
+    def __init__(self, run: Run, dataset: Dataset, check: Check, steps: int | None = None) -> None:
+        self._plan = plan(run.graph, run.data.goal)
+        self._device = choose_device(run.hparams.device, self._plan)
+        self._dataset, self._check = dataset, check
+        steps = steps or _steps_like(run, dataset.epoch_size(self._plan.input_shape))
+        hparams = _recovering(run.hparams, steps)
+        self._run = Run(run.number, run.graph, run.data, hparams, run.preprocessing, seen=Seen())
+        self._scorer = task_for(self._plan, dataset, run.preprocessing, self._device.torch, run.hparams)
+
+    def validate(self, weights: Weights) -> Evaluation:
+        self._scorer.network.load(weights)
+        return self._scorer.validate(self._check)
+
+    def test(self, weights: Weights) -> Evaluation | None:
+        self._scorer.network.load(weights)
+        is_apart = self._dataset.test or self._dataset.schema.kind is Kind.GAME
+        return self._scorer.test(self._check) if is_apart else None
+
+    def retrain(
+        self, weights: Weights, is_shared: bool, progress: Callable[[float], None]
+    ) -> tuple[Weights, Evaluation]:
+        """The weights that validate best, from those given on, and their score. Zeros stay zero."""
+        hparams, holder = self._run.hparams, equals_stay if is_shared else zeros_stay
+        if is_shared:
+            length, rate = ceil(hparams.length * _SHARING_EFFORT), hparams.learning_rate * _SHARING_EFFORT
+            hparams = hparams.changed(length=length, learning_rate=rate, weight_decay=0)
+        run = replace(self._run, hparams=hparams, checkpoint=Checkpoint(weights))
+        constrain = constraint(matrices(self._plan, weights), holder, self._device.torch)
+        trainer = Trainer(
+            run, replace(self._dataset, test=None, can_validate=True), self._device, self._check, constrain
+        )
+        while not trainer.done:
+            progress(trainer.progress)
+            trainer.step()
+        candidates = [weights, best.weights] if (best := trainer.report().best) else [weights]
+        if not trainer.diverged:
+            candidates.append(trainer.task.network.snapshot())
+        return max(((each, self.validate(each)) for each in candidates), key=lambda pair: pair[1].merit)
+
+
+def _steps_like(run: Run, epoch_size: int) -> int:
+    hparams = run.hparams
+    planned = {"steps": hparams.length, "epochs": hparams.length * ceil(epoch_size / hparams.batch_size)}
+    whole = run.clock.steps or planned.get(hparams.unit, _FEWEST_STEPS)
+    return ceil(min(whole, _MOST_STEPS, max(_FEWEST_STEPS, whole * _SHARE_OF_A_RUN)))
+
+
+def _recovering(hparams: Hyperparameters, steps: int) -> Hyperparameters:
+    """Always AdamW: a search would count on weights that are then put back to zero."""
+    rate = hparams.learning_rate if hparams.optimizer in ("adam", "adamw") else OPTIMIZERS["adamw"].learning_rate
+    decay = max(_LEAST_DECAY, hparams.weight_decay)
+    return hparams.changed(
+        optimizer="adamw",
+        learning_rate=rate,
+        weight_decay=decay,
+        schedule="linear",
+        patience=0,
+        length=steps,
+        unit="steps",
+    )

@@ -1,0 +1,1 @@
+"""Teaching a trained network new classes from a few pictures."""

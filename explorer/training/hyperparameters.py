@@ -1,0 +1,154 @@
+"""Every choice that shapes a run, apart from the network and the data."""
+
+from math import cos, pi
+from typing import ClassVar, Literal, NamedTuple, Self
+
+from pydantic import Field, field_validator
+
+from explorer.core.settings import Probability
+from explorer.data.dataset import Kind, Schema
+from explorer.graph.plan import Plan
+from explorer.layers.dense import RBM
+from explorer.training.practice import FOR_GAMES, FOR_Q_LEARNING, Practice
+
+
+class Optimizer(NamedTuple):
+    learning_rate: float
+    """A rate that works for most networks."""
+    copies: int
+    """How many values it keeps per parameter."""
+    settings: tuple[str, ...] = ("clip",)
+    """Those that only some optimisers have."""
+    passes: int = 1
+    """Roughly how often a step goes through its batch."""
+    least_batch: int = 1
+    """One that searches needs a large batch to trust."""
+
+
+OPTIMIZERS = {
+    "adamw": Optimizer(0.003, 2, ("clip", "momentum", "beta2")),
+    "adam": Optimizer(0.003, 2, ("clip", "momentum", "beta2")),
+    "sgd": Optimizer(0.05, 1, ("clip", "momentum")),
+    "nesterov": Optimizer(0.05, 1, ("clip", "momentum")),
+    "rmsprop": Optimizer(0.001, 1),
+    "adagrad": Optimizer(0.02, 1),
+    "adadelta": Optimizer(1.0, 2),
+    "none": Optimizer(0.2, 0),
+    "line-search": Optimizer(1.0, 2, (), passes=2, least_batch=128),
+    "conjugate-gradient": Optimizer(1.0, 3, (), passes=8, least_batch=512),
+    "lbfgs": Optimizer(1.0, 10, (), passes=8, least_batch=512),
+    "hessian-free": Optimizer(1.0, 4, (), passes=12, least_batch=512),
+}
+
+_WARM_UP = 0.05
+_USUAL_BATCH = 64
+
+
+class Hyperparameters(Practice):
+    title = "Recipe"
+    rare = (
+        "schedule",
+        "weight_decay",
+        "clip",
+        "momentum",
+        "beta2",
+        "patience",
+        "seed",
+        "device",
+        "cuda_graphs",
+        "method",
+        "double",
+        "exploration_fraction",
+        "memory",
+        "target_interval",
+        "n_step",
+        "num_envs",
+    )
+
+    live: ClassVar[tuple[str, ...]] = ("learning_rate", "discount", "exploration")
+    """The settings that take effect in the middle of a run."""
+
+    length: float = Field(default=8, gt=0, le=1e9, description="How long a run lasts")
+    unit: Literal["epochs", "steps", "seconds"] = Field(
+        default="epochs", description="An epoch is one pass over the data"
+    )
+    learning_rate: float = Field(default=0.003, gt=0, description="The size of each step. It can change during a run")
+    batch_size: int = Field(default=64, ge=1, le=1_000_000, description="How many samples each step learns from")
+    optimizer: str = Field(
+        default="adamw",
+        title="optimiser",
+        description="The rule that turns gradients into steps",
+        json_schema_extra={"enum": [*OPTIMIZERS]},
+    )
+    pretraining: Probability = Field(default=0.4, description="The share of the run in which the RBMs learn, in turn")
+    schedule: Literal["linear", "cosine", "steps", "constant"] = Field(
+        default="linear",
+        description="Linear and cosine warm up, then lower the rate to zero. Steps cuts it to a tenth at half and at "
+        "three quarters of the run",
+    )
+    weight_decay: float = Field(default=0.0, ge=0, description="Pulls weights towards zero, against overfitting")
+    clip: float = Field(default=0.0, ge=0, description="Shortens a gradient that is longer than this. 0 leaves it")
+    momentum: Probability = Field(default=0.9, description="How much of its earlier direction each step keeps")
+    beta2: Probability = Field(
+        default=0.999, description="Adam's β₂: how slowly its idea of each gradient's usual size follows"
+    )
+    patience: int = Field(
+        default=0,
+        ge=0,
+        le=10_000,
+        description="Ends the run after this many validations without a new best. 0 never does",
+    )
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field(default="auto", description="Auto takes a GPU if one works")
+    cuda_graphs: bool = Field(
+        default=False, title="CUDA graphs", description="Replays each step as one graph, in mixed precision. Untried"
+    )
+
+    @field_validator("optimizer")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name not in OPTIMIZERS:
+            raise ValueError(f"should be one of {', '.join(OPTIMIZERS)}")
+        return name
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return sorted(super().names(), key=lambda name: name in Practice.model_fields)
+
+    def names_for(self, plan: Plan, data: Schema) -> list[str]:
+        """The settings that make a difference to this run."""
+        applies = {name: name in OPTIMIZERS[self.optimizer].settings for name in OPTIMIZERS["adam"].settings}
+        applies["augmentation"] = data.kind is Kind.PICTURES
+        applies["pretraining"] = any(isinstance(step.node.layer, RBM) for step in plan.in_use)
+        is_adam, is_regular = self.optimizer in ("adam", "adamw"), data.kind not in (Kind.GAME, Kind.PAIRS)
+        applies["cuda_graphs"] = self.device == "cuda" and is_adam and is_regular
+        applies |= dict.fromkeys(FOR_GAMES, data.kind is Kind.GAME)
+        applies |= dict.fromkeys(FOR_Q_LEARNING, data.kind is Kind.GAME and self.method == "q-learning")
+        return [name for name in self.names() if applies.get(name, True)]
+
+    def plotted(self, data: Schema) -> tuple[str, ...]:
+        if data.kind is not Kind.GAME:
+            return "loss", data.headline
+        return (
+            ("return", "loss", "mean_q", "exploration")
+            if self.method == "q-learning"
+            else ("return", "loss", "entropy")
+        )
+
+    def changed(self, **settings: object) -> Self:
+        """Another optimiser brings its own learning rate and, if it must, batch size, unless they are given."""
+        old, new = OPTIMIZERS[self.optimizer], OPTIMIZERS.get(str(settings.get("optimizer")))
+        if new and new is not old:
+            was_forced = self.batch_size == old.least_batch > 1
+            batch_size = max(_USUAL_BATCH if was_forced else self.batch_size, new.least_batch)
+            settings = {"learning_rate": new.learning_rate, "weight_decay": 0, "batch_size": batch_size, **settings}
+        return super().changed(**settings)
+
+    def rate_at(self, progress: float) -> float:
+        if self.schedule == "constant":
+            return self.learning_rate
+        if self.schedule == "steps":
+            return self.learning_rate * 0.1 ** ((progress >= 0.5) + (progress >= 0.75))
+        if progress < _WARM_UP:
+            return self.learning_rate * (0.1 + 0.9 * progress / _WARM_UP)
+        past = min(1, (progress - _WARM_UP) / (1 - _WARM_UP))
+        return self.learning_rate * (1 - past if self.schedule == "linear" else (1 + cos(pi * past)) / 2)

@@ -1,0 +1,45 @@
+"""The part of a recipe that tasks read: how the samples of each step come about."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from explorer.core.settings import Probability, Settings
+
+FOR_Q_LEARNING = (
+    "exploration",
+    "replay",
+    "target_network",
+    "double",
+    "exploration_fraction",
+    "memory",
+    "target_interval",
+    "n_step",
+)
+FOR_GAMES = ("method", "discount", "num_envs", *FOR_Q_LEARNING)
+
+
+class Practice(Settings):
+    augmentation: Literal["none", "upright", "mirrored"] = Field(
+        default="none", description="Turns, zooms, shifts and relights each picture at random. Mirrored also flips it"
+    )
+    method: Literal["q-learning", "policy gradient"] = Field(
+        default="q-learning", description="Whether the outputs are each action's worth, or how likely it is to be taken"
+    )
+    discount: float = Field(
+        default=0.99, ge=0, le=1, description="What a reward is worth for each step that it is away"
+    )
+    exploration: float = Field(default=0.02, ge=0, le=1, description="The share of actions that are taken at random")
+    replay: bool = Field(
+        default=True, description="Learn from a random mix of remembered steps, not from each as it happens"
+    )
+    target_network: bool = Field(default=True, description="Aim at the values of an older copy, which hold still")
+    double: bool = Field(default=True, description="The network picks the best next action, and the copy values it")
+    exploration_fraction: Probability = Field(
+        default=0.2, description="The share of the run in which exploration falls from 1"
+    )
+    memory: int = Field(default=100_000, ge=100, le=10_000_000, description="How many steps are remembered")
+    target_interval: int = Field(default=100, ge=1, le=1_000_000, description="How many steps the copy is kept for")
+    n_step: int = Field(default=3, ge=1, le=100, description="How many real rewards come before the estimate")
+    num_envs: int = Field(default=8, ge=1, le=256, description="How many games are played at once")
+    seed: int = Field(default=0, ge=0, le=2**31 - 1, description="Fixes the first weights and the order of the samples")

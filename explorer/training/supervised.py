@@ -1,0 +1,88 @@
+"""Learning one answer per sample and output, from samples that are all the same size."""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from explorer.data.dataset import Dataset
+from explorer.graph.plan import Plan
+from explorer.training.evaluation import Evaluation
+from explorer.training.heads import heads_of
+from explorer.training.practice import Practice
+from explorer.training.task import Batch, Check, Task
+
+
+class Supervised(Task):
+    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
+        super().__init__(plan, dataset, device, practice)
+        self.heads = heads_of(plan, dataset.schema, device)
+        self.input_shape = plan.input_shape
+        self._train, self.validation = self.resident(dataset.train), self.resident(dataset.validation)
+        self._shuffled: tuple[int, Tensor] | None = None
+
+    def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
+        """Rows of the dataset as the network's input."""
+        raise NotImplementedError
+
+    def batch(self, seen: int, size: int) -> Batch:
+        epoch, start = divmod(seen, self.epoch_size)
+        # Batch normalisation cannot learn from one sample, so a last one left over joins the batch before it.
+        leftover = size > 1 and self.epoch_size - start == size + 1
+        chosen = self._order(epoch)[start : start + size + leftover]
+        return Batch((self._inputs_at(chosen),), self._train[1].index_select(0, chosen).to(self.device))
+
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+        pairs = [
+            (scores.flatten(1), head.truths(batch.targets)) for head, scores in zip(self.heads, outputs, strict=True)
+        ]
+        losses = [head.loss(*pair) for head, pair in zip(self.heads, pairs, strict=True)]
+        weights = (head.output.loss_weight for head in self.heads)
+        first, *others = (loss if weight == 1 else weight * loss for loss, weight in zip(losses, weights, strict=True))
+        return sum(others, first), {
+            "loss": losses[0].detach(),
+            **self.heads[0].headline(pairs[0][0].detach(), pairs[0][1]),
+        }
+
+    def validate(self, check: Check) -> Evaluation:
+        return self._evaluate(*self.validation, check)
+
+    def test(self, check: Check) -> Evaluation | None:
+        return self.dataset.test and replace(self._evaluate(*self.resident(self.dataset.test), check), split="test")
+
+    def infer(self, samples: Tensor, check: Check = lambda: None) -> list[Tensor]:
+        batches = []
+        with self.network.inferring():
+            for batch in torch.split(samples, self.evaluation_batch):
+                check()
+                batches.append(self.network(self.prepared(batch.to(self.device))))
+        return [torch.cat(scores).flatten(1) for scores in zip(*batches, strict=True)]
+
+    def verdicts(self, count: int) -> list[tuple[str, float, str]]:
+        """For the first validation samples: the answer, how sure it is, and the truth."""
+        head, (samples, targets) = self.heads[0], (values[:count] for values in self.validation)
+        confidences, answers = head.probabilities(self.infer(samples)[0]).nan_to_num().max(dim=1)
+        labels, truths = head.column.categories, head.truths(targets.to(self.device))
+        columns = (each.tolist() for each in (answers, confidences, truths))
+        return [(labels[answer], sure, labels[truth]) for answer, sure, truth in zip(*columns, strict=True)]
+
+    def _evaluate(self, samples: Tensor, targets: Tensor, check: Check) -> Evaluation:
+        main, *others = (
+            head.evaluate(scores, head.truths(targets.to(self.device)))
+            for head, scores in zip(self.heads, self.infer(samples, check), strict=True)
+        )
+        for head, other in zip(self.heads[1:], others, strict=True):
+            name = "accuracy" if head.column.categories else "rmse"
+            main.metrics[f"{name} of {head.column.name if self.dataset.schema.targets else head.name}"] = other.metrics[
+                name
+            ]
+        return main
+
+    def _inputs_at(self, rows: Tensor) -> Tensor:
+        return self.prepared(self._train[0].index_select(0, rows).to(self.device), training=True)
+
+    def _order(self, epoch: int) -> Tensor:
+        if not self._shuffled or self._shuffled[0] != epoch:
+            order = torch.from_numpy(self.rng(epoch).permutation(self.epoch_size))
+            self._shuffled = epoch, order.to(self._train[0].device)
+        return self._shuffled[1]

@@ -1,0 +1,96 @@
+"""Which classes the network takes for which."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QPoint, QRectF, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QSizePolicy, QToolTip
+
+from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_text
+from explorer.widgets.parts import tip
+from explorer.widgets.theme import blend, font, theme
+
+_MOST_CLASSES = 60
+
+
+class Confusion(Painted):
+    clicked = Signal(int)
+    """The cell, counted along the rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: NDArray[np.int64] | None = None
+        self._labels: tuple[str, ...] = ()
+        self.setMinimumHeight(180)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def display(self, counts: NDArray[np.int64] | None, labels: tuple[str, ...] = ()) -> None:
+        if counts is not self.counts:
+            self.counts, self._labels = counts, labels
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.counts is None or len(self.counts) > _MOST_CLASSES:
+            empty = self.counts is None
+            self.draw_hint(painter, "It appears after the first validation." if empty else "Too many classes to draw.")
+            return
+        grid, count = self._grid(), len(self.counts)
+        side = grid.width() / count
+        shares = self.counts / np.maximum(1, self.counts.sum(axis=1, keepdims=True))
+        for (truth, answer), share in np.ndenumerate(shares):
+            cell = QRectF(grid.left() + answer * side, grid.top() + truth * side, side - 1, side - 1)
+            strength = share if truth == answer else min(0.7, 1.4 * share**0.6)
+            painter.fillRect(
+                cell,
+                blend(theme.color("canvas"), theme.color("accent" if truth == answer else "bad"), strength),
+            )
+            if share and side >= 18:
+                text = str(self.counts[truth, answer])
+                role = "on_accent" if truth == answer and share > 0.6 else "text"
+                draw_text(
+                    painter,
+                    cell.adjusted(-4, 0, 4, 0),
+                    text,
+                    font(int(min(14, max(7, 1.25 * side / max(3, len(text)))))),
+                    role,
+                    CENTRE,
+                )
+        for index, name in enumerate(self._labels if side >= 10 else ()):
+            draw_text(
+                painter,
+                QRectF(0, grid.top() + index * side, grid.left() - 5, side),
+                name,
+                font(10),
+                "muted",
+                RIGHT,
+            )
+            below = QRectF(grid.left() + index * side, grid.bottom(), side, 14)
+            draw_text(painter, below, name if side > 40 else name[: max(1, int(side // 9))], font(10), "muted", CENTRE)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tip(self.describe(self.place(event.pos().toPointF()).toPoint())), self)
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.counts is not None and (cell := self.cell_at(self.place(event.position()).toPoint())):
+            self.clicked.emit(cell[0] * len(self.counts) + cell[1])
+
+    def describe(self, pixel: QPoint) -> str:
+        if self.counts is None or not (cell := self.cell_at(pixel)):
+            return ""
+        (truth, answer), total = cell, self.counts[cell[0]].sum()
+        return f"{self.counts[cell]} of {total} “{self._labels[truth]}” taken for “{self._labels[answer]}”"
+
+    def cell_at(self, pixel: QPoint) -> tuple[int, int] | None:
+        grid = self._grid()
+        if self.counts is None or not grid.adjusted(0, 0, -1, -1).contains(pixel):
+            return None
+        side = grid.width() / len(self.counts)
+        return int((pixel.y() - grid.top()) / side), int((pixel.x() - grid.left()) / side)
+
+    def _grid(self) -> QRectF:
+        margin = min(66, 10 + 6 * max(map(len, self._labels), default=0))
+        side = min(self.area.width() - margin, self.area.height() - 16)
+        return QRectF(margin + (self.area.width() - margin - side) / 2, 0, side, side)

@@ -1,0 +1,171 @@
+"""Short ways to make and lay out the plain widgets."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.widgets.theme import theme
+
+STRETCH = None
+Part = QWidget | QLayout | int | None
+"""A number is a gap, and STRETCH takes up what is left."""
+
+
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
+    """For a screen reader, where no label stands beside it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, since names and labels come from users and their files."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def show_text(target: QLabel, text: str) -> None:
+    """For a label that takes no room while it has nothing to say."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and shows markup as the text that it is."""
+    return f"<p>{escape(text)}</p>" if text else ""
+
+
+def allow(control: QWidget, refusal: str | None, purpose: str = "") -> None:
+    """A control that is disabled says why."""
+    control.setEnabled(not refusal)
+    control.setToolTip(tip(refusal or purpose))
+
+
+def literal(text: str) -> str:
+    """For buttons, tabs and menus, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, clicked: Callable[[], object], icon: str = "", role: str = "") -> QPushButton:
+    made = QPushButton(literal(text))
+    made.setProperty("role", role)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if icon:
+        made.setIcon(theme.icon(icon, "on_accent" if role == "primary" else "text"))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def action_button(action: QAction, role: str = "", text: str = "") -> QPushButton:
+    """A labelled button that follows an action's state."""
+    made = button("", action.trigger, role=role)
+
+    def follow() -> None:
+        made.setText(text or action.text())
+        made.setEnabled(action.isEnabled())
+        made.setToolTip(action.toolTip())
+        made.setIcon(theme.icon(action.property("icon_name"), "on_accent" if role == "primary" else "text"))
+
+    # Through a child, the connection ends when the button does.
+    relay = QAction(made)
+    relay.changed.connect(follow)
+    action.changed.connect(relay.changed)
+    follow()
+    return made
+
+
+def tool(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return made
+
+
+def search_box(placeholder: str) -> QLineEdit:
+    box = named(QLineEdit(placeholderText=placeholder, clearButtonEnabled=True), placeholder)
+    box.addAction(theme.icon("magnifying-glass", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+    return box
+
+
+def tabs(views: dict[str, QWidget]) -> QTabWidget:
+    made = QTabWidget(documentMode=True)
+    made.tabBar().setDrawBase(False)
+    made.tabBar().setAccessibleName(", ".join(views))
+    for title, view in views.items():
+        made.addTab(view, title)
+    return made
+
+
+def combo(name: str) -> QComboBox:
+    """One whose longest choice does not widen its panel."""
+    policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+    return named(QComboBox(sizeAdjustPolicy=policy, maxVisibleItems=24), name)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def _filled[Box: QBoxLayout](box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if isinstance(part, QWidget):
+            box.addWidget(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        elif part is STRETCH:
+            box.addStretch(1)
+        else:
+            box.addSpacing(part)
+    return box
+
+
+def frame(layout: QLayout, role: str = "panel") -> QFrame:
+    made = QFrame()
+    made.setProperty("role", role)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setProperty("role", "panel")
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+def facts(values: dict[str, str]) -> QVBoxLayout:
+    return column(*(row(label(name, "muted"), STRETCH, label(value)) for name, value in values.items()), spacing=4)

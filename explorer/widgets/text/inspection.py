@@ -1,0 +1,59 @@
+"""A look inside a text network: what to ask for, and what comes back. Nothing here needs torch."""
+
+from typing import NamedTuple
+
+from explorer.graph.weights import Array
+from explorer.runtime.gates import Signals
+
+
+class Question(NamedTuple):
+    text: str
+    """What it wrote or, for a classifier, the message."""
+    place: int
+    """How many characters it has read. The answer is about what follows them."""
+    sentence: str = ""
+    """What it translates."""
+    layer: str | None = None
+
+
+class Layered(NamedTuple):
+    """What one layer does with the text."""
+
+    start: int
+    """The place in the text of its first step. It is −1 where a start mark comes first."""
+    on_sentence: bool
+    """Whether its steps are those of the sentence to translate."""
+    levels: list[Signals]
+    attention: Array | None
+    """heads × its steps × the steps that they read"""
+    steps: str
+    read: str
+    """The characters of those two axes."""
+    selected: int
+    """Which of its steps the question is about."""
+
+    @property
+    def units(self) -> int:
+        return int(next(iter(self.levels[0].values())).shape[1])
+
+    @property
+    def reads_itself(self) -> bool:
+        return self.attention is not None and self.steps == self.read
+
+
+class Inspection(NamedTuple):
+    question: Question
+    labels: tuple[str, ...]
+    probabilities: list[float]
+    gradients: Array
+    """For each character read, oldest first: the size of the answer's gradient at its vector."""
+    read: str
+    start: int
+    """The place in the text of the first character read."""
+    layer: Layered | None
+
+    @property
+    def influence(self) -> Array:
+        """The gradients, as shares of the largest."""
+        shares: Array = self.gradients / self.gradients.max(initial=1e-300)
+        return shares
