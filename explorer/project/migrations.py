@@ -11,7 +11,21 @@ Description = dict[str, Any]
 def migrate(description: Description, version: int) -> None:
     """Changes it in place."""
     if version < 2:
+        _rename_fields(description)
         _stretch_deep_pictures(description)
+
+
+def _rename_fields(description: Description) -> None:
+    for holder in (description, *description.get("runs", ())):
+        _rename(holder, recipe="hparams", learnt="trained", vitals="statistics")
+        settings = holder.get("hparams", {})
+        _rename(settings, averaging="beta2", lookahead="n_step", players="num_envs", settling="exploration_fraction")
+
+
+def _rename(fields: Description, **names: str) -> None:
+    for old, new in names.items():
+        if old in fields:
+            fields[new] = fields.pop(old)
 
 
 def _stretch_deep_pictures(description: Description) -> None:

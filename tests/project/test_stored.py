@@ -12,6 +12,7 @@ import torch
 from explorer.data.dataset import Kind
 from explorer.project import file, starting
 from explorer.runtime.module import Network
+from explorer.project.migrations import migrate
 from tests.helpers import run_to_end, steps
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*/*.nnx"))
@@ -35,7 +36,7 @@ def stored(path):
 
 
 def holds(new, old):
-    """Later releases may add fields, but not drop or change any."""
+    """Later releases may add fields, but not drop or change any except by a migration."""
     if isinstance(old, dict):
         return all(key in new and holds(new[key], value) for key, value in old.items())
     return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
@@ -50,7 +51,9 @@ def test_it_opens_whole_and_answers_as_it_did(path, tmp_path):
     (copy := tmp_path / path.name).write_bytes(path.read_bytes())
     file.save(project := file.load(copy), copy)
     (old, old_tensors), (new, new_tensors) = stored(path), stored(copy)
-    assert holds(new, old | {"version": file.VERSION}) and old_tensors <= new_tensors
+    migrate(old, old.pop("version"))
+    assert holds(new, old)
+    assert old_tensors <= new_tensors
     assert answer_of(project) == pytest.approx(
         json.loads((path.parent / "answers.json").read_text())[path.stem], abs=1e-4
     )

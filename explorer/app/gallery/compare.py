@@ -47,7 +47,7 @@ class Compare(QDialog):
         self.setLayout(column(frame(column(grid, STRETCH, margin=20))))
         self.resize(1060, 540)
         for each, title in zip(self.columns, first, strict=False):
-            each.schema.setCurrentText(title)
+            each.choice.setCurrentText(title)
         self.finished.connect(self._stop_timing)
 
     def _stop_timing(self) -> None:
@@ -59,14 +59,14 @@ class _Column:
     def __init__(self, owner: QWidget, runner: Runner, projects: Mapping[str, Project], rows: list[str]) -> None:
         self._projects = projects
         self.timing = Newest(runner, owner, "training")
-        self.schema = combo("Network")
-        self.schema.addItems([_NONE, *projects, *(entry.title for entry in CATALOG.values())])
+        self.choice = combo("Network")
+        self.choice.addItems([_NONE, *projects, *(entry.title for entry in CATALOG.values())])
         self.cells: dict[str, QLabel] = {name: label() for name in rows}
         for cell in self.cells.values():
             cell.setAlignment(RIGHT)
         self._pictures = [_Outline(70), _AlongTheDepth(56), _ByKind(52)]
-        self.widgets = [self.schema, self._pictures[0], *self.cells.values(), *self._pictures[1:]]
-        self.schema.currentTextChanged.connect(self._show)
+        self.widgets = [self.choice, self._pictures[0], *self.cells.values(), *self._pictures[1:]]
+        self.choice.currentTextChanged.connect(self._show)
 
     def _show(self, title: str) -> None:
         entry = next((entry for entry in CATALOG.values() if entry.title == title), None)
