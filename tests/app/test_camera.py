@@ -72,7 +72,7 @@ def test_a_whole_match(user, play, camera, knows_drawn_hands):
     assert user.window.page == "Play" and not camera.is_open and not play.game.play.isEnabled()
     turn_on(user, play)
     play.game.match = Match(best_of=1, rng=random.Random(0))
-    assert random.Random(0).schema(["rock", "paper", "scissors"]) == "paper"
+    assert random.Random(0).choice(["rock", "paper", "scissors"]) == "paper"
 
     user.push(play.game.play)
     user.wait_until(lambda: play.game.last and not play.game.in_round)

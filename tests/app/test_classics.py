@@ -60,12 +60,12 @@ def test_other_data_is_one_undoable_edit_and_fine_tuning_one_choice(user, publis
     user.open(CATALOG["squeezenet1.1"].project)
     user.push(user.workspace.build.train)
     assert (user.window.page, user.workspace.training.job) == ("Train", None)
-    user.choose(user.workspace.train.data.schema, "Fashion-MNIST")
+    user.choose(user.workspace.train.data.choice, "Fashion-MNIST")
     assert user.told == "Input is now 1×28×28. conv2 now has 10 filters, one per answer."
     user.press("Ctrl+Z")
     assert not user.workspace.unsaved
     user.press("Ctrl+Shift+Z")
-    user.choose(user.workspace.train.start.schema, Start.NEW_HEAD)
+    user.choose(user.workspace.train.start.choice, Start.NEW_HEAD)
     user.settle()
     planned = user.project.plan
     assert planned.input_shape == (3, 224, 224)

@@ -139,7 +139,7 @@ def test_a_pasted_text_is_learnt_and_written(user, monkeypatch):
     assert page.train.isVisible() and not page.input.go.isEnabled()
     monkeypatch.setattr(dialogs, "ask_for_text", lambda *_: "古池や🐸水の音\n" * 60)
     user.press("Ctrl+3")
-    user.choose(user.workspace.train.data.schema, "Paste a text")
+    user.choose(user.workspace.train.data.choice, "Paste a text")
     assert user.project.data.source == PASTED
     train_and_play(user)
     write(user, "古", length=6, temperature=0)

@@ -29,7 +29,7 @@ def push(user, name):
 
 def choose_data(user, name):
     user.press("Ctrl+3")
-    user.choose(user.workspace.train.data.schema, SOURCES[name].title)
+    user.choose(user.workspace.train.data.choice, SOURCES[name].title)
 
 
 def test_pause_step_continue_stop_and_continue(training):

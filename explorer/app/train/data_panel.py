@@ -46,16 +46,16 @@ class DataPanel(QWidget):
             "Paste a text…": self.paste_text,
             "A Gymnasium environment…": self._name_environment,
         }
-        self.schema, self.read_as = combo("Data"), combo("Read it as")
+        self.choice, self.read_as = combo("Data"), combo("Read it as")
         self.look, self.table, self.trouble = DataLook(opened), TableChoices(), label(role="problem", wrap=True)
         self.download = button("", self._load, "download-simple")
         self.locate = button("Locate…", self._locate, "folder-open")
-        parts = (self.schema, self.read_as, self.table, self.look, self.trouble, self.download, self.locate)
+        parts = (self.choice, self.read_as, self.table, self.look, self.trouble, self.download, self.locate)
         self.setLayout(column(label("Data", "heading"), *parts, spacing=6))
 
         for kind in _READ_AS:
             self.read_as.addItem(f"Read as {kind}", kind)
-        self.schema.activated.connect(self._picked)
+        self.choice.activated.connect(self._picked)
         self.read_as.activated.connect(lambda: self.choose(self._source, Reading(Kind(self.read_as.currentData()))))
         self.table.chosen.connect(lambda reading: self.choose(self._source, reading))
         opened.changed.connect(self._follow)
@@ -110,7 +110,7 @@ class DataPanel(QWidget):
             self.adopted.emit()
 
     def _picked(self) -> None:
-        source, title = self.schema.currentData(), self.schema.currentText()
+        source, title = self.choice.currentData(), self.choice.currentText()
         self._list_choices()
         if source is None:
             self._own[title]()
@@ -172,16 +172,16 @@ class DataPanel(QWidget):
     def _list_choices(self) -> None:
         project, current = self._opened.project, self._source
         held = [source for source, contents in _held(project).items() if contents]
-        self.schema.clear()
+        self.choice.clear()
         for name, source in sorted(SOURCES.items(), key=lambda each: schema_of(each[0]).kind is not project.data.kind):
             size = f" ({bytes_text(source.bytes_to_fetch)})" if source.bytes_to_fetch else ""
-            self.schema.addItem(source.title + size, name)
+            self.choice.addItem(source.title + size, name)
         for other in dict.fromkeys([current, *held]):
             if other not in SOURCES:
-                self.schema.addItem(title_of(other), other)
-        self.schema.insertSeparator(self.schema.count())
-        self.schema.addItems(list(self._own))
-        self.schema.setCurrentIndex(self.schema.findData(current))
+                self.choice.addItem(title_of(other), other)
+        self.choice.insertSeparator(self.choice.count())
+        self.choice.addItems(list(self._own))
+        self.choice.setCurrentIndex(self.choice.findData(current))
         self.read_as.setCurrentIndex(self.read_as.findData(project.data.kind))
         self.read_as.setVisible(is_path(current) and project.data.kind in _READ_AS and not Path(current).is_dir())
 

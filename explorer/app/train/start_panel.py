@@ -20,23 +20,23 @@ class StartChoice(QWidget):
     def __init__(self, opened: OpenProject, transfers: Transfers) -> None:
         super().__init__()
         self._opened, self._transfers = opened, transfers
-        self.schema = combo("Start from")
-        self.schema.addItems(list(Start))
+        self.choice = combo("Start from")
+        self.choice.addItems(list(Start))
         self._note = label(role="muted", wrap=True)
-        self.setLayout(column(6, label("Start from", "heading"), self.schema, self._note, spacing=6))
-        self.schema.activated.connect(self._picked)
+        self.setLayout(column(6, label("Start from", "heading"), self.choice, self._note, spacing=6))
+        self.choice.activated.connect(self._picked)
 
     def refresh(self) -> None:
         project, size = self._opened.project, self._transfers.download_size
         self.setVisible(bool(project.pretrained or entry_with_weights(project)))
         if not self._transfers.loading.job:
-            self.schema.setCurrentText(start_of(project))
+            self.choice.setCurrentText(start_of(project))
         show_text(
             self._note, f"Pretrained weights are downloaded once{size}." if size and not project.pretrained else ""
         )
 
     def _picked(self) -> None:
-        start = Start(self.schema.currentText())
+        start = Start(self.choice.currentText())
         edit = partial(starting_from, start=start)
         if start is not Start.RANDOM and not self._opened.project.pretrained:
             self._transfers.fetch(then=edit)

@@ -134,9 +134,8 @@ class Inside(QFrame):
             (top, bottom), (left, right) = receptive_field.region(signal.field, unit[1:])
             height, width = self._asker.project.plan.input_shape[1:]
             self.seen.region = QRectF(left / width, top / height, (right - left) / width, (bottom - top) / height)
-            self.caption.setText(
-                f"Channel {unit[0] + 1}: {inspection.values[unit]:.3g}, from {receptive_field.field_text(signal.field)} pixels"
-            )
+            field = receptive_field.field_text(signal.field)
+            self.caption.setText(f"Channel {unit[0] + 1}: {inspection.values[unit]:.3g}, from {field} pixels")
         elif step and signal:
             some = f", first {MOST_MAPS} shown" if len(signal.shape) > 1 and signal.shape[0] > MOST_MAPS else ""
             self.caption.setText(f"{shape_text(signal.shape)}{some}")
