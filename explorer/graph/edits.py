@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from itertools import count
 
 from explorer.core.errors import UserError
+from explorer.core.naming import free_name
 from explorer.graph.layout import LANE, ROW, make_room
 from explorer.graph.model import Block, Graph, Node, Point, Port, Wire, new_id
 from explorer.graph.wiring import connect, fed_by, rewired
@@ -13,13 +13,6 @@ from explorer.layers.ends import BlockInput, BlockOutput
 from explorer.layers.layer import Layer
 
 LONGEST_NAME = 80
-
-
-def free_name(wanted: str, taken: Collection[str]) -> str:
-    if wanted not in taken:
-        return wanted
-    stem = wanted.rstrip("0123456789")
-    return next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
 
 
 def stem_of(layer: Layer) -> str:

@@ -4,7 +4,7 @@ import keyword
 import re
 from collections.abc import Iterable, Sequence
 
-from explorer.graph.edits import free_name
+from explorer.core.naming import free_name
 from explorer.graph.plan import Plan, Step
 
 TAKEN_BY_MODULE = frozenset(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from math import prod
 
 from explorer.core.errors import UserError
+from explorer.core.naming import free_name
 from explorer.data.dataset import NO_DATA, Schema
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.graph import edits, grouping
@@ -96,7 +97,7 @@ def _named(graph: Graph, wanted: Mapping[str, str]) -> Graph:
             if name.isdigit()
             else name[: edits.LONGEST_NAME] or edits.new_node(Graph(), node.layer).name
         )
-        names[node.id] = edits.free_name(name, taken)
+        names[node.id] = free_name(name, taken)
         taken.add(names[node.id])
     return Graph(tuple(replace(node, name=names[node.id]) for node in graph.nodes))
 

@@ -10,7 +10,7 @@ from explorer.core.errors import UserError
 from explorer.data.dataset import Kind
 from explorer.data.reading import Reading, read_file
 from explorer.data.tables.fields import table_of
-from explorer.data.tables.series import latest_levels
+from explorer.data.tables.levels import latest_levels
 from explorer.data.tables.sheets import parse_sheet
 
 COUNT = 100

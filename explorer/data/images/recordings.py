@@ -16,6 +16,7 @@ from PIL import Image, ImageEnhance, ImageOps
 from pydantic import Field, FiniteFloat
 
 from explorer.core.errors import UserError, explaining
+from explorer.core.naming import free_name
 from explorer.core.wording import listing, plural
 from explorer.data.dataset import RECORDED, Dataset, Schema, Split, SplitKeys
 from explorer.data.download import Progress
@@ -24,7 +25,6 @@ from explorer.data.images.layouts import classes_of, layout_of
 from explorer.data.images.pictures import read_picture
 from explorer.data.images.signatures import Signatures, copies_note, has_copy, no_signatures, signatures_of
 from explorer.data.splitting import TEST, TRAIN
-from explorer.graph.edits import free_name
 from explorer.graph.weights import Array
 
 SIDE = 256

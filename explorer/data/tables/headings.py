@@ -8,13 +8,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from explorer.core.errors import UserError
+from explorer.core.naming import free_name
 from explorer.core.wording import plural
 from explorer.data.columns import category_key
 from explorer.data.tables import asides
 from explorer.data.tables.asides import Layout, Row
 from explorer.data.tables.cells import is_missing, is_number
 from explorer.data.tables.sheets import Sheet, lines_left_out
-from explorer.graph.edits import free_name
 
 Expected = Mapping[str, Collection[str]]
 """The columns that a network reads, each with its categories. One of numbers or dates has none."""

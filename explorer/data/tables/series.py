@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural
@@ -13,9 +12,9 @@ from explorer.data.columns import Column, ColumnType
 from explorer.data.dataset import Dataset, Kind, Schema, Split, SplitKeys
 from explorer.data.splitting import combined
 from explorer.data.tables.clocks import inferred_clock, time_order
-from explorer.data.tables.encoding import standardised
-from explorer.data.tables.fields import Numbers, Table
+from explorer.data.tables.fields import Table
 from explorer.data.tables.inference import inferred_format, inferred_type, values_of
+from explorer.data.tables.levels import levels_of, scaled_changes
 from explorer.data.tables.row_keys import numbered, value_keys
 from explorer.data.tables.tables import chosen_types, left_out
 from explorer.data.tables.targets import AS_NUMBER, target_field
@@ -73,26 +72,6 @@ def series_dataset(
 def series_like(source: str, table: Table, schema: Schema) -> Dataset:
     """A series' samples, ordered, read and scaled by a stored schema."""
     return _windows(table, replace(schema, source=source), {field.name: inferred_type(field) for field in table.fields})
-
-
-def levels_of(table: Table, columns: Sequence[Column], order: NDArray[np.intp]) -> Numbers:
-    """Rows × columns, from the first row that has them all. A gap repeats the value before it, never a later one."""
-    values = np.stack([values_of(table, column)[order] for column in columns], axis=1)
-    latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))[:, None]))
-    filled: Numbers = np.take_along_axis(values, latest, axis=0)
-    return filled[np.isnan(filled).any(axis=1).sum() :]
-
-
-def latest_levels(table: Table, columns: Sequence[Column], clock: Sequence[Column] | None, window: int) -> Numbers:
-    """A series to forecast from, in time order and long enough for a window of changes."""
-    levels = levels_of(table, columns, time_order(table, clock))
-    if len(levels) <= window:
-        raise UserError(f"{table.name} has {plural(len(levels), 'row')}, and the network reads the last {window + 1}.")
-    return levels
-
-
-def scaled_changes(levels: Numbers, columns: Sequence[Column]) -> NDArray[np.float32]:
-    return np.stack(list(map(standardised, np.diff(levels, axis=0).T, columns)), axis=1)
 
 
 def _counts(table: Table, name: str) -> bool:

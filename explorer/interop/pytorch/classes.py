@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from explorer.graph.edits import free_name
+from explorer.core.naming import free_name
 from explorer.graph.model import Block
 from explorer.graph.names import identifiers, is_repeat_call
 from explorer.graph.plan import Plan, Step

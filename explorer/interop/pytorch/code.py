@@ -10,8 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from explorer.core.errors import UserError
+from explorer.core.naming import free_name
 from explorer.core.wording import shape_text
-from explorer.graph.edits import free_name
 from explorer.graph.model import Port
 from explorer.graph.names import is_repeat_call, module_paths
 from explorer.graph.plan import Plan, Step

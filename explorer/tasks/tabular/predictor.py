@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from explorer.core.errors import explaining
 from explorer.core.files import replacing
+from explorer.core.naming import free_name
 from explorer.core.wording import number_text
 from explorer.data.columns import Column
 from explorer.data.tables.cells import is_number
 from explorer.data.tables.encoding import encoded, unseen
 from explorer.data.tables.fields import Field, Table, table_of
-from explorer.data.tables.series import latest_levels, scaled_changes
+from explorer.data.tables.levels import latest_levels, scaled_changes
 from explorer.data.tables.sheets import Sheet
-from explorer.graph.edits import free_name
 from explorer.interop.table import inert
 from explorer.project.project import Project
 from explorer.runtime.module import Network, detached, score_keys

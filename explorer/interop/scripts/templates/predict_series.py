@@ -12,7 +12,7 @@ from torch import nn
 
 from explorer.core.wording import number_text
 from explorer.data.tables.fields import table_of
-from explorer.data.tables.series import latest_levels, scaled_changes
+from explorer.data.tables.levels import latest_levels, scaled_changes
 from explorer.data.tables.sheets import read_sheet
 from explorer.interop.scripts.templates.answering import Answer, main
 from explorer.interop.scripts.templates.given import CLOCK, COLUMNS, HEADS, INPUT_SHAPE

@@ -9,9 +9,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.jobs import Call
+from explorer.core.naming import free_name
 from explorer.core.wording import listing, plural
 from explorer.data.images.recordings import Imported, Recordings, write_folders
-from explorer.graph.edits import free_name
 from explorer.project import starting
 from explorer.tasks.classification.ui.asker import Asker
 from explorer.tools.teaching.edits import with_class_renamed, with_recordings_as_data
