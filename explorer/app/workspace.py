@@ -124,7 +124,9 @@ class Workspace(QWidget):
             "compress": Command(
                 lambda: CompressDialog(self, self.opened).show(), refusal_of(self.document.project.require_usable)
             ),
-            "race": Command(self._ask_for_sweep, "A run is under way." if self.training.job else self.training.refusal),
+            "sweep": Command(
+                self._ask_for_sweep, "A run is under way." if self.training.job else self.training.refusal
+            ),
             **self.training.commands(),
             **self.transfers.commands(),
         }

@@ -3,6 +3,17 @@
 from collections.abc import Sequence
 from math import floor, log10
 
+_SPELLINGS = {
+    name.lower().replace(" ", "-"): name
+    for name in ("AdamW", "Adam", "SGD", "Nesterov", "RMSProp", "AdaGrad", "AdaDelta", "line search",
+                 "conjugate gradient", "Hessian-free", "CPU", "CUDA", "MPS", "Q-learning", "Huber")
+} | {"lbfgs": "L-BFGS"}  # fmt: skip
+
+
+def choice_text(choice: str) -> str:
+    """A setting's choice as the literature spells it, such as AdamW for adamw."""
+    return _SPELLINGS.get(choice, choice)
+
 
 def shape_text(shape: Sequence[int]) -> str:
     return "×".join(map(str, shape)) or "?"

@@ -7,7 +7,7 @@ from functools import partial
 
 from explorer.core.errors import UserError
 from explorer.core.settings import setting_text
-from explorer.core.wording import listing
+from explorer.core.wording import choice_text, listing
 from explorer.data.sources import title_of
 from explorer.graph.model import Graph, Node
 from explorer.graph.plan import Step
@@ -29,6 +29,7 @@ _ACTIVATIONS = {
 
 
 def sweepable(project: Project) -> list[str]:
+    """The names of what a sweep can vary, the most common first."""
     settings = [
         name for name in project.hparams.names_for(project.plan, project.data) if name not in ("unit", "device")
     ]
@@ -37,10 +38,11 @@ def sweepable(project: Project) -> list[str]:
 
 
 def usual_values(project: Project, setting: str) -> list[str]:
+    """The values that a sweep of this setting suggests, as they would be typed."""
     if setting == ACTIVATION:
         return ["ReLU", "Tanh", "Sigmoid"]
     if choices := project.hparams.choices(setting):
-        return choices
+        return list(map(choice_text, choices))
     now = getattr(project.hparams, setting)
     if isinstance(now, bool):
         return ["on", "off"]
@@ -57,7 +59,13 @@ def sweep_projects(project: Project, setting: str, typed: str) -> dict[str, Proj
     if setting == ACTIVATION:
         return {value: _with_activation(project, value) for value in values}
     name = "" if setting == "optimizer" else f"{setting.replace('_', ' ')} "
-    return {name + value: replace(project, hparams=project.hparams.changed(**{setting: value})) for value in values}
+    stored = {choice_text(choice): choice for choice in project.hparams.choices(setting)}
+    return {
+        name + choice_text(value): replace(
+            project, hparams=project.hparams.changed(**{setting: stored.get(value, value)})
+        )
+        for value in values
+    }
 
 
 def _hidden_activations(project: Project) -> list[Step]:
@@ -87,18 +95,20 @@ def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
     """For all that is not the same in every run, what it is in each."""
     facts = list(map(_facts, runs))
     names = dict.fromkeys(name for each in facts for name in each)
-    rows = {name: [each.get(name, "none") for each in facts] for name in names}
+    rows = {name: [each.get(name, "–") for each in facts] for name in names}
     return {name: values for name, values in rows.items() if len(set(values)) > 1}
 
 
 def _facts(run: Run) -> dict[str, str]:
     planned = plan(run.graph)
     facts = {
-        "data": title_of(run.data.source),
-        "target": listing([each.name for each in run.data.targets]) or "none",
-        "network": run.network or "own",
-        "parameters": f"{planned.parameters:,}",
-        **{name.replace("_", " "): setting_text(getattr(run.hparams, name)) for name in run.hparams.names()},
+        "Data": title_of(run.data.source),
+        "Target": listing([each.name for each in run.data.targets]) or "none",
+        "Parameters": f"{planned.parameters:,}",
+        **{
+            name.replace("_", " ").capitalize(): choice_text(setting_text(getattr(run.hparams, name)))
+            for name in run.hparams.names()
+        },
     }
     for step in planned.in_use:
         layer = step.node.layer
@@ -112,7 +122,7 @@ def _facts(run: Run) -> dict[str, str]:
 
 
 def restored(project: Project, run: Run) -> Project:
-    """With the run's network, data, recipe and best weights."""
+    """With the run's network, data, hyperparameters and best weights."""
     back = replace(project, graph=run.graph, data=run.data, hparams=run.hparams, trained=None, catalog_name=run.network)
     if project.pretrained and {step.key for step in untrained(back.plan, project.pretrained.weights)} - head_keys(
         back.plan
@@ -122,7 +132,7 @@ def restored(project: Project, run: Run) -> Project:
 
 
 def with_network_of(project: Project, other: Project) -> Project:
-    """The other's graph, fitted to this one's data. The recipe and the runs stay, so that they can be compared."""
+    """The other's graph, fitted to this one's data. The hyperparameters and the runs stay."""
     fitted = with_data(replace(other, trained=other.pretrained), project.data)
     return replace(
         project,

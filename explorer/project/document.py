@@ -18,6 +18,8 @@ class Change(NamedTuple):
 
 
 class Document:
+    """An open project, with its name, its file and its history of edits."""
+
     def __init__(self, project: Project, name: str, path: Path | None = None) -> None:
         self.project = project
         self.name = name
@@ -53,8 +55,35 @@ class Document:
         if run.state != "finished" and (better := self.project.better_run_in_use(run)):
             return f"{better.name} did better, so its weights stay in use."
         if run.best:
+            origin, undone = _origin(self.project), self.future
             self.commit(f"Use the weights of {run.name}", self.project.using(run))
+            # What was undone can still be redone, and keeps the new weights unless it brings its own.
+            self.future = [
+                Change(label, each.using(run) if _origin(each) == origin else each) for label, each in undone
+            ]
         return ""
+
+    def rename_run(self, run: Run, title: str) -> None:
+        """Gives the run another name, or its number back if `title` is empty. Undo does not take this back."""
+        renamed = replace(run, title=title)
+        self._revise(run, renamed, renamed.name)
+
+    def delete_run(self, run: Run) -> None:
+        """Removes the run for good. Weights that came from it stay on the canvas and in the history."""
+        self._revise(run, None, "A deleted run")
+
+    def _revise(self, run: Run, successor: Run | None, name: str) -> None:
+        runs = tuple(filter(None, (successor if each.number == run.number else each for each in self.project.runs)))
+
+        def revised(project: Project) -> Project:
+            if (trained := project.trained) and trained.run == run.number:
+                origin = trained.origin.replace(run.name, name, 1)
+                trained = replace(trained, origin=origin, run=run.number if successor else None)
+            return replace(project, runs=runs, trained=trained)
+
+        self.project = revised(self.project)
+        for history in (self.past, self.future):
+            history[:] = [Change(label, revised(project)) for label, project in history]
 
     def undo(self) -> None:
         self._travel(self.past, self.future)
@@ -76,3 +105,7 @@ class Document:
 
     def mark_recovered(self, stamp: str) -> None:
         self._saved, self.stamp = None, stamp
+
+
+def _origin(project: Project) -> str:
+    return project.trained.origin if project.trained else ""

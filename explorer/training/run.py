@@ -52,12 +52,12 @@ class Run:
     preprocessing: Preprocessing | None = None
     """Before the start, that of the weights which it starts from, if any."""
     first_rate: float | None = None
-    """The recipe holds the latest one."""
+    """The hyperparameters hold the latest one."""
     state: State = "running"
     device: str = ""
     clock: Clock = field(default_factory=Clock)
     started_at: Clock = field(default_factory=Clock)
-    """Where the recipe's length counts from. Continuing a finished run moves it up."""
+    """Where the run's length counts from. Continuing a finished run moves it up."""
     curves: dict[str, Array] = field(default_factory=dict)
     """Rows of step and value, by names such as 'training loss' and 'validation accuracy'."""
     best: Best | None = None
@@ -72,7 +72,9 @@ class Run:
     network: str | None = None
     """The catalog network that its graph began as."""
     note: str = ""
-    """What sets it apart in a race."""
+    """What sets it apart in a sweep."""
+    title: str = ""
+    """The name that the user gave it."""
     seen: Seen | None = None
     """What its weights have been trained on, before this run too. None in projects of format 1."""
     caveat: str = ""
@@ -82,7 +84,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        return f"Run {self.number}"
+        return self.title or f"Run {self.number}"
 
     @property
     def samples_per_second(self) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from explorer.core.errors import Cancelled
+from explorer.core.wording import plural
 from explorer.data.dataset import Dataset, Kind
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import UNKNOWN
@@ -138,6 +139,9 @@ class Trainer:
         found = findings(self.task.plan, self._run.statistics, curves)
         if self._run.caveat:
             found = (Finding("Held-out data", self._run.caveat), *found)
+        if self._out_of_patience and self.progress < 1:
+            why = f"Validation had not improved for {plural(self.hparams.patience, 'round')}, which is the patience."
+            found = (Finding("Early stopping", f"The run ended at step {self._steps:,}. {why}"), *found)
         return replace(self._run, state="running", hparams=self.hparams, clock=clock, curves=curves, findings=found)
 
     def as_it_stands(self, state: State) -> Run:

@@ -91,7 +91,7 @@ MENUS: dict[str, list[_Entry | None]] = {
         _Entry("pause", "Pause", ("F6",), "pause"),
         _Entry("step", "Step", ("F10",), "skip-forward"),
         _Entry("stop", "Stop", ("Shift+F5",), "stop"),
-        _Entry("race", "Race…", ("Ctrl+Alt+R",), "flag"),
+        _Entry("sweep", "Sweep…", ("Ctrl+Alt+R",), "flag"),
         _LINE,
         _Entry("choose_file", "Choose a data file…", (), "file-text"),
         _Entry("choose_folder", "Choose a data folder…", (), "folder"),

@@ -21,7 +21,7 @@ class Agreement(Painted):
 
     def draw(self, painter: QPainter) -> None:
         if self.pairs is None:
-            self.draw_hint(painter, "While it trains, its answers for rows that it never learns from appear here.")
+            self.draw_hint(painter, "While it trains, its predictions for validation rows appear here.")
             return
         side = min(self.area.width(), self.area.height() - 40) - 1
         box, least, most = QRectF(0, 0, side, side), self.pairs[:, 0].min(), self.pairs[:, 0].max()

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from explorer.widgets.parts import STRETCH, column, label, row
-from explorer.widgets.theme import font, theme
+from explorer.widgets.theme import blend, font, theme
 
 Span = tuple[float, float]
 
@@ -24,7 +24,7 @@ _LINES = {"—": Qt.PenStyle.SolidLine, "- -": Qt.PenStyle.DashLine}
 
 
 class Plot(QWidget):
-    """`series` are pairs of a name and a colour's role. Those in `dotted` show their points."""
+    """A line plot. `series` are pairs of a name and a colour's role, and those in `dotted` show their points."""
 
     def __init__(
         self, title: str, series: Sequence[tuple[str, str]], dotted: Sequence[str] = (), line_width: int = 1
@@ -40,37 +40,47 @@ class Plot(QWidget):
         self._line_width = line_width * self.devicePixelRatioF()
         self._roles: dict[str, str] = {}
         self._names: dict[str, str] = {}
-        self._dots: dict[str, pg.ScatterPlotItem] = {}
+        self.dots: dict[str, pg.ScatterPlotItem] = {}
         self.curves: dict[str, pg.PlotCurveItem] = {}
         self.title, self._key = label(title, "heading"), QLabel()
         self.setLayout(column(row(self.title, STRETCH, self._key), self.view, spacing=2))
         theme.changed.connect(self._recolor)
         self.use(series, dotted)
 
-    def use(self, series: Sequence[tuple[str, str]], dotted: Sequence[str] = (), with_key: bool = True) -> None:
+    def use(
+        self,
+        series: Sequence[tuple[str, str]],
+        dotted: Sequence[str] = (),
+        with_key: bool = True,
+        faded: Sequence[str] = (),
+    ) -> None:
+        """Replaces the series. Those in `faded` are a pale background to the others, and are in no key."""
         if self.curves and list(series) == list(self._roles.items()):
             return
         self.view.clear()
         self._roles, self._names = dict(series), {name: name * with_key for name, _ in series}
         self.curves = {name: pg.PlotCurveItem(antialias=True, connect="finite") for name, _ in series}
-        self._dots = {name: pg.ScatterPlotItem(pen=None) for name in dotted}
-        for item in (*self.curves.values(), *self._dots.values()):
+        self.dots = {name: pg.ScatterPlotItem(pen=None) for name in self.curves}
+        self._dotted, self._faded = dotted, faded
+        for item in (*self.curves.values(), *self.dots.values()):
             self.view.addItem(item)
         self._recolor()
 
     @property
     def key(self) -> str:
         """Every series' mark and name, as rich text."""
-        return self._key_of({name: name for name in self._roles})
+        return self._key_of({name: name for name in self._roles if name not in self._faded})
 
     def draw(self, name: str, x: ArrayLike, y: ArrayLike) -> None:
         x, y = np.asarray(x, float), np.asarray(y, float)
         finite = np.isfinite(y)
         x, y = x[finite], y[finite]
         self.curves[name].setData(x, y)
-        if name in self._dots:
+        if name in self._dotted:
             some = slice(None, None, len(x) // _MOST_DOTS + 1)
-            self._dots[name].setData(x[some], y[some], symbol=self._mark(name, list(self._roles).index(name))[0])
+            self.dots[name].setData(x[some], y[some], symbol=self._mark(name, list(self._roles).index(name))[0])
+        elif len(x) == 1 or len(self.dots[name].data):  # one point makes no line
+            self.dots[name].setData(*((x, y) if len(x) == 1 else ()))
 
     def cover(self, across: Span, up: Span, is_growing: bool) -> None:
         """New axes cost more to draw than the curves do, so a plot that is growing leaves room and keeps them."""
@@ -96,19 +106,20 @@ class Plot(QWidget):
             axis.setStyle(tickFont=font(14 if theme.presenting else 10), maxTickLevel=1, maxTextLevel=1)
         for index, (name, role) in enumerate(self._roles.items()):
             style, width = _LINES[self._line(name, index)], self._line_width + 2 * theme.presenting
-            self.curves[name].setPen(pg.mkPen(theme.color(role), width=width, style=style))
+            color = blend(theme.color("raised"), theme.color(role), 0.4 if name in self._faded else 1)
+            self.curves[name].setZValue(-(name in self._faded))
+            self.curves[name].setPen(pg.mkPen(color, width=width, style=style))
             # Qt is very slow at joining the segments of a line wider than a pixel, but dashes need them joined.
             self.curves[name].setSegmentedLineMode("on" if style == Qt.PenStyle.SolidLine else "off")
-            if name in self._dots:
-                self._dots[name].setBrush(theme.color(role))
-                self._dots[name].setSize(11 if theme.presenting else 7)
+            self.dots[name].setBrush(color)
+            self.dots[name].setSize(11 if theme.presenting else 7)
         self._key.setText(self._key_of({name: shown[:22] for name, shown in self._names.items() if shown}))
 
     def _mark(self, name: str, index: int) -> tuple[str, str]:
-        return _MARKS[index % len(_MARKS)] if name in self._dots else ("", self._line(name, index))
+        return _MARKS[index % len(_MARKS)] if name in self._dotted else ("", self._line(name, index))
 
     def _line(self, name: str, index: int) -> str:
-        return "—" if name in self._dots or not index else "- -"
+        return "—" if name in self._dotted or name in self._faded or not index else "- -"
 
     def _key_of(self, shown: dict[str, str]) -> str:
         entries = (

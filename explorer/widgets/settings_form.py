@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.core.settings import Settings, setting_text
+from explorer.core.wording import choice_text
 from explorer.widgets.parts import button, column, combo, label, tip
 from explorer.widgets.theme import fix_height, theme
 
@@ -65,9 +66,9 @@ class SettingsForm(QWidget):
 
         if choices:
             listed = combo(name)
-            listed.addItems(choices)
-            listed.currentTextChanged.connect(send)
-            return listed, listed.setCurrentText
+            listed.addItems(list(map(choice_text, choices)))
+            listed.currentIndexChanged.connect(lambda index: send(choices[index]))
+            return listed, lambda value: listed.setCurrentText(choice_text(value))
         if field.annotation is bool:
             box = QCheckBox()
             box.toggled.connect(send)

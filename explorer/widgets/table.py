@@ -16,12 +16,12 @@ _Role = Qt.ItemDataRole
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, columns: Sequence[str], text_columns: int, help_by_column: Mapping[str, str]) -> None:
+    def __init__(self, text_columns: int, help_by_column: Mapping[str, str]) -> None:
         super().__init__()
-        self.count = 0
+        self.count, self.columns = 0, list[str]()
         self.cells: Callable[[int], Sequence[str]] = lambda _: ()
         self.is_bold: Callable[[int], bool] = lambda _: False
-        self._columns, self._text_columns, self._help = columns, text_columns, help_by_column
+        self._text_columns, self._help = text_columns, help_by_column
         self._bold = QFont()
         self._bold.setWeight(QFont.Weight.DemiBold)
 
@@ -29,11 +29,13 @@ class _Model(QAbstractTableModel):
         return self.count
 
     def columnCount(self, parent: _Index | None = None) -> int:
-        return len(self._columns)
+        return len(self.columns)
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
             return self.cells(index.row())[index.column()]
+        if role == _Role.ToolTipRole and index.column() < self._text_columns:  # it may be cut short
+            return tip(self.cells(index.row())[index.column()])
         if role == _Role.TextAlignmentRole:
             return self._alignment(index.column())
         return self._bold if role == _Role.FontRole and self.is_bold(index.row()) else None
@@ -44,14 +46,16 @@ class _Model(QAbstractTableModel):
         if role == _Role.TextAlignmentRole:
             return self._alignment(section)
         if role == _Role.ToolTipRole:
-            return tip(self._help.get(self._columns[section], ""))
-        return self._columns[section] if role == _Role.DisplayRole else None
+            return tip(self._help.get(self.columns[section], ""))
+        return self.columns[section] if role == _Role.DisplayRole else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return LEFT if column < self._text_columns else RIGHT
 
 
 class Table(QTableView):
+    """A read-only table of text, whose rows can be selected."""
+
     picked = Signal(list)
     """The rows that the user selected."""
 
@@ -65,21 +69,27 @@ class Table(QTableView):
         """`widths` are by column name. A column of width 0 shares what is left."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
-        self._model = _Model(list(widths), text_columns, help_by_column)
+        self._model = _Model(text_columns, help_by_column)
         self._hint, self._following = hint, False
         self.setModel(self._model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
-        self._widths, self._row_height = list(widths.values()), self.fontMetrics().height() + 6
-        header = self.horizontalHeader()
-        header.setHighlightSections(False)
-        for section, width in enumerate(widths.values()):
-            header.setSectionResizeMode(
-                section, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
-            )
-        self._size_cells()
+        self._row_height = self.fontMetrics().height() + 6
+        self.horizontalHeader().setHighlightSections(False)
+        self.set_columns(list(widths.items()))
         theme.changed.connect(self._size_cells)
         self.selectionModel().selectionChanged.connect(self._announce)
+
+    def set_columns(self, columns: Sequence[tuple[str, int]]) -> None:
+        """Empties the table, and gives it columns of these names and widths."""
+        self._model.beginResetModel()
+        self._model.count, self._model.columns = 0, [name for name, _ in columns]
+        self._model.endResetModel()
+        self._widths = [width for _, width in columns]
+        for section, width in enumerate(self._widths):
+            mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
+            self.horizontalHeader().setSectionResizeMode(section, mode)
+        self._size_cells()
 
     def display(
         self,
@@ -87,19 +97,22 @@ class Table(QTableView):
         cells: Callable[[int], Sequence[str]],
         is_bold: Callable[[int], bool] = lambda _: False,
     ) -> None:
+        """Shows `count` rows, and stays scrolled as it was."""
+        scrolled = self.verticalScrollBar().value()
         self._model.beginResetModel()
         self._model.count, self._model.cells, self._model.is_bold = count, cells, is_bold
         self._model.endResetModel()
+        self.verticalScrollBar().setValue(scrolled)
 
     def highlight(self, rows: Iterable[int]) -> None:
-        """Selects these rows and scrolls to them, without announcing it."""
-        selection = QItemSelection()
+        """Selects these rows without announcing it, and scrolls to them unless one is in view."""
+        selection, rows = QItemSelection(), list(rows)
         for row in rows:
             selection.select(self._model.index(row, 0), self._model.index(row, self._model.columnCount() - 1))
         self._following = True
         self.selectionModel().select(selection, self.selectionModel().SelectionFlag.ClearAndSelect)
         self._following = False
-        if selection.count():
+        if rows and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() - 12 for row in rows):
             self.scrollTo(selection.first().topLeft())
 
     def selected_rows(self) -> list[int]:

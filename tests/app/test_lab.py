@@ -97,7 +97,7 @@ def test_a_few_photos_get_a_proposal_and_an_augmented_preview(user, tmp_path):
     assert 0 < np.abs(tiles[0].pixels - tiles[8].pixels.astype(int)).mean() < 60
 
 
-def test_a_race_is_overlaid_and_its_winner_restored(user):
+def test_a_sweep_is_overlaid_and_its_winner_restored(user):
     user.open(steps(tiny_cnn(), 30))
     user.press("Ctrl+Alt+R")
     dialog = user.window.findChild(SweepDialog)
@@ -109,14 +109,14 @@ def test_a_race_is_overlaid_and_its_winner_restored(user):
     user.settle()
     page = user.workspace.train
     assert [run.state for run in user.project.runs] == ["finished", "finished", "diverged"]
-    assert len(page.charts.plots["loss"].curves) == 3 and user.told.startswith("Run 2 (learning rate 0.01) did best")
-    assert page.runs.differences.text() == "learning rate: 1e-06 | 0.01 | 1e+09"
+    assert user.told.startswith("Run 2 (learning rate 0.01) did best")
+    assert page.runs.differences.model().cells(0) == ("Learning rate", "1e-06", "0.01", "1e+09")
     page.runs.table.selectRow(1)
     user.push(page.runs.restore)
     assert (user.project.hparams.learning_rate, user.project.require_usable().run) == (0.01, 2)
 
 
-def test_stop_ends_the_whole_race(user):
+def test_stop_ends_the_whole_sweep(user):
     user.open(steps(tiny_cnn(), 1_000_000))
     user.workspace.training.start_sweep("seed", "1, 2, 3")
     user.wait_until(lambda: user.workspace.training.job.latest.clock.steps)

@@ -60,13 +60,13 @@ def test_export_results_does_not_choose_among_several_selected_runs(user, three_
     assert "Select one" in user.window.commands["export_results"].toolTip()
 
 
-def test_a_race_that_is_stopped_has_no_winner(user):
+def test_a_sweep_that_is_stopped_has_no_winner(user):
     user.open(steps(tiny_cnn(), 1_000_000))
     user.workspace.training.start_sweep("seed", "1, 2, 3, 4, 5")
     user.wait_until(lambda: user.workspace.training.job.latest.best)
     user.press("Shift+F5")
     user.settle()
-    assert user.told == "The race has no winner, since only 0 of its 5 runs reached their end."
+    assert user.told == "The sweep has no winner, since only 0 of its 5 runs reached their end."
 
 
 def test_a_trained_network_is_marked_for_as_long_as_it_differs_from_its_run(user, trained):
@@ -76,7 +76,7 @@ def test_a_trained_network_is_marked_for_as_long_as_it_differs_from_its_run(user
     assert "changed since Run 1" in user.told
     assert user.project.origin.endswith("the network has changed since")
     user.press("Ctrl+3")
-    assert "changed since Run 1" in user.workspace.train.runs.differences.text()
+    assert "changed since Run 1" in user.workspace.train.runs.note.text()
     user.press("Ctrl+Z")
     assert user.project.origin == trained.origin
 

@@ -39,7 +39,7 @@ class Summary(Table):
 
     def _fill(self, plan: Plan) -> None:
         steps = self.steps = list(filter(summary.is_listed, plan.by_key.values()))
-        total, scrolled = plan.parameters, self.verticalScrollBar().value()
+        total = plan.parameters
 
         @cache
         def cells(row: int) -> tuple[str, ...]:
@@ -47,7 +47,6 @@ class Summary(Table):
             return " " + "    " * len(steps[row].trail) + name, *rest
 
         self.display(len(steps), cells, is_bold=lambda row: bool(steps[row].repeats))
-        self.verticalScrollBar().setValue(scrolled)
 
     def _select(self, rows: list[int]) -> None:
         if rows:

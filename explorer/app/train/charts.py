@@ -20,11 +20,15 @@ Rows = NDArray[np.float64]
 
 _PARTS = ("training", "validation")
 _RECONSTRUCTION = "reconstruction"
+_RUN_COLORS = (*MANY[2:], "#2f7f86", "#a8456b")
+"""Without the two that stand for training and validation."""
 _MOST_POINTS = 400
 _NOTHING = np.empty((0, 2))
 
 
 class Charts(QWidget):
+    """The scores and curves of the selected runs."""
+
     def __init__(self) -> None:
         super().__init__()
         self.figures = {name: label("–", "figure") for name in ("Validation", "Test", "Samples a second", "Time")}
@@ -56,9 +60,11 @@ class Charts(QWidget):
         self._arrange([*hparams.plotted(data), *[_RECONSTRUCTION] * pretrains])
         self._turn = (self._turn + 1) % len(self.plots)
         for metric in [list(self.plots)[self._turn]] if in_turn else self.plots:
-            curves = _one_run(run, metric) if len(runs) <= 1 else _overlaid(runs, metric)
-            _draw(self.plots[metric], metric, curves, len(runs) > 1, any(each.state == "running" for each in runs))
-        show_text(self.key, next(iter(self.plots.values())).key if len(runs) > 1 else "")
+            plot = self.plots[metric]
+            curves = _one_run(plot, run, metric) if len(runs) <= 1 else _overlaid(plot, runs, metric)
+            _draw(plot, metric, curves, len(runs) > 1, any(each.state == "running" for each in runs))
+        key = f"{next(iter(self.plots.values())).key} &nbsp; <nobr>Marked: validation. Pale: training.</nobr>"
+        show_text(self.key, key if len(runs) > 1 else "")
         self._tiles.setVisible(len(runs) <= 1)
         self._show_figures(run, data.headline)
 
@@ -103,31 +109,44 @@ class Charts(QWidget):
             self.figures[name].setText(value or "–")
 
 
-def _one_run(run: Run | None, metric: str) -> dict[str, Rows]:
+def _one_run(plot: Plot, run: Run | None, metric: str) -> dict[str, Rows]:
     curves = run.curves if run else {}
     if metric == _RECONSTRUCTION:
-        return {name.rpartition(" of ")[2]: rows for name, rows in curves.items() if metric in name}
-    found = {part: curves[f"{part} {metric}"] for part in _PARTS if f"{part} {metric}" in curves}
-    return found or dict.fromkeys(_PARTS, _NOTHING)
+        found = {name.rpartition(" of ")[2]: rows for name, rows in curves.items() if metric in name}
+    else:
+        found = _parts(curves, metric) or dict.fromkeys(_PARTS, _NOTHING)
+    plot.use(list(zip(found, cycle(MANY))), [name for name in found if name != "training"])
+    return found
 
 
-def _overlaid(runs: Sequence[Run], metric: str) -> dict[str, Rows]:
-    """Against samples, since their batches may differ."""
+def _parts(curves: dict[str, Rows], metric: str) -> dict[str, Rows]:
+    return {part: curves[f"{part} {metric}"] for part in _PARTS if f"{part} {metric}" in curves}
 
-    def curve(run: Run) -> Rows:
-        rows: Rows = run.curves.get(f"validation {metric}", run.curves.get(f"training {metric}", _NOTHING))
-        return np.column_stack([rows[:, 0] * run.clock.samples / max(1, run.clock.steps) / 1000, rows[:, 1]])
 
-    return {f"{run.name}: {run.note}" if run.note else run.name: curve(run) for run in runs}
+def _overlaid(plot: Plot, runs: Sequence[Run], metric: str) -> dict[str, Rows]:
+    """Against samples, since their batches may differ. A run has the same colour in any company."""
+    curves, marked, faded = {}, {}, {}
+    for run in runs:
+        name, color = (
+            f"{run.name}: {run.note}" if run.note else run.name,
+            _RUN_COLORS[(run.number - 1) % len(_RUN_COLORS)],
+        )
+        name += f" ({run.number})" if name in marked else ""
+        scale = run.clock.samples / max(1, run.clock.steps) / 1000, 1
+        *training, foremost = [rows * scale for rows in _parts(run.curves, metric).values()] or [_NOTHING]
+        curves[name], marked[name] = foremost, color
+        if training:
+            curves[f"{name}, training"], faded[f"{name}, training"] = training[0], color
+    plot.use([*marked.items(), *faded.items()], list(marked), with_key=False, faded=list(faded))
+    return curves
 
 
 def _draw(plot: Plot, metric: str, curves: dict[str, Rows], overlaid: bool, is_growing: bool) -> None:
     scale, title = 100 if is_share(metric) else 1, metric_title(metric).replace(_RECONSTRUCTION, "reconstruction error")
     plot.title.setText(title[0].upper() + title[1:] + ", %" * is_share(metric))
-    plot.use(list(zip(curves, cycle(MANY))), [name for name in curves if name != "training"], with_key=not overlaid)
     if plot.view.getAxis("bottom").labelText != (across := "thousands of samples" if overlaid else "step"):
         plot.view.setLabel("bottom", across)
-    shown = {name: _thinned(rows) * (1, scale) for name, rows in curves.items()}
+    shown = {name: _downsampled(rows) * (1, scale) for name, rows in curves.items()}
     for name, rows in shown.items():
         plot.draw(name, *rows.T)
     points = np.concatenate([_NOTHING, *(rows[np.isfinite(rows[:, 1])] for rows in shown.values())])
@@ -146,7 +165,7 @@ def _ceiling(curves: dict[str, Rows]) -> float | None:
     return usual if min(map(np.min, values)) >= 0 and 0 < 5 * usual < max(map(np.max, values)) else None
 
 
-def _thinned(rows: Rows) -> Rows:
+def _downsampled(rows: Rows) -> Rows:
     """A long curve as the means of equal stretches, so that drawing costs the same at any length."""
     if len(rows) <= _MOST_POINTS:
         return rows

@@ -1,4 +1,4 @@
-"""What the network does right now, and how its answers are spread."""
+"""What the network does right now, and how its predictions are spread."""
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -18,7 +18,7 @@ from explorer.widgets.picture_grid import PictureGrid, Tile
 from explorer.widgets.plane import PlaneView
 from explorer.widgets.theme import theme
 
-_HINT = "While it trains, its answers for samples that it never learns from appear here."
+_HINT = "While it trains, its predictions for validation samples appear here."
 _TITLES = {Kind.TEXT: "What it writes", Kind.GAME: "How it plays now"}
 _NONE = Preview()
 
@@ -35,7 +35,7 @@ class PreviewPanel(QFrame):
         self._shown = _NONE
         self._title, self._confusion_note = label(role="heading"), label(role="muted", wrap=True)
         self.examples = PictureGrid(4, height=258, hint=_HINT)
-        self.passages = named(QPlainTextEdit(readOnly=True), "Its answers")
+        self.passages = named(QPlainTextEdit(readOnly=True), "Predictions")
         self.panels, self.plane, self.agreement, self.confusion = Panels(8), PlaneView(), Agreement(), Confusion()
         self._views = (self.examples, self.passages, self.panels, self.plane, self.agreement, stage)
         self._matrix = frame(
@@ -52,7 +52,7 @@ class PreviewPanel(QFrame):
         wanted = self.panels if preview.panels else self._view_for(data)
         for view in self._views:
             view.setVisible(view is wanted)
-        title = "What it learns" if preview.panels else _TITLES.get(data.kind, "Its answers")
+        title = "What it learns" if preview.panels else _TITLES.get(data.kind, "Predictions")
         show_text(self._title, title if wanted else "")
         self.passages.setPlaceholderText("While it trains, watch noise become words here." if writes else _HINT)
         if preview is not self._shown:
@@ -67,7 +67,7 @@ class PreviewPanel(QFrame):
         self.confusion.display(scored.confusion if scored else None, scored.labels if scored else ())
         show_text(
             self._confusion_note,
-            f"{scored.split.title()} split. True class down, answer across. Click a cell for its samples."
+            f"{scored.split.title()} split. True class down, prediction across. Click a cell for its samples."
             if scored
             else "",
         )

@@ -1,15 +1,18 @@
 """The list of runs: picking those to show, seeing what differs, and going back to one."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QInputDialog, QMessageBox
 
+from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.core.settings import setting_text
+from explorer.core.wording import choice_text, listing
 from explorer.data.sources import title_of
 from explorer.project.comparing import MOST_TRIALS, differences, restored
 from explorer.project.project import Project
 from explorer.training.evaluation import score_text
 from explorer.training.run import Run
+from explorer.widgets import dialogs
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.parts import STRETCH, action_button, button, column, label, named, row, show_text, tip
@@ -27,10 +30,12 @@ _COLUMNS = {
     "Validation": 74,
     "Test": 56,
 }
-_MOST_DIFFERENCES = 3
+_MOST_DIFFERENCES, _LONGEST_NAME = 4, 40
 
 
 class RunsPanel(QFrame):
+    """The table of a project's runs, and above it what differs between those that are selected."""
+
     picked = Signal()
 
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
@@ -41,16 +46,24 @@ class RunsPanel(QFrame):
         self._selected: tuple[Project, Run, Project] | None = None
         self.table = named(Table(_COLUMNS, 5, "No runs yet. Press New run to watch the network learn."), "Runs")
         fix_height(self.table, 112)
-        self.differences, self._hint = (
-            label(role="muted", wrap=True),
-            label("Ctrl-click several to compare them.", "muted"),
-        )
+        self.differences = named(Table({}, 1 + MOST_TRIALS, "They are set up alike."), "Differences")
+        self.differences.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.note = label(role="muted", wrap=True)
+        self._hint = label("Ctrl-click to compare, right-click for more.", "muted")
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, key, command in (("Rename…", "F2", self._rename), ("Delete…", "Del", self._delete)):
+            self.table.addAction(text, key, command).setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.use = button("Use these weights", self._use_weights, role="link")
         self.restore = button("Restore", self._restore, role="link")
-        self.restore.setToolTip(tip("Brings back its network, data, recipe and best weights."))
-        links = (self.use, self.restore, *(action_button(actions[name], "link") for name in ("race", "export_results")))
+        self.restore.setToolTip(tip("Brings back its network, data, hyperparameters and best weights."))
+        links = (
+            self.use,
+            self.restore,
+            *(action_button(actions[name], "link") for name in ("sweep", "export_results")),
+        )
         heading = row(label("Runs", "heading"), self._hint, STRETCH, *links)
-        self.setLayout(column(heading, self.table, self.differences, margin=10, spacing=2))
+        # What comes and goes is above the table, which therefore stays under the mouse.
+        self.setLayout(column(self.differences, self.note, heading, self.table, margin=10, spacing=2))
         self.table.picked.connect(lambda rows: self._pick([self._newest_first()[index].number for index in rows]))
         control.started.connect(lambda: self._pick(control.sweep))
 
@@ -104,13 +117,27 @@ class RunsPanel(QFrame):
             )
         )
         self._hint.setVisible(len(shown) == 1 and len(project.runs) > 1 and self.restore.isHidden())
-        lines = [f"{name}: {' | '.join(values)}" for name, values in differences(shown).items()] if shown[1:] else []
-        if (changed := project.changed_since) and not shown[1:]:
-            lines = [f"* The network has changed since {changed.name}, so its scores do not apply to the canvas."]
-        more = [f"and {len(lines) - _MOST_DIFFERENCES} more: point here"] * (len(lines) > _MOST_DIFFERENCES)
-        cut = [line if len(line) < 110 else f"{line[:108]}…" for line in lines[:_MOST_DIFFERENCES]]
-        show_text(self.differences, "\n".join([*cut, *more]) or "They are set up alike." * bool(shown[1:]))
-        self.differences.setToolTip("".join(map(tip, lines[:40])))
+        changed = project.changed_since if len(shown) == 1 else None
+        note = (
+            f"* The network has changed since {changed.name}, so its scores do not apply to the canvas."
+            if changed
+            else ""
+        )
+        show_text(self.note, note)
+        self.differences.setVisible(len(shown) > 1)
+        if len(shown) > 1:
+            rows = [(name, *values) for name, values in differences(shown).items()]
+            self.differences.set_columns([("What differs", 164), *((run.name, 0) for run in shown)])
+            self.differences.display(len(rows), rows.__getitem__)
+            fix_height(self.differences, 34 + 22 * min(len(rows) or 1, _MOST_DIFFERENCES))
+        for action, most in zip(self.table.actions(), (1, len(project.runs)), strict=True):
+            action.setEnabled(0 < len(self._ended()) <= most)
+
+    def _ended(self) -> list[Run]:
+        """The selected runs, unless one of them is under way."""
+        runs = self._newest_first()
+        picked = [run for run in runs if run.number in self._numbers] or runs[:1]
+        return [] if any(run.state == "running" for run in picked) else picked[::-1]
 
     def _cells(self, run: Run) -> tuple[str, ...]:
         job = next((job for job in self._control.jobs if job.latest.number == run.number), None)
@@ -124,14 +151,13 @@ class RunsPanel(QFrame):
             else "running"
         )
         rates = dict.fromkeys([run.first_rate or run.hparams.learning_rate, run.hparams.learning_rate])
-        project = self._opened.project
+        project, rate = self._opened.project, " → ".join(map(setting_text, rates))
         mark = " *" if project.changed_since else " ✓"
         return (
             run.name + mark if project.trained and project.trained.run == run.number else run.name,
-            run.network or "own",
+            CATALOG[run.network].title if run.network in CATALOG else "Custom",
             title_of(run.data.source),
-            run.note
-            or f"{run.hparams.optimizer} {' → '.join(map(setting_text, rates))}, batch {run.hparams.batch_size}",
+            run.note or f"{choice_text(run.hparams.optimizer)} {rate}, batch {run.hparams.batch_size}",
             state,
             f"{run.clock.steps:,}",
             *(score_text(scored, run.data.headline) for scored in run.scores),
@@ -149,3 +175,19 @@ class RunsPanel(QFrame):
     def _restore(self) -> None:
         run = self.shown[0]
         self._opened.edit(f"Restore {run.name}", lambda project: restored(project, run))
+
+    def _rename(self) -> None:
+        (run,) = self._ended()
+        title, given = QInputDialog.getText(self, "Rename a run", "Name", text=run.name)
+        if given:
+            self._opened.document.rename_run(run, title.strip()[:_LONGEST_NAME])
+            self._opened.changed.emit()
+
+    def _delete(self) -> None:
+        runs = self._ended()
+        text = f"Delete {listing([run.name for run in runs])}? This cannot be undone. The weights on the canvas stay."
+        if dialogs.offer(self, "Delete runs", text, "Delete", QMessageBox.StandardButton.Cancel):
+            for run in runs:
+                self._opened.document.delete_run(run)
+            self._numbers = []
+            self._opened.changed.emit()

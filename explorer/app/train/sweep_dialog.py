@@ -12,16 +12,18 @@ from explorer.widgets.training_control import TrainingControl
 
 
 class SweepDialog(QDialog):
+    """Starts one run for each value of a hyperparameter."""
+
     def __init__(self, parent: QWidget, project: Project, control: TrainingControl) -> None:
         super().__init__(parent, modal=True)
-        self.setWindowTitle("Race")
+        self.setWindowTitle("Hyperparameter sweep")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._project, self._control = project, control
         self.setting, self.values, self.trouble = combo("Setting"), QLineEdit(), label(role="problem", wrap=True)
         for name in sweepable(project):
             self.setting.addItem(name.replace("_", " ").replace("optimizer", "optimiser"), name)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.go = buttons.addButton("Start the race", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go = buttons.addButton("Start the sweep", QDialogButtonBox.ButtonRole.AcceptRole)
         form = form_layout()
         add_row(form, "setting", self.setting, "All the others stay as they are")
         add_row(form, "values", self.values, "With commas between them")
