@@ -12,9 +12,8 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import FailFast, Field, FiniteFloat, PlainSerializer, PlainValidator
 
-from explorer.layers import LAYERS
 from explorer.layers.ends import BlockInput, BlockOutput
-from explorer.layers.layer import Family, Layer
+from explorer.layers.layer import LAYERS, Family, Layer
 
 Point = tuple[FiniteFloat, FiniteFloat]
 Trail = tuple[str, ...]
@@ -40,14 +39,13 @@ def new_id() -> str:
 def _load_layer(stored: Any) -> Layer:
     settings = dict(stored) if isinstance(stored, dict) else {}
     name = str(settings.pop("type", None))
-    kind = Block if name == "Block" else LAYERS.get(name)
-    if kind is None:
+    if name not in LAYERS:
         raise ValueError(f"has the unknown type {name!r}")
-    return kind.model_validate(settings)
+    return LAYERS[name].model_validate(settings)
 
 
 def _store_layer(layer: Layer) -> dict[str, Any]:
-    return {"type": type(layer).__name__, **layer.model_dump(mode="json")}
+    return {"type": layer.id, **layer.model_dump(mode="json")}
 
 
 @dataclass(frozen=True)
@@ -156,7 +154,7 @@ class Graph:
 class Block(Layer):
     """Several layers that act as one. Double-click to go inside. Each repeat has weights of its own."""
 
-    title, family, stem = "Block", Family.BLOCK, "block"
+    id, title, family, stem = "block", "Block", Family.BLOCK, "block"
 
     repeat: int = Field(default=1, ge=1, le=1000, description="How many copies run one after the other")
     kind: str = Field(default="Block", min_length=1, max_length=80, description="What this sort of block is called")

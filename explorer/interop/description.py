@@ -1,5 +1,6 @@
 """What our exported weights say of themselves, in the metadata of a safetensors or ONNX file."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,6 +13,8 @@ from explorer.data.seen import Seen
 from explorer.data.sources import SOURCES
 from explorer.graph.probabilities import gives_probabilities
 from explorer.graph.weights import Weights
+from explorer.project.file import VERSION
+from explorer.project.migrations import migrate
 from explorer.project.project import Project, TrainedWeights
 
 KEY = "nn_explorer"
@@ -22,6 +25,8 @@ KEY = "nn_explorer"
 class Description:
     """All that weights need in order to answer as they did in their project. A format may add fields in a subclass."""
 
+    version: int = VERSION
+    """The format of projects in which it was written."""
     labels: tuple[str, ...]
     preprocessing: Preprocessing | None
     data: Schema
@@ -53,7 +58,12 @@ class Description:
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Raises ValueError if the text is no such description."""
-        description: Self = TypeAdapter(cls).validate_json(text)
+        try:
+            fields = json.loads(text)
+            migrate(fields, fields.get("version", 1))
+        except (KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise ValueError(error) from None
+        description: Self = TypeAdapter(cls).validate_python(fields)
         return description
 
     def to_json(self) -> str:

@@ -1,45 +1,9 @@
 """One declaration per layer. Palette, inspector, validation and the running module all come from it."""
 
-from explorer.layers import (
-    activation,
-    attention,
-    convolution,
-    dense,
-    embedding,
-    ends,
-    foreign,
-    merge,
-    normalisation,
-    pooling,
-    recurrent,
-    shaping,
-)
-from explorer.layers.layer import Family, Layer
+# Declaring a layer registers it. Within a family, the palette has the order of these imports.
+from explorer.layers import activation, convolution, dense, ends, foreign, merge, normalisation  # noqa: F401, I001
+from explorer.layers import pooling, recurrent, attention  # noqa: F401
+from explorer.layers.layer import LAYERS, Family
 
-_MODULES = (
-    ends,
-    dense,
-    convolution,
-    pooling,
-    embedding,
-    recurrent,
-    attention,
-    activation,
-    normalisation,
-    merge,
-    shaping,
-    foreign,
-)
-
-LAYERS: dict[str, type[Layer]] = {
-    kind.__name__: kind
-    for module in _MODULES
-    for kind in vars(module).values()
-    if isinstance(kind, type)
-    and issubclass(kind, Layer)
-    and kind.__module__ == module.__name__
-    and "title" in vars(kind)
-}
-"""Every layer by its type name, in palette order. A class without a title of its own is only a base."""
-
-PALETTE = [kind for kind in LAYERS.values() if kind.family not in (Family.BLOCK, Family.FOREIGN)]
+_OFFERED = [family for family in Family if family not in (Family.BLOCK, Family.FOREIGN)]
+PALETTE = [kind for family in _OFFERED for kind in LAYERS.values() if kind.family is family]

@@ -29,19 +29,19 @@ class Activation(Layer):
 class ReLU(Activation):
     """Passes positive values and sets the rest to zero. Cheap, and the usual first choice."""
 
-    title, stem, formula = "ReLU", "relu", "max(0, x)"
+    id, title, stem, formula = "relu", "ReLU", "relu", "max(0, x)"
 
 
 class ReLU6(Activation):
     """ReLU capped at 6, which keeps values in a range that suits low-precision hardware."""
 
-    title, stem, formula = "ReLU6", "relu", "min(max(0, x), 6)"
+    id, title, stem, formula = "relu6", "ReLU6", "relu", "min(max(0, x), 6)"
 
 
 class LeakyReLU(Activation):
     """ReLU with a gentle slope below zero, so that a unit can never stop learning altogether."""
 
-    title, stem, formula = "Leaky ReLU", "relu", "x if x > 0, else slope·x"
+    id, title, stem, formula = "leaky_relu", "Leaky ReLU", "relu", "x if x > 0, else slope·x"
 
     slope: float = Field(default=0.01, description="The slope below zero")
 
@@ -53,7 +53,7 @@ class LeakyReLU(Activation):
 class RReLU(Activation):
     """Leaky ReLU whose slope is drawn at random in training. Outside training it uses the mean slope."""
 
-    title, stem, formula = "RReLU", "relu", "x if x > 0, else a·x, with a random"
+    id, title, stem, formula = "rrelu", "RReLU", "relu", "x if x > 0, else a·x, with a random"
 
     lower: float = Field(default=1 / 8, ge=0, description="The smallest slope")
     upper: float = Field(default=1 / 3, ge=0, description="The largest slope")
@@ -72,7 +72,7 @@ class RReLU(Activation):
 class ELU(Activation):
     """Like ReLU above zero; below, it levels off at −α, which keeps the mean activation near zero."""
 
-    title, stem, formula = "ELU", "elu", "x if x > 0, else α·(eˣ − 1)"
+    id, title, stem, formula = "elu", "ELU", "elu", "x if x > 0, else α·(eˣ − 1)"
 
     alpha: float = Field(default=1.0, ge=0, description="How far below zero it levels off")
 
@@ -84,49 +84,49 @@ class ELU(Activation):
 class GELU(Activation):
     """A smooth ReLU that weights each value by the normal distribution. The standard in transformers."""
 
-    title, stem, formula = "GELU", "gelu", "x·Φ(x)"
+    id, title, stem, formula = "gelu", "GELU", "gelu", "x·Φ(x)"
 
 
 class SiLU(Activation):
     """A smooth ReLU in which each value gates itself. Also called swish."""
 
-    title, stem, formula = "SiLU", "silu", "x·σ(x)"
+    id, title, stem, formula = "si_lu", "SiLU", "silu", "x·σ(x)"
 
 
 class Hardswish(Activation):
     """SiLU approximated without an exponential, for phones."""
 
-    title, stem, formula = "Hard swish", "swish", "x·min(max(0, x + 3), 6) / 6"
+    id, title, stem, formula = "hardswish", "Hard swish", "swish", "x·min(max(0, x + 3), 6) / 6"
 
 
 class Sigmoid(Activation):
     """Squeezes values between 0 and 1. Its slope is at most ¼, so gradients fade in a deep stack."""
 
-    title, stem, formula = "Sigmoid", "sigmoid", "1 / (1 + e⁻ˣ)"
+    id, title, stem, formula = "sigmoid", "Sigmoid", "sigmoid", "1 / (1 + e⁻ˣ)"
 
 
 class Hardsigmoid(Activation):
     """The sigmoid approximated by three straight lines."""
 
-    title, stem, formula = "Hard sigmoid", "sigmoid", "min(max(0, x + 3), 6) / 6"
+    id, title, stem, formula = "hardsigmoid", "Hard sigmoid", "sigmoid", "min(max(0, x + 3), 6) / 6"
 
 
 class Tanh(Activation):
     """Squeezes values between −1 and 1. Centred on zero, it trains more easily than the sigmoid."""
 
-    title, stem, formula = "Tanh", "tanh", "(eˣ − e⁻ˣ) / (eˣ + e⁻ˣ)"
+    id, title, stem, formula = "tanh", "Tanh", "tanh", "(eˣ − e⁻ˣ) / (eˣ + e⁻ˣ)"
 
 
 class Hardtanh(Activation):
     """Clips values to between −1 and 1: tanh as three straight lines."""
 
-    title, stem, formula = "Hard tanh", "tanh", "min(max(−1, x), 1)"
+    id, title, stem, formula = "hardtanh", "Hard tanh", "tanh", "min(max(−1, x), 1)"
 
 
 class RationalTanh(Activation):
     """A scaled tanh approximated by a ratio of polynomials, without an exponential."""
 
-    title, stem = "Rational tanh", "tanh"
+    id, title, stem = "rational_tanh", "Rational tanh", "tanh"
     formula = "1.7159·sgn(y)·(1 − 1/(1 + |y| + y² + 1.41645·y⁴)), y = 2x/3"
 
     @property
@@ -139,7 +139,7 @@ class Softmax(Activation):
     """Turns scores into probabilities that sum to 1. Before Output it is optional: the loss includes it,
     and it is never applied twice."""
 
-    title, stem, formula = "Softmax", "softmax", "exp(xᵢ) / Σ exp(xⱼ)"
+    id, title, stem, formula = "softmax", "Softmax", "softmax", "exp(xᵢ) / Σ exp(xⱼ)"
 
     @property
     def rivals(self) -> int:
@@ -157,25 +157,25 @@ class LogSoftmax(Softmax):
     """The logarithm of a softmax, which many PyTorch models end in. The probabilities are the same with or
     without it."""
 
-    title, stem, formula = "Log softmax", "log_softmax", "xᵢ − ln Σ exp(xⱼ)"
+    id, title, stem, formula = "log_softmax", "Log softmax", "log_softmax", "xᵢ − ln Σ exp(xⱼ)"
 
 
 class Softplus(Activation):
     """A smooth ReLU that is always positive."""
 
-    title, stem, formula = "Softplus", "softplus", "ln(1 + eˣ)"
+    id, title, stem, formula = "softplus", "Softplus", "softplus", "ln(1 + eˣ)"
 
 
 class Softsign(Activation):
     """Like tanh, but it nears its limits more slowly, so its gradient fades later."""
 
-    title, stem, formula = "Softsign", "softsign", "x / (1 + |x|)"
+    id, title, stem, formula = "softsign", "Softsign", "softsign", "x / (1 + |x|)"
 
 
 class Maxout(Activation):
     """Keeps the largest of each group of channels, so the layer before it learns the activation's shape."""
 
-    title, stem, formula = "Maxout", "maxout", "max(x₁, …, xₖ)"
+    id, title, stem, formula = "maxout", "Maxout", "maxout", "max(x₁, …, xₖ)"
 
     pieces: int = Field(default=2, ge=2, le=1024, description="How many channels compete for each output")
 
@@ -203,7 +203,7 @@ class Maxout(Activation):
 class Cube(Activation):
     """Cubes each value, which makes products of three inputs. It needs a small learning rate."""
 
-    title, stem, formula = "Cube", "cube", "x³"
+    id, title, stem, formula = "cube", "Cube", "cube", "x³"
 
     @property
     def code(self) -> Expression:
@@ -213,4 +213,4 @@ class Cube(Activation):
 class Identity(Activation):
     """Changes nothing. Put it in place of an activation to see what the network can do without one."""
 
-    title, stem, formula = "Identity", "identity", "x"
+    id, title, stem, formula = "identity", "Identity", "identity", "x"

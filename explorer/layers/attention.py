@@ -57,7 +57,7 @@ class SelfAttention(Attention):
     """Each step compares its query with every step's key, and takes a mix of the values of those that match.
     Distance makes no difference to it."""
 
-    title = "Self-attention"
+    id, title = "self_attention", "Self-attention"
 
     causal: bool = Field(default=True, description="Hide later steps, as predicting the next character requires")
 
@@ -76,7 +76,7 @@ class CrossAttention(Attention):
     """Each step of the first input looks through the second for what it needs. This is how a decoder reads
     the sentence that it translates."""
 
-    title = "Cross-attention"
+    id, title = "cross_attention", "Cross-attention"
 
     @property
     def input_count(self) -> int:

@@ -116,13 +116,13 @@ class Conv2d(Convolution):
     """Slides small learnt filters over a picture. Each filter finds one pattern wherever it occurs,
     so it takes far fewer weights than a dense layer."""
 
-    title = "Convolution"
+    id, title = "conv2d", "Convolution"
 
 
 class Conv1d(Convolution):
     """Slides small learnt filters along a sequence, such as a sound or a series of readings."""
 
-    title, axes = "Convolution 1-D", 1
+    id, title, axes = "conv1d", "Convolution 1-D", 1
 
     def along(self, axis: int, shape: Shape) -> Steps | None:
         if not axis or self.stride != 1:
@@ -137,7 +137,7 @@ class DepthwiseConv2d(Filtering):
     """Filters each channel on its own. With a 1×1 convolution after it to mix the channels, it does
     a full convolution's job at a fraction of the cost."""
 
-    title, stem = "Depthwise convolution", "depthwise"
+    id, title, stem = "depthwise_conv2d", "Depthwise convolution", "depthwise"
 
     multiplier: Count = Field(default=1, description="Filters per input channel")
 
@@ -153,7 +153,7 @@ class DepthwiseConv2d(Filtering):
 class TransposedConv2d(Layer):
     """A convolution run backwards: each input value stamps a learnt pattern onto a larger picture."""
 
-    title, family, stem = "Transposed convolution", Family.CONVOLUTION, "deconv"
+    id, title, family, stem = "transposed_conv2d", "Transposed convolution", Family.CONVOLUTION, "deconv"
     rare = ("output_padding", "groups", "bias")
     width_setting = "filters"
 
@@ -211,7 +211,7 @@ class TransposedConv2d(Layer):
 class Upsample(Layer):
     """Enlarges a picture or sequence by repeating or blending its values. It learns nothing."""
 
-    title, family, stem = "Upsample", Family.CONVOLUTION, "upsample"
+    id, title, family, stem = "upsample", "Upsample", Family.CONVOLUTION, "upsample"
 
     scale: int = Field(default=2, ge=1, le=1024, description="How many times larger")
     mode: Literal["nearest", "linear"] = Field(default="nearest", description="Repeat values, or blend neighbours")

@@ -14,7 +14,7 @@ from explorer.layers.shaping import Flatten
 class Dense(Layer):
     """Each unit is a weighted sum of all the inputs. Also called linear or fully connected."""
 
-    title, family, stem = "Dense", Family.DENSE, "dense"
+    id, title, family, stem = "dense", "Dense", Family.DENSE, "dense"
     width_setting = "units"
     rare = ("tied",)
 
@@ -58,7 +58,7 @@ class RBM(Layer):
     """A restricted Boltzmann machine: a dense layer with a sigmoid, which can also run backwards. A run first trains
     each one to reconstruct its input, without labels, and only then the whole network."""
 
-    title, family, stem = "RBM", Family.DENSE, "rbm"
+    id, title, family, stem = "rbm", "RBM", Family.DENSE, "rbm"
     width_setting = "units"
 
     units: Count = Field(default=256, description="How many hidden units")

@@ -27,7 +27,7 @@ class CharacterReader(Layer):
 class Embedding(CharacterReader):
     """Looks up a learnt vector for each character. Characters that are used alike end up with similar vectors."""
 
-    title, stem = "Embedding", "embedding"
+    id, title, stem = "embedding", "Embedding", "embedding"
     width_setting = "width"
 
     width: Count = Field(default=64, description="How many values stand for each character")
@@ -50,7 +50,7 @@ class Embedding(CharacterReader):
 class OneHot(CharacterReader):
     """Gives each character a row of zeros with a single 1, at that character's place in the vocabulary."""
 
-    title, stem = "One-hot", "one_hot"
+    id, title, stem = "one_hot", "One-hot", "one_hot"
 
     def analyse(self, *shapes: Shape) -> Analysis:
         return Analysis(shapes[0], Expression(f"F.one_hot({{0}}, {shapes[0][-1]}).float()"), windows=None)
@@ -59,10 +59,10 @@ class OneHot(CharacterReader):
 class PositionalEncoding(Layer):
     """Adds to each step a vector that stands for its position. Without one, attention cannot tell the order."""
 
-    title, family, stem = "Positional encoding", Family.SEQUENCE, "position"
+    id, title, family, stem = "positional_encoding", "Positional encoding", Family.SEQUENCE, "position"
 
-    vectors: Literal["trained", "sinusoidal"] = Field(
-        default="trained", description="Learn a vector per position, or use waves of different lengths"
+    vectors: Literal["learnt", "sinusoidal"] = Field(
+        default="learnt", description="Learn a vector per position, or use waves of different lengths"
     )
 
     @property

@@ -32,7 +32,7 @@ class Sink(Layer):
 class Input(Source):
     """Where each sample enters the network. Choosing data fits it; pictures are resized to its shape."""
 
-    title, family, stem = "Input", Family.ENDS, "input"
+    id, title, family, stem = "input", "Input", Family.ENDS, "input"
     rare = ("vocabulary", "decoder")
 
     shape: Sizes = Field(default=(1, 28, 28), description="Channels×height×width or, for text, how many characters")
@@ -54,7 +54,7 @@ class Input(Source):
 class Output(Sink):
     """The network's answer: a number, or a score for each choice. Training compares it with the right answer."""
 
-    title, family, stem = "Output", Family.ENDS, "output"
+    id, title, family, stem = "output", "Output", Family.ENDS, "output"
 
     target: Literal["class", "group"] = Field(
         default="class", description="The data's class, or its coarser group, such as even or odd"
@@ -73,10 +73,10 @@ class Output(Sink):
 class BlockInput(Source):
     """Passes on whatever is wired to this block from outside."""
 
-    title, family, stem = "Block input", Family.BLOCK, "in"
+    id, title, family, stem = "block_input", "Block input", Family.BLOCK, "in"
 
 
 class BlockOutput(Sink):
     """What arrives here leaves the block."""
 
-    title, family, stem = "Block output", Family.BLOCK, "out"
+    id, title, family, stem = "block_output", "Block output", Family.BLOCK, "out"

@@ -17,7 +17,7 @@ class Opaque(Layer):
     """An imported operation that NN Explorer has no layer for. Its shapes are those in the file. The network
     can be inspected, but not run until this is replaced."""
 
-    title, family, stem = "Opaque", Family.FOREIGN, "opaque"
+    id, title, family, stem = "opaque", "Opaque", Family.FOREIGN, "opaque"
 
     operation: str = "Unknown"
     takes: tuple[_Recorded, ...] = ((),)

@@ -44,9 +44,15 @@ _COLORS = {
 }
 
 
-class Layer(Settings):
-    """A subclass's fields are its settings, the most used first, and its docstring is its help."""
+LAYERS: dict[str, type[Layer]] = {}
+"""Every kind of layer, by its id."""
 
+
+class Layer(Settings):
+    """The declaration of one kind of layer. Its fields are its settings, and its docstring is its help."""
+
+    id: ClassVar[str]
+    """What files call it. This and the settings' names change only with a migration. A base class has none."""
     family: ClassVar[Family]
     stem: ClassVar[str]
     """New nodes are named after it: conv1, conv2…"""
@@ -56,6 +62,11 @@ class Layer(Settings):
     """Whether it takes more inputs than `input_count`."""
     pointwise: ClassVar[bool] = False
     """Whether each value that comes out depends only on those at the same place."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "id" in vars(cls):
+            LAYERS[cls.id] = cls
 
     @property
     def input_count(self) -> int:

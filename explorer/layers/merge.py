@@ -41,20 +41,20 @@ class Add(Elementwise):
     """Adds its inputs value by value. Adding a block's input to its output makes a skip connection,
     through which gradients reach early layers. An axis of size 1 is repeated to match."""
 
-    title, stem, operator = "Add", "add", "+"
+    id, title, stem, operator = "add", "Add", "add", "+"
 
 
 class Multiply(Elementwise):
     """Multiplies its inputs value by value, so that one branch can gate another. An axis of size 1
     is repeated to match."""
 
-    title, stem, operator = "Multiply", "multiply", "*"
+    id, title, stem, operator = "multiply", "Multiply", "multiply", "*"
 
 
 class Concatenate(Merge):
     """Stacks its inputs along one axis, usually the channels, so that the next layer sees them all."""
 
-    title, stem = "Concatenate", "concat"
+    id, title, stem = "concatenate", "Concatenate", "concat"
 
     axis: Axis = Field(default=1, description="The axis to stack along; 1 is the channels")
 

@@ -19,7 +19,7 @@ class BatchNorm(Layer):
     """Rescales each channel to mean 0 and deviation 1 over the batch, then by a learnt scale and shift.
     Deep networks learn faster with it. Outside training it uses the averages that it has gathered."""
 
-    title, family, stem = "Batch normalisation", Family.NORMALISATION, "norm"
+    id, title, family, stem = "batch_norm", "Batch normalisation", Family.NORMALISATION, "norm"
 
     epsilon: float = Field(default=1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
     momentum: float = Field(default=0.1, ge=0, le=1, description="How fast the gathered averages follow each batch")
@@ -45,7 +45,7 @@ class LayerNorm(Layer):
     """Rescales each sample on its own to mean 0 and deviation 1, so the batch size does not matter.
     A picture is normalised as a whole; a sequence, step by step."""
 
-    title, family, stem = "Layer normalisation", Family.NORMALISATION, "norm"
+    id, title, family, stem = "layer_norm", "Layer normalisation", Family.NORMALISATION, "norm"
 
     epsilon: float = Field(default=1e-5, gt=0, description="Added to the variance, to avoid dividing by zero")
 
@@ -68,7 +68,7 @@ class LocalResponseNorm(Layer):
     """Damps a value when neighbouring channels are strong at the same place. AlexNet used it;
     batch normalisation has replaced it."""
 
-    title, family, stem = "Local response normalisation", Family.NORMALISATION, "norm"
+    id, title, family, stem = "local_response_norm", "Local response normalisation", Family.NORMALISATION, "norm"
     rare = ("alpha", "beta", "k")
 
     size: Count = Field(default=5, description="How many neighbouring channels compete")
@@ -87,7 +87,7 @@ class Dropout(Layer):
     """In training, sets a random share of the values to zero, so that no unit can rely on another.
     That fights overfitting. Outside training it does nothing."""
 
-    title, family, stem = "Dropout", Family.NORMALISATION, "dropout"
+    id, title, family, stem = "dropout", "Dropout", Family.NORMALISATION, "dropout"
     pointwise = True
 
     rate: Probability = Field(default=0.25, description="The share of values dropped")
@@ -104,7 +104,7 @@ class StochasticDepth(Layer):
     """In training, drops a whole branch for a random share of the samples. Put it just before the Add
     of a skip connection."""
 
-    title, family, stem = "Stochastic depth", Family.NORMALISATION, "drop_path"
+    id, title, family, stem = "stochastic_depth", "Stochastic depth", Family.NORMALISATION, "drop_path"
     pointwise = True
 
     rate: Probability = Field(default=0.1, description="The share of samples for which the branch is dropped")
@@ -122,7 +122,7 @@ class StochasticDepth(Layer):
 class StopGradient(Layer):
     """Passes values on unchanged, but lets no gradient flow back. The layers before it learn nothing by this path."""
 
-    title, family, stem = "Stop gradient", Family.NORMALISATION, "detach"
+    id, title, family, stem = "stop_gradient", "Stop gradient", Family.NORMALISATION, "detach"
     pointwise = True
 
     def analyse(self, *shapes: Shape) -> Analysis:

@@ -52,7 +52,7 @@ class Pool(Layer):
 class MaxPool(Pool):
     """Keeps the largest value of each neighbourhood. The picture shrinks, and small shifts stop mattering."""
 
-    title = "Max pooling"
+    id, title = "max_pool", "Max pooling"
 
     def analyse(self, *shapes: Shape) -> Analysis:
         return self.pool(shapes[0], "MaxPool")
@@ -61,7 +61,7 @@ class MaxPool(Pool):
 class AveragePool(Pool):
     """Replaces each neighbourhood by its mean, which shrinks and smooths the picture."""
 
-    title = "Average pooling"
+    id, title = "average_pool", "Average pooling"
 
     count_padding: bool = Field(default=True, description="Count the padding's zeros in the mean")
 
@@ -94,13 +94,13 @@ class AdaptivePool(Layer):
 class AdaptiveAveragePool(AdaptivePool):
     """Averages over as many regions as you ask for, so the layers after it work with any input size."""
 
-    title, torch_name = "Adaptive average pooling", "AdaptiveAvgPool"
+    id, title, torch_name = "adaptive_average_pool", "Adaptive average pooling", "AdaptiveAvgPool"
 
 
 class AdaptiveMaxPool(AdaptivePool):
     """Keeps the largest value in each of as many regions as you ask for, whatever the input size."""
 
-    title, torch_name = "Adaptive max pooling", "AdaptiveMaxPool"
+    id, title, torch_name = "adaptive_max_pool", "Adaptive max pooling", "AdaptiveMaxPool"
 
 
 class GlobalPool(Layer):
@@ -119,10 +119,10 @@ class GlobalPool(Layer):
 class GlobalAveragePool(GlobalPool):
     """Reduces each channel to its mean. In place of Flatten, it saves most of a dense head's weights."""
 
-    title, reduction = "Global average pooling", "mean"
+    id, title, reduction = "global_average_pool", "Global average pooling", "mean"
 
 
 class GlobalMaxPool(GlobalPool):
     """Reduces each channel to its largest value: was the pattern found anywhere?"""
 
-    title, reduction = "Global max pooling", "amax"
+    id, title, reduction = "global_max_pool", "Global max pooling", "amax"

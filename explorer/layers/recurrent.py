@@ -92,17 +92,17 @@ class RNN(Recurrent):
     """The plain recurrent layer: each step's state is a tanh of its input and the state before. Gradients fade
     with every step back, so it soon forgets."""
 
-    title, stem, gates = "RNN", "rnn", 1
+    id, title, stem, gates = "rnn", "RNN", "rnn", 1
 
 
 class LSTM(Recurrent):
     """Long short-term memory. Gates decide what a separate cell forgets, takes in and shows, so it can keep
     something for many steps."""
 
-    title, stem, gates = "LSTM", "lstm", 4
+    id, title, stem, gates = "lstm", "LSTM", "lstm", 4
 
 
 class GRU(Recurrent):
     """The gated recurrent unit: a lighter LSTM, in which one gate blends the old state with a new one."""
 
-    title, stem, gates = "GRU", "gru", 3
+    id, title, stem, gates = "gru", "GRU", "gru", 3

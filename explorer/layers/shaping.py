@@ -18,7 +18,7 @@ def require_axis(axis: int, shape: Shape) -> None:
 class Flatten(Layer):
     """Lays all values out in one long row, so that a dense layer can read a picture."""
 
-    title, family, stem = "Flatten", Family.SHAPING, "flatten"
+    id, title, family, stem = "flatten", "Flatten", Family.SHAPING, "flatten"
 
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
@@ -29,7 +29,7 @@ class Flatten(Layer):
 class Reshape(Layer):
     """Gives the same values, in the same order, another shape."""
 
-    title, family, stem = "Reshape", Family.SHAPING, "reshape"
+    id, title, family, stem = "reshape", "Reshape", Family.SHAPING, "reshape"
 
     shape: OpenSizes = Field(default=(1, -1), description="The new shape; one size may be -1, for 'the rest'")
 
@@ -51,7 +51,7 @@ class Reshape(Layer):
 class Permute(Layer):
     """Puts the axes in another order, such as channels last."""
 
-    title, family, stem = "Permute", Family.SHAPING, "permute"
+    id, title, family, stem = "permute", "Permute", Family.SHAPING, "permute"
 
     order: Sizes = Field(default=(2, 3, 1), description="The input's axes, counted from 1, in their new order")
 
@@ -77,7 +77,7 @@ class Permute(Layer):
 class Mean(Layer):
     """Averages over one or more axes, which disappear from the shape."""
 
-    title, family, stem = "Mean", Family.SHAPING, "mean"
+    id, title, family, stem = "mean", "Mean", Family.SHAPING, "mean"
 
     axes: Sizes = Field(default=(2, 3), description="The axes to average over, counted from 1")
     keep_axes: bool = Field(default=False, description="Leave the averaged axes in the shape, with size 1")

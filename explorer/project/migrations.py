@@ -1,5 +1,6 @@
 """Bringing the description in an older project file up to the current format."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ def migrate(description: Description, version: int) -> None:
     """Changes it in place."""
     if version < 2:
         _rename_fields(description)
+        for holder in (description, *description.get("runs", ())):
+            _store_layer_ids(holder.get("graph", {}))
         _stretch_deep_pictures(description)
 
 
@@ -26,6 +29,13 @@ def _rename(fields: Description, **names: str) -> None:
     for old, new in names.items():
         if old in fields:
             fields[new] = fields.pop(old)
+
+
+def _store_layer_ids(graph: Description) -> None:
+    """Format 1 stored the name of a layer's class, such as LeakyReLU, whose id is leaky_relu."""
+    for layer in (node["layer"] for node in graph.get("nodes", ())):
+        layer["type"] = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", layer["type"].replace("ReLU", "Relu")).lower()
+        _store_layer_ids(layer.get("graph", {}))
 
 
 def _stretch_deep_pictures(description: Description) -> None:

@@ -8,11 +8,11 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from explorer.core.errors import UserError
-from explorer.layers import LAYERS, PALETTE, activation
+from explorer.layers import PALETTE, activation
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.embedding import CharacterReader
-from explorer.layers.layer import ShapeError
+from explorer.layers.layer import LAYERS, ShapeError
 from explorer.layers.merge import Add
 from explorer.layers.normalisation import StochasticDepth
 from explorer.runtime.activations import curve

@@ -41,12 +41,12 @@ def members(path, method=zipfile.ZIP_DEFLATED, **contents):
 
 def nested(depth, repeat):
     def wrap(description):
-        inner = [{"layer": {"type": "ReLU"}, "name": "r", "id": "core", "inputs": [None]}]
+        inner = [{"layer": {"type": "relu"}, "name": "r", "id": "core", "inputs": [None]}]
         for level in range(depth):
-            entry = {"layer": {"type": "BlockInput"}, "name": "in", "id": f"in{level}"}
+            entry = {"layer": {"type": "block_input"}, "name": "in", "id": f"in{level}"}
             body = inner[0] | {"inputs": [[entry["id"], 0]]}
-            exit_ = {"layer": {"type": "BlockOutput"}, "name": "out", "id": f"out{level}", "inputs": [[body["id"], 0]]}
-            block = {"type": "Block", "repeat": repeat, "graph": {"nodes": [entry, body, exit_]}}
+            exit_ = {"layer": {"type": "block_output"}, "name": "out", "id": f"out{level}", "inputs": [[body["id"], 0]]}
+            block = {"type": "block", "repeat": repeat, "graph": {"nodes": [entry, body, exit_]}}
             inner = [{"layer": block, "name": "b", "id": f"block{level}"}]
         nodes = description["graph"]["nodes"]
         nodes.append(inner[0] | {"inputs": nodes[-1]["inputs"]})

@@ -152,7 +152,7 @@ def test_a_state_is_carried_over_the_whole_history(layers):
     torch.testing.assert_close(stepped(Decoder(planned, network), text, 3), network(text)[0][:, 2:])
 
 
-@pytest.mark.parametrize("vectors", ["trained", "sinusoidal"])
+@pytest.mark.parametrize("vectors", ["learnt", "sinusoidal"])
 def test_attention_reads_the_later_half_again_when_its_context_is_full(vectors):
     block = transformer.encoder(WIDTH, 2, 8, causal=True).changed(repeat=2)
     network = running(planned := writer(PositionalEncoding(vectors=vectors), GRU(units=WIDTH), block))

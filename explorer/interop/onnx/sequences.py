@@ -17,7 +17,7 @@ def linear(w: Writing, x: str, prefix: str = "") -> str:
 
 
 def positions(w: Writing, layer: PositionalEncoding) -> str:
-    if layer.vectors == "trained":
+    if layer.vectors == "learnt":
         (table,) = w.weights("weight")
     else:
         steps, features = np.indices(w.shape)
