@@ -1,15 +1,24 @@
-"""Running a text network one character at a time, with each layer carrying forward what it has read."""
+"""Running a text network one character at a time, with each layer keeping what it needs of the earlier ones."""
 
-import numpy as np
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn import functional as F
 
 from explorer.graph.plan import Plan
-from explorer.graph.weights import Array
-from explorer.layers.attention import SelfAttention
+from explorer.layers.attention import CrossAttention, SelfAttention
+from explorer.layers.convolution import Conv1d
 from explorer.layers.embedding import PositionalEncoding
-from explorer.runtime.kv_cache import Memory, Run, carrying
-from explorer.runtime.module import Network, detached
+from explorer.layers.layer import Layer
+from explorer.runtime.module import Network
+from explorer.runtime.parts import Attention
+
+State = list[Any]
+"""What one layer keeps. Emptying it starts a new text."""
+_CELLS: dict[str, Callable[..., Any]] = {"RNN_TANH": torch.rnn_tanh_cell, "LSTM": torch.lstm_cell, "GRU": torch.gru_cell}
 
 
 def context_of(plan: Plan) -> int | None:
@@ -19,51 +28,120 @@ def context_of(plan: Plan) -> int | None:
 
 
 class Decoder:
-    """`source` is the sentence to translate, if there is one. Call it without gradients, on a network in eval mode."""
+    """Stated decoding: the network's own modules, run on the newest characters alone.
+
+    `source` is the sentence to translate, if there is one. Call it without gradients, on a network in eval mode.
+    """
 
     def __init__(self, plan: Plan, network: Network, source: Tensor | None = None) -> None:
         assert plan.written
-        self._written, self._scores, self._context = plan.written.key, network.wanted[0], context_of(plan)
-        self._device = next(network.parameters(), torch.empty(0)).device
-        self._program: list[tuple[str, Run, list[str]]] = []
-        self._memories: list[Memory] = []
-        self._history: list[Array] = []
-        fixed = {step.key: source for step in plan.inputs if step is not plan.written and source is not None}
+        self._written, self._logits, self._context = plan.written.key, network.wanted[0], context_of(plan)
+        self._program: list[tuple[str, Callable[..., Tensor], list[str]]] = []
+        self._states: list[State] = []
+        self._history: list[Tensor] = []
+        self._values = {step.key: source for step in plan.inputs if step is not plan.written and source is not None}
         for step, module in network.pairs():
-            if fixed.keys() >= {*step.sources}:
-                fixed[step.key] = module(*(fixed[each] for each in step.sources))
+            if self._values.keys() >= {*step.sources}:  # the encoder runs only once
+                self._values[step.key] = module(*(self._values[each] for each in step.sources))
             else:
-                self._memories.append([])
-                run = carrying(step.node.layer, module, self._memories[-1], self._device)
+                self._states.append([])
+                run = _cached(step.node.layer, module, self._states[-1], self._context or 0)
                 self._program.append((step.key, run, step.sources))
-        needed = {source for *_, sources in self._program for source in sources}
-        self._values = {key: detached(fixed[key]) for key in needed & fixed.keys()}
 
     def read(self, characters: Tensor) -> Tensor:
-        """Starts afresh on batch × steps, and gives the scores for what follows."""
-        return self._start(characters.numpy(force=True))
+        """Starts afresh on batch × steps, and gives the logits for what follows."""
+        for state in self._states:
+            state.clear()
+        if self._context:
+            characters = characters[:, -self._context :]
+            self._history = list(characters[..., None].unbind(1))
+        return self._run(characters)
 
     def add(self, character: Tensor) -> Tensor:
         """Goes on with batch × 1. A full context is cut to its later half, which is read again."""
-        latest = character.numpy(force=True)
         if self._context:
-            self._history.append(latest)
+            self._history.append(character)
             if len(self._history) > self._context:
-                return self._start(np.hstack(self._history[self._context // 2 + 1 :]))
-        return self._run(latest)
+                return self.read(torch.hstack(self._history[self._context // 2 + 1 :]))
+        return self._run(character)
 
-    def _start(self, characters: Array) -> Tensor:
-        for memory in self._memories:
-            memory.clear()
-        if self._context:
-            characters = characters[:, -self._context :]
-            self._history = list(characters.T[..., None])
-        return self._run(characters)
-
-    def _run(self, characters: Array) -> Tensor:
+    def _run(self, characters: Tensor) -> Tensor:
         values = self._values
         values[self._written] = characters
-        with np.errstate(all="ignore"):  # as in torch, weights that have diverged give nonsense without warnings
-            for key, run, sources in self._program:
-                values[key] = run(*map(values.__getitem__, sources))
-        return torch.from_numpy(values[self._scores][:, -1]).to(self._device)
+        for key, run, sources in self._program:
+            values[key] = run(*map(values.__getitem__, sources))
+        return values[self._logits].select(1, -1)
+
+
+def _cached(layer: Layer, module: nn.Module, state: State, context: int) -> Callable[..., Tensor]:
+    match layer, module:
+        case SelfAttention(), Attention():
+            return _self_attention(module, state, context)
+        case CrossAttention(), Attention():
+            return partial(_cross_attention, module, state)
+        case PositionalEncoding(), _:
+            return lambda x: module.forward(x, _advance(state, x))
+        case Conv1d(padding="causal"), nn.Conv1d():
+            return partial(_causal_convolution, module, state)
+        case _, nn.RNNBase():
+            return partial(_recurrent, module, module.all_weights, state)
+    return module.forward
+
+
+def _advance(count: State, x: Tensor) -> int:
+    """Counts the steps of `x`, and gives how many came before them."""
+    start: int = count.pop() if count else 0
+    count.append(start + x.size(1))
+    return start
+
+
+def _self_attention(attention: Attention, count: State, context: int) -> Callable[[Tensor], Tensor]:
+    """On one step a call costs more than its arithmetic, so the projections are fused and the views are reused."""
+    projections = attention.query, attention.key, attention.value
+    weight, bias = torch.cat([each.weight for each in projections]), torch.cat([each.bias for each in projections])
+    kv_cache, out = cache(lambda batch: weight.new_empty(batch, context, len(weight))), attention.out
+
+    @cache
+    def views(batch: int, start: int, steps: int) -> tuple[Tensor, ...]:
+        filled = kv_cache(batch)[:, : start + steps]
+        queries, keys, values = map(attention.by_head, filled.chunk(3, dim=2))
+        return filled[:, start:], queries[:, :, start:], keys, values
+
+    def run(x: Tensor) -> Tensor:
+        batch, steps, _ = x.shape
+        newest, queries, keys, values = views(batch, _advance(count, x), steps)
+        newest.copy_(F.linear(x, weight, bias))
+        mixed = F.scaled_dot_product_attention(queries, keys, values, is_causal=steps > 1)  # only `read` gives several
+        result: Tensor = out.forward(mixed.transpose(1, 2).flatten(2))
+        return result
+
+    return run
+
+
+def _cross_attention(attention: Attention, kv_cache: State, x: Tensor, read: Tensor) -> Tensor:
+    keys, values = kv_cache[:] = kv_cache or attention.keys_and_values(read)
+    return attention.attend(x, keys, values, causal=False)
+
+
+def _causal_convolution(convolution: nn.Conv1d, tail: State, x: Tensor) -> Tensor:
+    reach = convolution.dilation[0] * (convolution.kernel_size[0] - 1)
+    x = torch.cat([tail.pop() if tail else x.new_zeros(*x.shape[:2], reach), x], dim=2)
+    tail.append(x[..., x.size(2) - reach :])
+    return nn.Conv1d.forward(convolution, x)
+
+
+def _recurrent(layer: nn.RNNBase, levels: list[list[nn.Parameter]], states: State, x: Tensor) -> Tensor:
+    """By torch's cell functions. For one step, oneDNN's LSTM takes six times as long.
+
+    Turning oneDNN off would do so for every thread, and change the results of a run that is training.
+    """
+    if not states:
+        zeros = x.new_zeros(len(x), layer.hidden_size)
+        states += [(zeros, zeros) if layer.mode == "LSTM" else zeros] * len(levels)
+    outputs = []
+    for step in x.unbind(1):
+        for level, weights in enumerate(levels):
+            states[level] = state = _CELLS[layer.mode](step, states[level], *weights)
+            step = state[0] if isinstance(state, tuple) else state
+        outputs.append(step)
+    return torch.stack(outputs, dim=1)

@@ -1,4 +1,4 @@
-"""Choosing the next character from the network's scores."""
+"""Choosing the next character from the network's logits."""
 
 from typing import Annotated, Literal
 
@@ -30,10 +30,10 @@ class Sampling(Settings):
     def generator(self) -> np.random.Generator:
         return np.random.default_rng(None if self.seed == "random" else self.seed)
 
-    def chances(self, scores: NDArray[np.floating]) -> NDArray[np.float64]:
+    def chances(self, logits: NDArray[np.floating]) -> NDArray[np.float64]:
         if self.temperature < 1e-6:
-            return np.bincount([scores.argmax()], minlength=len(scores)).astype(np.float64)
-        chances = softmax(scores, self.temperature)
+            return np.bincount([logits.argmax()], minlength=len(logits)).astype(np.float64)
+        chances = softmax(logits, self.temperature)
         if self.top_k or self.top_p < 1:
             order = np.argsort(-chances, kind="stable")[: self.top_k or None]
             kept = chances[order] / chances[order].sum()
@@ -41,12 +41,13 @@ class Sampling(Settings):
             chances = np.bincount(order[:needed], kept[:needed] / kept[:needed].sum(), len(chances)).astype(np.float64)
         return chances
 
-    def pick(self, scores: NDArray[np.floating], generator: np.random.Generator) -> int:
-        running = self.chances(scores).cumsum()
+    def pick(self, logits: NDArray[np.floating], generator: np.random.Generator) -> int:
+        running = self.chances(logits).cumsum()
         return min(int(running.searchsorted(generator.random() * running[-1], "right")), len(running) - 1)
 
 
-def softmax(scores: NDArray[np.floating], temperature: float = 1) -> NDArray[np.float64]:
-    weights: NDArray[np.float64] = np.exp((scores - scores.max()).astype(np.float64) / temperature)
+def softmax(logits: NDArray[np.floating], temperature: float = 1) -> NDArray[np.float64]:
+    """The probabilities for one row of logits."""
+    weights: NDArray[np.float64] = np.exp((logits - logits[logits.argmax()]).astype(np.float64) / temperature)
     weights /= weights.sum()
     return weights
