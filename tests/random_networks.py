@@ -1,6 +1,7 @@
 """Seeded random layers and edits, for the property tests."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, get_args, get_origin
 
 from explorer.core.errors import UserError
@@ -10,6 +11,7 @@ from explorer.graph.planner import plan
 from explorer.graph.sketch import chain
 from explorer.layers import PALETTE
 from explorer.layers.ends import Input, Output
+from explorer.layers.merge import Add, Concatenate, Multiply
 
 KINDS = [kind for kind in PALETTE if kind not in (Input, Output)]
 
@@ -40,7 +42,7 @@ def _random_value(rng, annotation):
     if annotation is int:
         return rng.choice([1, 2, 2, 3, 4])
     small = [rng.randint(0, 3), rng.randint(1, 4), (rng.randint(1, 4), rng.randint(1, 3))]
-    return rng.choice([*small, *small, "same", "causal", (2, -1), rng.sample([1, 2, 3], 3), (2, 1)])
+    return rng.choice([*small, *small, "same", "causal", (2, -1), (1, -1), rng.sample([1, 2, 3], 3), (2, 1)])
 
 
 def random_edit(rng, whole):
@@ -59,7 +61,13 @@ def _edit(rng, graph):
 
     def insert():
         new = edits.new_node(graph, random_layer(rng, rng.choice(KINDS)), one.position)
+        if not new.inputs:
+            merge = edits.new_node(graph, rng.choice([Add(), Multiply(), Concatenate()]))
+            new = replace(new, layer=new.layer.changed(shape=rng.choice([(1,), (1, 1), (1, 1, 1)])))
+            return wiring.connect(edits.add(graph, merge, *wire).with_nodes(new), Wire(Port(new.id), Port(merge.id, 1)))
         grown = edits.add(graph, new, *wire)
+        if new.layer.output_count > 1:
+            return wiring.connect(grown, Wire(Port(new.id, rng.randrange(new.layer.output_count)), wire.target))
         if new.layer.variadic:
             return wiring.connect(grown, Wire(rng.choice([wire, rng.choice(graph.wires)]).source, Port(new.id, 1)))
         return grown

@@ -8,8 +8,8 @@ from explorer.core.errors import UserError
 from explorer.core.naming import free_name
 from explorer.graph.layout import LANE, ROW, make_room
 from explorer.graph.model import Block, Graph, Node, Point, Port, Wire, new_id
-from explorer.graph.wiring import connect, fed_by, rewired
-from explorer.layers.ends import BlockInput, BlockOutput
+from explorer.graph.wiring import connect, disconnect, fed_by, rewired
+from explorer.layers.ends import BlockInput, BlockOutput, Sink, Source
 from explorer.layers.layer import Layer
 
 LONGEST_NAME = 80
@@ -22,7 +22,7 @@ def stem_of(layer: Layer) -> str:
 def new_node(graph: Graph, layer: Layer, position: Point = (0, 0)) -> Node:
     """An unwired node with a name that is free in this graph."""
     stem = stem_of(layer)
-    is_end = not (layer.input_count and layer.output_count)
+    is_end = isinstance(layer, Source | Sink)
     name = free_name(stem if is_end else f"{stem}1", {node.name for node in graph.nodes})
     return Node(layer, name, (None,) * layer.input_count, position)
 
@@ -79,7 +79,13 @@ def configure(graph: Graph, node_id: str, /, **settings: object) -> Graph:
     layer = graph[node_id].layer.changed(**settings)
     if isinstance(layer, Block) and layer.repeat > 1 and layer.input_count != layer.output_count:
         raise UserError("To repeat, a block needs as many outputs as inputs, so that each copy feeds the next.")
-    return graph.with_nodes(replace(graph[node_id], layer=layer))
+    gone = (wire.target for wire in graph.wires_from(node_id) if wire.source.slot >= layer.output_count)
+    return disconnect(graph.with_nodes(replace(graph[node_id], layer=layer)), *gone)
+
+
+def share(graph: Graph, node_id: str, owner: str) -> Graph:
+    """Makes a node use the parameters of the node with the id `owner`, at any depth, or its own if that is empty."""
+    return graph.with_nodes(replace(graph[node_id], shares=owner))
 
 
 def freeze(graph: Graph, node_ids: Collection[str], frozen: bool) -> Graph:
@@ -98,17 +104,21 @@ def extract(graph: Graph, node_ids: Collection[str]) -> Graph:
     )
 
 
-def with_ids(graph: Graph, id_for: Callable[[str, str], str] = lambda *_: new_id(), prefix: str = "") -> Graph:
+def with_ids(graph: Graph, id_for: Callable[[str, str], str] = lambda *_: new_id()) -> Graph:
     """A copy in which every node, at any depth, has the id that `id_for` makes of its old id and its path."""
-    ids = {node.id: id_for(node.id, prefix + node.name) for node in graph.nodes}
+    paths: dict[str, str] = {}
+    for trail, node in graph.walk():
+        paths[node.id] = f"{paths[trail[-1]]}.{node.name}" if trail else node.name
+    ids = {node_id: id_for(node_id, path) for node_id, path in paths.items()}
 
     def copied(node: Node) -> Node:
         layer = node.layer
         if isinstance(layer, Block):
-            layer = layer.model_copy(update={"graph": with_ids(layer.graph, id_for, f"{prefix}{node.name}.")})
+            layer = layer.model_copy(update={"graph": Graph(tuple(map(copied, layer.graph.nodes)))})
         inputs = tuple(source and Port(ids[source.node], source.slot) for source in node.inputs)
-        imported_as = node.imported_as if ids[node.id] == node.id else ""  # a copy has weights of its own
-        return replace(node, id=ids[node.id], layer=layer, inputs=inputs, imported_as=imported_as)
+        imported_as = node.imported_as if ids[node.id] == node.id else ""
+        shares = ids.get(node.shares, node.shares)
+        return replace(node, id=ids[node.id], layer=layer, inputs=inputs, imported_as=imported_as, shares=shares)
 
     return Graph(tuple(map(copied, graph.nodes)))
 

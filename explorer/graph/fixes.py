@@ -26,7 +26,7 @@ def fix_for(plan: Plan, step: Step) -> Fix | None:
     if not step.problem or None in step.inputs:
         return None
     if step.problem.insert:
-        return _insertion(f"Insert {step.problem.insert.title}", step, step.problem.insert)
+        return _insertion(f"Insert {step.problem.insert.title}", step, step.problem.insert, step.problem.slot)
     if isinstance(step.node.layer, Output):
         return _class_count(plan, step)
     if isinstance(step.node.layer, Elementwise):
@@ -49,20 +49,11 @@ def head(plan: Plan, output: Step) -> Step | None:
 
 def fit_heads(graph: Graph, goal: Goal) -> Graph:
     """Gives every head one score per class. It adds no layer."""
-    for step in plan(graph).problems:
-        graph = _fit_tied(graph, step, goal)
     current = plan(graph, goal)
     for output in current.outputs:
         if output.problem and (fix := _resize_head(current, output)):
             graph = fix.apply(graph)
     return graph
-
-
-def _fit_tied(graph: Graph, step: Step, goal: Goal) -> Graph:
-    """A tied layer has a unit per character, and gives no signal until it does."""
-    if not (isinstance(step.node.layer, Dense) and step.node.layer.tied and goal.each_step):
-        return graph
-    return graph.edited_inside(step.trail, lambda inner: edits.configure(inner, step.node.id, units=goal.widths[0]))
 
 
 def _class_count(plan: Plan, output: Step) -> Fix | None:

@@ -15,7 +15,8 @@ _CLEARANCE = 12
 
 def output_point(node: Node, slot: int) -> Point:
     x, y = node.position
-    return x + (slot - (node.layer.output_count - 1) / 2) * NODE_WIDTH / 2.2, y + NODE_HEIGHT / 2
+    count = node.layer.output_count
+    return x + (slot - (count - 1) / 2) * NODE_WIDTH / (count + 0.2), y + NODE_HEIGHT / 2
 
 
 def input_point(node: Node, slot: int) -> Point:

@@ -50,6 +50,8 @@ def _store_layer(layer: Layer) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Node:
+    """A layer's place in a graph."""
+
     layer: Annotated[Layer, PlainValidator(_load_layer), PlainSerializer(_store_layer)]
     name: str
     inputs: tuple[Port | None, ...] = ()
@@ -61,11 +63,15 @@ class Node:
     id: str = field(default_factory=new_id)
     """Unique in the whole network, and kept through every edit: weights are stored under it."""
     imported_as: str = ""
-    """The name of the torch module that its weights were in. Equal layers from one module share their weights."""
+    """The name of the torch module that its weights were in."""
+    shares: str = ""
+    """The id of the node whose parameters it uses."""
 
 
 @dataclass(frozen=True)
 class Graph:
+    """An immutable set of nodes, each of which names the outputs that feed it."""
+
     nodes: Annotated[tuple[Node, ...], FailFast()] = ()
 
     def __getitem__(self, node_id: str) -> Node:

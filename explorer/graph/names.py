@@ -52,5 +52,5 @@ def weight_paths(plan: Plan) -> dict[str, str]:
 
 
 def is_repeat_call(plan: Plan, step: Step) -> bool:
-    """Whether code runs the step by calling an earlier member of the same class again."""
+    """Whether code runs the step by calling another member of the same class again."""
     return step.shares_all and plan.by_key[str(step.tied_to)].trail == step.trail

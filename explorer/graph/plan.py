@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from explorer.core.errors import UserError
 from explorer.core.wording import listing
 from explorer.graph import receptive_field
 from explorer.graph.model import Node, Trail
-from explorer.layers.analysis import Analysis, Shape
+from explorer.layers.analysis import Analysis, DType, Shape
 from explorer.layers.ends import Input, Output
 from explorer.layers.foreign import Opaque
 from explorer.layers.layer import Layer
@@ -20,19 +20,31 @@ from explorer.layers.normalisation import StopGradient
 FLOAT_BYTES = 4
 
 
-class Signal(NamedTuple):
-    """What travels on a wire."""
+class DynamicAxis(NamedTuple):
+    """An axis whose length may vary, counted from 0 without the batch. The shape has its usual length."""
 
+    axis: int
+    origin: str
+    """The key of the input whose length it has."""
+
+
+class TensorSpec(NamedTuple):
+    """What is known of the tensor on a wire."""
+
+    key: str
+    """That of the step that computes it, followed for any output but the first by # and its number."""
     source: str
-    """The key of the step that computes it."""
+    """The key of that step."""
     shape: Shape
+    dtype: DType
+    dynamic: tuple[DynamicAxis, ...]
     field: receptive_field.Field
     depth: int
     """How many layers with weights lie on the longest path to here."""
     vocabulary: int = 0
-    """How many different characters, if it carries those and not values."""
+    """How many different token ids it can hold, if it holds those."""
     embedding: str | None = None
-    """The key of the embedding that it descends from."""
+    """The id of the node with the weight of the embedding that it descends from."""
 
 
 class Goal(NamedTuple):
@@ -50,6 +62,15 @@ class Problem(NamedTuple):
     message: str
     insert: Layer | None = None
     """A layer that would help if put before this one."""
+    slot: int = 0
+    """The input at which to put it."""
+
+
+class EntryPoint(NamedTuple):
+    """A part of a network that can run by itself, as the keys of the tensors that it gives and takes."""
+
+    wanted: list[str]
+    given: list[str]
 
 
 @dataclass(eq=False, slots=True)  # not frozen only because that slows the making of thousands on every edit
@@ -63,8 +84,8 @@ class Step:
     """Its name after those of the blocks around it, such as stage2.1.conv1."""
     trail: Trail
     frozen: bool
-    inputs: tuple[Signal | None, ...]
-    outputs: tuple[Signal | None, ...]
+    inputs: tuple[TensorSpec | None, ...]
+    outputs: tuple[TensorSpec | None, ...]
     analysis: Analysis | None = None
     problem: Problem | None = None
     repeats: tuple[tuple[Step, ...], ...] = ()
@@ -73,15 +94,14 @@ class Step:
     macs: int = 0
     activation_bytes: int = 0
     tied_to: str | None = None
-    """The key of the earlier step whose weights it uses."""
+    """The key of the step whose parameters it uses."""
+    shared: tuple[tuple[str, Shape], ...] = ()
+    """The parameters that it takes from that step, which its analysis leaves out."""
+    shares_all: bool = False
+    """Whether it is that step's layer, run again."""
 
     @property
-    def shares_all(self) -> bool:
-        """Whether it is the layer that it is tied to, run again. A tied dense layer only borrows a weight."""
-        return bool(self.tied_to and self.analysis and not self.analysis.borrows)
-
-    @property
-    def signal(self) -> Signal | None:
+    def signal(self) -> TensorSpec | None:
         """What comes out, or for an output, what arrives."""
         return next(iter(self.outputs or self.inputs), None)
 
@@ -93,7 +113,16 @@ class Step:
 
     @property
     def sources(self) -> list[str]:
-        return [signal.source for signal in self.inputs if signal]
+        """The keys of the steps that feed it."""
+        return [spec.source for spec in self.inputs if spec]
+
+    @property
+    def input_keys(self) -> list[str]:
+        return [spec.key for spec in self.inputs if spec]
+
+    @property
+    def output_keys(self) -> list[str]:
+        return [spec.key for spec in self.outputs if spec]
 
     def walk(self) -> Iterator[Step]:
         yield self
@@ -104,6 +133,8 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """A graph with every node analysed."""
+
     steps: tuple[Step, ...]
     goal: Goal
 
@@ -186,15 +217,28 @@ class Plan:
             held -= sum(self.by_key[key].activation_bytes for key in set(step.sources) if last_reader[key] == step.key)
         return peak
 
-    def needed_for(self, keys: Iterable[str]) -> list[Step]:
-        """The layers that must run to compute these, in order."""
-        needed = set(keys)
+    def upstream(self, keys: Iterable[str], given: Collection[str] = ()) -> list[Step]:
+        """The layers that must run, in order, to compute the tensors with these keys from those that are `given`."""
+        needed = {key.partition("#")[0] for key in keys if key not in given}
         for step in reversed(self.layers):
             if step.key in needed:
-                needed.update(step.sources)
-                if step.tied_to:
-                    needed.add(step.tied_to)
+                needed.update(spec.source for spec in step.inputs if spec and spec.key not in given)
         return [step for step in self.layers if step.key in needed]
+
+    def needed_for(self, keys: Iterable[str]) -> list[Step]:
+        """The layers upstream of these tensors, and those whose parameters they use."""
+        steps = self.upstream(keys)
+        found = {step.key for step in steps}
+        owners = {step.tied_to for step in steps if step.tied_to} - found
+        return self.needed_for(found | owners) if owners else steps
+
+    def entry_point(self, first: str, last: str | None = None) -> EntryPoint:
+        """The part from the layer or block with one path, such as decoder, to that with another, or to its own end."""
+        steps = {step.path: step for step in self.by_key.values()}
+        if missing := [name for name in (first, last or first) if name not in steps]:
+            raise UserError(f"The network has no layer or block called {missing[0]}.")
+        start, end = steps[first], steps[last or first]
+        return EntryPoint(end.output_keys or [end.key], start.input_keys or [start.key])
 
     @cached_property
     def in_use(self) -> list[Step]:

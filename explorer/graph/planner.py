@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
 from explorer.core.wording import plural, shape_text
-from explorer.graph import causality, receptive_field
+from explorer.graph import causality, receptive_field, sharing
 from explorer.graph.model import Block, Graph, Node, Port, Trail, repeat_mark, repeated_id
-from explorer.graph.plan import FLOAT_BYTES, Goal, Plan, Problem, Signal, Step
-from explorer.layers.analysis import Analysis, Shape, Sum
-from explorer.layers.embedding import CharacterReader, Embedding
+from explorer.graph.plan import FLOAT_BYTES, DynamicAxis, Goal, Plan, Problem, Step, TensorSpec
+from explorer.layers.analysis import Analysis, Shape
+from explorer.layers.dense import Dense
+from explorer.layers.embedding import Embedding
 from explorer.layers.ends import BlockInput, BlockOutput, Input, Output
 from explorer.layers.layer import Layer, ShapeError
 
@@ -22,7 +22,15 @@ MOST_LAYERS = 20_000
 
 
 def plan(graph: Graph, goal: Goal | None = None) -> Plan:
-    planned = Plan(_Planner().steps(graph, _Scope(), ()), goal or Goal())
+    """The analysis of a graph, with its outputs held to the `goal`."""
+    planner = _Planner()
+    planned = Plan(planner.steps(graph, _Scope(), ()), goal or Goal())
+    sharing.tie(planned, planner.requests)
+    for block in reversed([step for step in planned.by_key.values() if step.repeats]):
+        inner = [step for steps in block.repeats for step in steps]
+        block.parameters = sum(step.parameters for step in inner)
+        block.macs = sum(step.macs for step in inner)
+        block.activation_bytes = sum(step.activation_bytes for step in inner)
     for output in planned.outputs:
         output.problem = output.problem or _misfit(planned, output)
     if planned.goal.each_step:
@@ -40,26 +48,25 @@ class _Scope(NamedTuple):
 
 class _Planner:
     def __init__(self) -> None:
-        self._tables: dict[str, Shape] = {}
-        self._first_calls: dict[object, Step] = {}
+        self.requests: list[sharing.Request] = []
         self._layers_left = MOST_LAYERS
 
-    def steps(self, graph: Graph, scope: _Scope, arriving: Sequence[Signal | None]) -> tuple[Step, ...]:
+    def steps(self, graph: Graph, scope: _Scope, arriving: Sequence[TensorSpec | None]) -> tuple[Step, ...]:
         entering = dict(zip((node.id for node in graph.of_kind(BlockInput)), arriving, strict=False))
-        signals: dict[Port | None, Signal | None] = {}
+        signals: dict[Port | None, TensorSpec | None] = {}
         steps = []
         for node in graph.ordered:
             inputs = tuple(map(signals.get, node.inputs))
             step = self._step(node, scope, inputs, entering.get(node.id))
-            if node.imported_as and not scope.marks:
-                self._share(step)
             for slot, signal in enumerate(step.outputs):
                 signals[Port(node.id, slot)] = signal
             steps.append(step)
         self._layers_left -= len(steps)
         return tuple(steps)
 
-    def _step(self, node: Node, scope: _Scope, inputs: tuple[Signal | None, ...], entering: Signal | None) -> Step:
+    def _step(
+        self, node: Node, scope: _Scope, inputs: tuple[TensorSpec | None, ...], entering: TensorSpec | None
+    ) -> Step:
         layer, key = node.layer, repeated_id(node.id, scope.marks)
         place = (node, key, scope.prefix + node.name, scope.trail, scope.frozen or node.frozen, inputs)
         if isinstance(layer, BlockInput):
@@ -69,46 +76,26 @@ class _Planner:
             repeats, outputs = self._repeats(node, layer, scope, inputs)
             if len(repeats) < layer.repeat:
                 problem = Problem(f"With its repeats, the network has over {MOST_LAYERS:,} layers, the limit.")
-            inner = [step for steps in repeats for step in steps]
-            return Step(
-                *place,
-                outputs=(None,) * layer.output_count if problem else outputs,
-                problem=problem,
-                repeats=repeats,
-                parameters=sum(step.parameters for step in inner),
-                macs=sum(step.macs for step in inner),
-                activation_bytes=sum(step.activation_bytes for step in inner),
-            )
+            return Step(*place, (None,) * layer.output_count if problem else outputs, problem=problem, repeats=repeats)
 
-        known = [signal for signal in inputs if signal]
+        known = [spec for spec in inputs if spec]
         if len(known) < len(inputs) or isinstance(layer, BlockOutput):
             return Step(*place, outputs=(None,) * layer.output_count, problem=problem)
-        embedding = known[0].embedding if known else None
-        analysis = _analyse(layer, tuple(signal.shape for signal in known), max([0, *(s.vocabulary for s in known)]))
-        if isinstance(analysis, Analysis) and analysis.borrows:
-            analysis = self._tie(layer, analysis.borrows, embedding) or analysis
+        analysis = _wrong_dtype(layer, known) or _analyse(layer, tuple(map(_shape_with_vocabulary, known)))
         if isinstance(analysis, Problem):
             return Step(*place, outputs=(None,) * layer.output_count, problem=analysis)
         if isinstance(layer, Output):
             return Step(*place, outputs=(), analysis=analysis)
-        field = receptive_field.after(analysis, [signal.field for signal in known])
-        depth = max((signal.depth for signal in known), default=0) + (analysis.macs > 0)
-        if isinstance(layer, Embedding):
-            embedding, self._tables[key] = key, analysis.parameters["weight"]
-        vocabulary = layer.vocabulary if isinstance(layer, Input) else 0
-        return Step(
-            *place,
-            outputs=(Signal(key, analysis.shape, field, depth, vocabulary, embedding),),
-            tied_to=embedding if analysis.borrows else None,
-            analysis=analysis,
-            parameters=analysis.parameter_count,
-            macs=analysis.macs,
-            activation_bytes=prod(analysis.shape) * FLOAT_BYTES,
-        )
+        outputs = _outputs(node, key, analysis, known)
+        size = sum(prod(spec.shape) for spec in outputs) * FLOAT_BYTES
+        step = Step(*place, outputs, analysis, None, (), analysis.parameter_count, analysis.macs, size)
+        if node.shares or (isinstance(layer, Dense) and layer.tied):
+            self.requests.append(sharing.Request(step, node.shares or known[0].embedding, scope.marks))
+        return step
 
     def _repeats(
-        self, node: Node, block: Block, scope: _Scope, flowing: tuple[Signal | None, ...]
-    ) -> tuple[tuple[tuple[Step, ...], ...], tuple[Signal | None, ...]]:
+        self, node: Node, block: Block, scope: _Scope, flowing: tuple[TensorSpec | None, ...]
+    ) -> tuple[tuple[tuple[Step, ...], ...], tuple[TensorSpec | None, ...]]:
         exits = [each.id for each in block.graph.of_kind(BlockOutput)]
         repeats = []
         for repeat in range(block.repeat):
@@ -125,27 +112,19 @@ class _Planner:
             flowing = tuple(by_id[each].signal for each in exits)
         return tuple(repeats), flowing
 
-    def _share(self, step: Step) -> None:
-        """Ties the step to the first one from its module, unless an edit has made them differ."""
-        if not step.analysis or step.tied_to:
-            return
-        module = (step.node.imported_as, step.node.layer, *step.analysis.tensors.items())
-        first = self._first_calls.setdefault(module, step)
-        if first is not step:
-            sums = [each for each in step.analysis.sums if each.subject != "Parameters"]
-            counted = Sum("Parameters", f"shared with {first.path}, and counted there", "0")
-            step.analysis = replace(step.analysis, parameters={}, buffers={}, sums=(counted, *sums))
-            step.tied_to, step.parameters, step.frozen = first.key, 0, first.frozen
 
-    def _tie(self, layer: Layer, wanted: Shape, embedding: str | None) -> Problem | None:
-        if not embedding:
-            return Problem(f"{layer.heading} is tied, but there is no embedding before it.")
-        if (table := self._tables[embedding]) != wanted:
-            return Problem(
-                f"Tied to a {shape_text(table)} embedding, it needs {table[0]} units and {table[1]} inputs, "
-                f"but has {wanted[0]} and {wanted[1]}."
-            )
-        return None
+def _outputs(node: Node, key: str, analysis: Analysis, inputs: list[TensorSpec]) -> tuple[TensorSpec, ...]:
+    layer = node.layer
+    field = receptive_field.after(analysis, [spec.field for spec in inputs])
+    depth = max((spec.depth for spec in inputs), default=0) + (analysis.macs > 0)
+    embedding = next((spec.embedding for spec in inputs if spec.embedding), None)
+    if isinstance(layer, Embedding):
+        embedding = node.shares or node.id
+    vocabulary = layer.vocabulary if isinstance(layer, Input) else 0
+    dynamic = (DynamicAxis(0, key),) if vocabulary else causality.dynamic_after(layer, inputs)
+    first = TensorSpec(key, key, analysis.shape, analysis.dtype, dynamic, field, depth, vocabulary, embedding)
+    others = enumerate(analysis.other_shapes, 1)
+    return first, *[first._replace(key=f"{key}#{slot}", shape=shape) for slot, shape in others]
 
 
 def _misfit(planned: Plan, output: Step) -> Problem | None:
@@ -165,6 +144,8 @@ def _misfit(planned: Plan, output: Step) -> Problem | None:
 
 
 def _unwired(node: Node) -> Problem | None:
+    if isinstance(node.layer, Block) and not node.inputs:
+        return Problem("A block needs an input. Ungroup it, and group its layers with one that they feed.")
     if None not in node.inputs:
         return None
     if any(node.inputs):
@@ -172,13 +153,23 @@ def _unwired(node: Node) -> Problem | None:
     return Problem("Nothing is wired into this layer. Drag a wire to the port on top of it.")
 
 
+def _wrong_dtype(layer: Layer, inputs: list[TensorSpec]) -> Problem | None:
+    for slot, spec in enumerate(inputs):
+        if spec.dtype != layer.input_dtype:
+            misfit = f"{layer.heading} takes {layer.input_dtype}, but gets {spec.dtype}."
+            if spec.vocabulary:
+                return Problem(f"{misfit} It gets characters, which must become vectors first.", Embedding(), slot)
+            return Problem(f"{misfit} It needs characters, straight from an Input. Choose a text as the data.")
+    return None
+
+
+def _shape_with_vocabulary(spec: TensorSpec) -> Shape:
+    return (*spec.shape, spec.vocabulary) if spec.vocabulary else spec.shape
+
+
 @lru_cache(maxsize=8192)
-def _analyse(layer: Layer, shapes: tuple[Shape, ...], vocabulary: int) -> Analysis | Problem:
-    if vocabulary and not isinstance(layer, CharacterReader):
-        return Problem(f"{layer.heading} gets characters, which must become vectors first.", Embedding())
-    if isinstance(layer, CharacterReader) and not vocabulary:
-        return Problem(f"{layer.heading} needs characters, straight from an Input. Choose a text as the data.")
+def _analyse(layer: Layer, shapes: tuple[Shape, ...]) -> Analysis | Problem:
     try:
-        return layer.analyse((*shapes[0], vocabulary)) if vocabulary else layer.analyse(*shapes)
+        return layer.analyse(*shapes)
     except ShapeError as error:
         return Problem(str(error), error.insert)

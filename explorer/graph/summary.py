@@ -8,13 +8,13 @@ from explorer.graph.receptive_field import field_text
 from explorer.layers.ends import BlockInput, BlockOutput
 from explorer.layers.foreign import Opaque, Quantity
 
-COLUMNS = ("Layer", "Type", "Output shape", "Parameters", "Share", "Multiply-adds", "Memory", "Sees")
+COLUMNS = ("Layer", "Type", "Output shape", "Parameters", "Share", "Multiply-adds", "Memory", "Receptive field")
 COLUMN_HELP = {
     "Output shape": "For one sample, without the batch",
     "Share": "Of all the parameters",
     "Multiply-adds": "In convolutions and matrix products, for one sample",
     "Memory": "Of the activations of one sample, in float32",
-    "Sees": "The receptive field: how many input pixels one unit depends on",
+    "Receptive field": "How many input pixels one unit depends on",
 }
 _QUANTITIES: dict[Quantity, str] = {"parameters": "parameters", "macs": "multiply-adds"}
 _BYTES_PER_WEIGHT = {"float32": 4, "float16": 2, "int8": 1}

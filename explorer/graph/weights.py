@@ -59,8 +59,10 @@ def reader_keys(plan: Plan) -> set[str]:
 
 
 def tensors_of(step: Step, weights: Weights) -> dict[str, Array]:
-    """With the weight that it is tied to, if any."""
-    return weights.get(step.key, {}) | (weights[step.tied_to] if step.tied_to else {})
+    """The tensors that a step runs with, those that it shares included."""
+    if step.shares_all:
+        return weights[str(step.tied_to)]
+    return weights.get(step.key, {}) | {name: weights[str(step.tied_to)][name] for name, _ in step.shared}
 
 
 def without_heads(plan: Plan, weights: Weights) -> Weights:

@@ -31,7 +31,7 @@ class Assembly:
     def __init__(self) -> None:
         self._nodes: list[Node] = []
         self._scopes: dict[str, Scope] = {}
-        self._modules: set[str] = set()
+        self._owners: dict[str, str] = {}
         self.weights: Weights = {}
         self.kinds: dict[Scope, str] = {}
         """What sort of block a scope is, where that is known."""
@@ -45,13 +45,13 @@ class Assembly:
         imported_as: str = "",
     ) -> Port:
         """Layers that are `imported_as` the same module share the first one's tensors."""
-        name = ""
-        if imported_as in self._modules:
+        name, shares = "", self._owners.get(imported_as, "")
+        if shares:
             scope, tensors = scope[:-1], None
             name = f"{imported_as.rpartition('.')[2]}_again"[-edits.LONGEST_NAME :]
-        elif imported_as:
-            self._modules.add(imported_as)
-        node = Node(layer, name, tuple(inputs), imported_as=imported_as)
+        node = Node(layer, name, tuple(inputs), imported_as=imported_as, shares=shares)
+        if imported_as:
+            self._owners.setdefault(imported_as, node.id)
         self._nodes.append(node)
         self._scopes[node.id] = scope
         if tensors:

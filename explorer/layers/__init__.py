@@ -2,7 +2,7 @@
 
 # Declaring a layer registers it. Within a family, the palette has the order of these imports.
 from explorer.layers import activation, convolution, dense, ends, foreign, merge, normalisation  # noqa: F401, I001
-from explorer.layers import pooling, recurrent, attention  # noqa: F401
+from explorer.layers import pooling, recurrent, attention, tensors  # noqa: F401
 from explorer.layers.layer import LAYERS, Family
 
 _OFFERED = [family for family in Family if family not in (Family.BLOCK, Family.FOREIGN)]

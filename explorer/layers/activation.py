@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from explorer.core.wording import shape_text
-from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps
+from explorer.layers.analysis import Analysis, Constructor, Expression, SequenceAxis, Shape
 from explorer.layers.layer import Family, Layer, ShapeError
 
 
@@ -149,8 +149,8 @@ class Softmax(Activation):
         (shape,) = shapes
         return Analysis(shape, Constructor(type(self).__name__, dim=1 if len(shape) > 2 else -1))
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return None if axis == (0 if len(shape) > 2 else len(shape) - 1) else Steps(axis)
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return None if axis == (0 if len(shape) > 2 else len(shape) - 1) else SequenceAxis(axis)
 
 
 class LogSoftmax(Softmax):
@@ -196,8 +196,8 @@ class Maxout(Activation):
         code = Expression(f"{{0}}.unflatten(1, ({shape[0] // self.pieces}, {self.pieces})).amax(dim=2)")
         return Analysis((shape[0] // self.pieces, *shape[1:]), code)
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return Steps(axis) if axis else None
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return SequenceAxis(axis) if axis else None
 
 
 class Cube(Activation):

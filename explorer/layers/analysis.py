@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Shape = tuple[int, ...]
 """Sizes without the batch: (features,), (channels, length), (steps, features) or (channels, height, width)."""
+DType = Literal["float32", "int64"]
 
 
 class Constructor:
-    """A call of a class in torch.nn, or in network/parts.py."""
+    """A call of a class in torch.nn, or in runtime/parts.py."""
 
     def __init__(self, name: str, *arguments: object, **options: object) -> None:
         self.name = name
@@ -35,7 +36,10 @@ class Constructor:
 
 
 class Expression(NamedTuple):
-    """Tensor arithmetic without weights. {0}, {1}… are the inputs; it may use torch, F and self.training."""
+    """Tensor arithmetic without weights. {0}, {1}… are the inputs; it may use torch, F and self.training.
+
+    A layer without inputs gets some tensor of the batch as {0}. One with several outputs gives a tuple.
+    """
 
     template: str
 
@@ -43,7 +47,7 @@ class Expression(NamedTuple):
         return self.template.format(*inputs, layer=layer)
 
 
-class Steps(NamedTuple):
+class SequenceAxis(NamedTuple):
     """What becomes of a sequence's steps in a layer that takes any number of them."""
 
     axis: int | None
@@ -61,26 +65,29 @@ class Window(NamedTuple):
     """Where the first output's view begins. Padding makes it negative."""
 
 
-class Sum(NamedTuple):
+class Formula(NamedTuple):
     """One line of arithmetic for the inspector."""
 
     subject: str
-    formula: str
+    symbols: str
     numbers: str
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """What a layer gives, holds and costs for inputs of certain shapes, and the code that does it."""
+
     shape: Shape
     code: Constructor | Expression
     parameters: Mapping[str, Shape] = field(default_factory=dict)
     buffers: Mapping[str, Shape] = field(default_factory=dict)
     macs: int = 0
-    sums: tuple[Sum, ...] = ()
+    formulas: tuple[Formula, ...] = ()
     windows: tuple[Window, ...] | None = ()
     """One per spatial axis. Empty if each output sees its own position only; None if positions are lost."""
-    borrows: Shape | None = None
-    """The shape of a weight that it takes from the embedding before it."""
+    other_shapes: tuple[Shape, ...] = ()
+    """Those of its outputs after the first."""
+    dtype: DType = "float32"
 
     @cached_property
     def parameter_count(self) -> int:

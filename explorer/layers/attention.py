@@ -4,7 +4,7 @@ from pydantic import Field
 
 from explorer.core.settings import Count
 from explorer.core.wording import plural
-from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum
+from explorer.layers.analysis import Analysis, Constructor, Formula, SequenceAxis, Shape
 from explorer.layers.embedding import require_sequence
 from explorer.layers.layer import Family, Layer, ShapeError
 
@@ -36,13 +36,13 @@ class Attention(Layer):
             code.unless_default(causal=(causal, False), read_width=(None if read_width == width else read_width, None)),
             parameters,
             macs=macs,
-            sums=(
-                Sum(
+            formulas=(
+                Formula(
                     "Parameters",
                     "query and out + key and value, each a dense layer",
                     f"2·({width} + 1)·{width} + 2·({read_width} + 1)·{width} = {count:,}",
                 ),
-                Sum(
+                Formula(
                     "Multiply-adds",
                     "query and out + key and value + scores and their weighted sum",
                     f"2·{queries}·{width}·{width} + 2·{keys}·{read_width}·{width} + 2·{queries}·{keys}·{width} "
@@ -68,8 +68,8 @@ class SelfAttention(Attention):
     def analyse(self, *shapes: Shape) -> Analysis:
         return self.attend(shapes[0], shapes[0], self.causal)
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return None if axis else Steps(axis, "" if self.causal else "It attends to later steps. Turn Causal on.")
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return None if axis else SequenceAxis(axis, "" if self.causal else "It attends to later steps. Turn Causal on.")
 
 
 class CrossAttention(Attention):
@@ -85,5 +85,5 @@ class CrossAttention(Attention):
     def analyse(self, *shapes: Shape) -> Analysis:
         return self.attend(shapes[0], shapes[1])
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return None if axis else Steps(axis)
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return None if axis else SequenceAxis(axis)

@@ -8,20 +8,20 @@ from pydantic import Field
 from explorer.core.settings import Count, Extent, Margin, Padding, setting_text
 from explorer.core.wording import shape_text
 from explorer.layers import sliding
-from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum, Window, product_text
+from explorer.layers.analysis import Analysis, Constructor, Formula, SequenceAxis, Shape, Window, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
 from explorer.layers.sliding import Slide, compact, per_axis, require_spatial
 
 
-def _filter_sums(kernel: Shape, depth: int, filters: int, bias: bool, positions: Shape) -> tuple[Sum, Sum]:
+def _filter_formulas(kernel: Shape, depth: int, filters: int, bias: bool, positions: Shape) -> tuple[Formula, Formula]:
     weights = prod(kernel) * depth
     formula, numbers = "kernel·channels", product_text(*kernel, depth)
     if bias:
         formula, numbers = f"({formula} + 1)", f"({numbers} + 1)"
     macs = f"{product_text(*kernel, depth, filters, *positions)} = {weights * filters * prod(positions):,}"
     return (
-        Sum("Parameters", f"{formula}·filters", f"{numbers}·{filters} = {(weights + bias) * filters:,}"),
-        Sum("Multiply-adds", "kernel·channels·filters·positions", macs),
+        Formula("Parameters", f"{formula}·filters", f"{numbers}·{filters} = {(weights + bias) * filters:,}"),
+        Formula("Multiply-adds", "kernel·channels·filters·positions", macs),
     )
 
 
@@ -78,7 +78,7 @@ class Filtering(Layer):
             code,
             parameters={"weight": (filters, depth, *kernel)} | ({"bias": (filters,)} if self.bias else {}),
             macs=prod(kernel) * depth * filters * prod(sizes),
-            sums=(*sliding.size_sums(slides), *_filter_sums(kernel, depth, filters, self.bias, sizes)),
+            formulas=(*sliding.size_formulas(slides), *_filter_formulas(kernel, depth, filters, self.bias, sizes)),
             windows=sliding.windows(slides),
         )
 
@@ -124,13 +124,17 @@ class Conv1d(Convolution):
 
     id, title, axes = "conv1d", "Convolution 1-D", 1
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         if not axis or self.stride != 1:
             return None
         if self.padding == "causal" or (self.kernel == 1 and self.padding in ("same", 0)):
-            return Steps(axis)
+            return SequenceAxis(axis)
         is_centred = self.padding == "same" and self.padding_mode in ("zeros", "replicate")
-        return Steps(axis, "Its filters are centred on each step. Set its padding to causal.") if is_centred else None
+        return (
+            SequenceAxis(axis, "Its filters are centred on each step. Set its padding to causal.")
+            if is_centred
+            else None
+        )
 
 
 class DepthwiseConv2d(Filtering):
@@ -182,8 +186,8 @@ class TransposedConv2d(Layer):
         if any(e >= s for e, s in zip(extra, stride, strict=True)):
             raise ShapeError("The output padding must be smaller than the stride.")
         formula = "(size − 1)·stride − 2·padding + kernel + output padding"
-        size_sums = [
-            Sum("Output size", formula, f"({n} − 1)·{s} − 2·{p} + {k} + {e} = {size}")
+        size_formulas = [
+            Formula("Output size", formula, f"({n} − 1)·{s} − 2·{p} + {k} + {e} = {size}")
             for (n, s, p, k, e), size in zip(axes, sizes, strict=True)
         ]
         depth = shape[0] // self.groups
@@ -200,9 +204,9 @@ class TransposedConv2d(Layer):
             code,
             parameters={"weight": weight} | ({"bias": (self.filters,)} if self.bias else {}),
             macs=prod(weight) * prod(shape[1:]),
-            sums=(
-                *sliding.size_subjects(size_sums),
-                *_filter_sums(kernel, depth, self.filters, self.bias, shape[1:]),
+            formulas=(
+                *sliding.size_subjects(size_formulas),
+                *_filter_formulas(kernel, depth, self.filters, self.bias, shape[1:]),
             ),
             windows=tuple(Window(ceil(k / s), 1 / s) for k, s in zip(kernel, stride, strict=True)),
         )
@@ -224,10 +228,10 @@ class Upsample(Layer):
         (shape,) = shapes
         axes = require_spatial(self.title, shape, 2, 1)
         mode = "bilinear" if self.mode == "linear" and axes == 2 else self.mode
-        sums = [Sum("Output size", "size·scale", f"{n}·{self.scale} = {n * self.scale}") for n in shape[1:]]
+        formulas = [Formula("Output size", "size·scale", f"{n}·{self.scale} = {n * self.scale}") for n in shape[1:]]
         return Analysis(
             (shape[0], *(size * self.scale for size in shape[1:])),
             Constructor("Upsample", scale_factor=self.scale).unless_default(mode=(mode, "nearest")),
-            sums=sliding.size_subjects(sums),
+            formulas=sliding.size_subjects(formulas),
             windows=(Window(1 if self.mode == "nearest" else 2, 1 / self.scale),) * axes,
         )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from explorer.core.settings import Count
 from explorer.core.wording import plural, shape_text
-from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum, product_text
+from explorer.layers.analysis import Analysis, Constructor, Formula, SequenceAxis, Shape, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
 from explorer.layers.shaping import Flatten
 
@@ -20,7 +20,7 @@ class Dense(Layer):
 
     units: Count = Field(default=128, description="How many values come out")
     bias: bool = Field(default=True, description="Add a learnt constant to each unit")
-    tied: bool = Field(default=False, description="Use the weights of the embedding before it, instead of its own")
+    tied: bool = Field(default=False, description="Share the weight of the embedding before it")
 
     @property
     def caption(self) -> str:
@@ -34,24 +34,20 @@ class Dense(Layer):
         macs = prod(shape) * self.units
         count = (width + self.bias) * self.units
         per_unit, numbers = ("(inputs + 1)", f"({width} + 1)") if self.bias else ("inputs", width)
-        own: dict[str, Shape] = {"weight": (self.units, width)}
-        if self.tied:
-            own, count, per_unit, numbers = {}, self.bias * self.units, "biases per unit", int(self.bias)
         return Analysis(
             (*steps, self.units),
             Constructor("Linear", width, self.units).unless_default(bias=(self.bias, True)),
-            parameters=own | ({"bias": (self.units,)} if self.bias else {}),
+            parameters={"weight": (self.units, width)} | ({"bias": (self.units,)} if self.bias else {}),
             macs=macs,
-            sums=(
-                Sum("Parameters", f"{per_unit}·units", f"{numbers}·{self.units} = {count:,}"),
-                Sum("Multiply-adds", "inputs·units", f"{product_text(*shape, self.units)} = {macs:,}"),
+            formulas=(
+                Formula("Parameters", f"{per_unit}·units", f"{numbers}·{self.units} = {count:,}"),
+                Formula("Multiply-adds", "inputs·units", f"{product_text(*shape, self.units)} = {macs:,}"),
             ),
             windows=None,
-            borrows=(self.units, width) if self.tied else None,
         )
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return Steps(axis) if axis < len(shape) - 1 else None
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return SequenceAxis(axis) if axis < len(shape) - 1 else None
 
 
 class RBM(Layer):
@@ -78,9 +74,9 @@ class RBM(Layer):
             Constructor("RBM", width, units),
             parameters={"weight": (units, width), "bias": (units,), "visible_bias": shape},
             macs=macs,
-            sums=(
-                Sum("Parameters", "(inputs + 1)·units + a bias per input", count),
-                Sum("Multiply-adds", "inputs·units", f"{width}·{units} = {macs:,}"),
+            formulas=(
+                Formula("Parameters", "(inputs + 1)·units + a bias per input", count),
+                Formula("Multiply-adds", "inputs·units", f"{width}·{units} = {macs:,}"),
             ),
             windows=None,
         )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from explorer.core.settings import Count
 from explorer.core.wording import shape_text
-from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Sum
+from explorer.layers.analysis import Analysis, Constructor, Expression, Formula, SequenceAxis, Shape
 from explorer.layers.layer import Family, Layer, ShapeError
 
 
@@ -18,10 +18,10 @@ def require_sequence(title: str, shape: Shape) -> None:
 class CharacterReader(Layer):
     """`analyse` gets the shape of its characters with the size of their vocabulary as a last axis."""
 
-    family = Family.SEQUENCE
+    family, input_dtype = Family.SEQUENCE, "int64"
 
-    def along(self, axis: int, shape: Shape) -> Steps:
-        return Steps(axis)
+    def along(self, axis: int, shape: Shape) -> SequenceAxis:
+        return SequenceAxis(axis)
 
 
 class Embedding(CharacterReader):
@@ -42,7 +42,9 @@ class Embedding(CharacterReader):
             (*steps, self.width),
             Constructor("Embedding", vocabulary, self.width),
             parameters={"weight": (vocabulary, self.width)},
-            sums=(Sum("Parameters", "vocabulary·width", f"{vocabulary}·{self.width} = {vocabulary * self.width:,}"),),
+            formulas=(
+                Formula("Parameters", "vocabulary·width", f"{vocabulary}·{self.width} = {vocabulary * self.width:,}"),
+            ),
             windows=None,
         )
 
@@ -75,8 +77,10 @@ class PositionalEncoding(Layer):
         if self.vectors == "sinusoidal":
             return Analysis(shape, Constructor("Sinusoids"), windows=None)
         steps, width = shape
-        count = Sum("Parameters", "steps·width", f"{steps}·{width} = {steps * width:,}")
-        return Analysis(shape, Constructor("Positions", steps, width), {"weight": shape}, sums=(count,), windows=None)
+        count = Formula("Parameters", "steps·width", f"{steps}·{width} = {steps * width:,}")
+        return Analysis(
+            shape, Constructor("Positions", steps, width), {"weight": shape}, formulas=(count,), windows=None
+        )
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return None if axis else Steps(axis)
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return None if axis else SequenceAxis(axis)

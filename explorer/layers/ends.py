@@ -48,7 +48,7 @@ class Input(Source):
     def analyse(self, *shapes: Shape) -> Analysis:
         if self.vocabulary and len(self.shape) > 1:
             raise ShapeError("For text, the shape is one number: how many characters are read at once.")
-        return Analysis(self.shape, Expression("{0}"))
+        return Analysis(self.shape, Expression("{0}"), dtype="int64" if self.vocabulary else "float32")
 
 
 class Output(Sink):

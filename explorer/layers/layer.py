@@ -7,7 +7,7 @@ from inspect import cleandoc
 from typing import ClassVar
 
 from explorer.core.settings import Settings
-from explorer.layers.analysis import Analysis, Shape, Steps
+from explorer.layers.analysis import Analysis, DType, SequenceAxis, Shape
 
 
 class Family(StrEnum):
@@ -20,6 +20,7 @@ class Family(StrEnum):
     NORMALISATION = "Normalisation and dropout"
     MERGE = "Merge"
     SHAPING = "Shape"
+    TENSORS = "Parameters and constants"
     BLOCK = "Blocks"
     FOREIGN = "Not editable"
 
@@ -39,6 +40,7 @@ _COLORS = {
     Family.NORMALISATION: "#78ad55",
     Family.MERGE: "#d86f97",
     Family.SHAPING: "#ab8c6c",
+    Family.TENSORS: "#b06fc4",
     Family.BLOCK: "#6674d8",
     Family.FOREIGN: "#8c8c8c",
 }
@@ -58,6 +60,7 @@ class Layer(Settings):
     """New nodes are named after it: conv1, conv2…"""
     width_setting: ClassVar[str | None] = None
     """The setting that decides how many channels or features come out, if there is one."""
+    input_dtype: ClassVar[DType] = "float32"
     variadic: ClassVar[bool] = False
     """Whether it takes more inputs than `input_count`."""
     pointwise: ClassVar[bool] = False
@@ -97,9 +100,9 @@ class Layer(Settings):
         """Raises ShapeError if the layer cannot take these inputs."""
         raise NotImplementedError
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         """For an input with a sequence's steps on that axis, counted from 0. None if it needs a fixed length."""
-        return Steps(axis) if self.pointwise else None
+        return SequenceAxis(axis) if self.pointwise else None
 
 
 class ShapeError(Exception):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from explorer.core.settings import Axis
 from explorer.core.wording import listing, shape_text
-from explorer.layers.analysis import Analysis, Expression, Shape, Steps, Sum
+from explorer.layers.analysis import Analysis, Expression, Formula, SequenceAxis, Shape
 from explorer.layers.layer import Family, Layer, ShapeError
 from explorer.layers.shaping import require_axis
 
@@ -70,8 +70,10 @@ class Concatenate(Merge):
         return Analysis(
             (*shapes[0][before], sum(sizes), *shapes[0][after]),
             Expression(f"torch.cat([{', '.join(_placeholders(shapes))}], dim={self.axis})"),
-            sums=(Sum("Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}"),),
+            formulas=(
+                Formula("Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}"),
+            ),
         )
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return None if axis == self.axis - 1 else Steps(axis)
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return None if axis == self.axis - 1 else SequenceAxis(axis)

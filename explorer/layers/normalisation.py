@@ -6,13 +6,13 @@ from pydantic import Field
 
 from explorer.core.settings import Count, Probability
 from explorer.core.wording import shape_text
-from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Sum
+from explorer.layers.analysis import Analysis, Constructor, Expression, Formula, SequenceAxis, Shape
 from explorer.layers.layer import Family, Layer, ShapeError
 from explorer.layers.sliding import require_spatial
 
 
-def _scale_and_shift(what: str, count: int) -> tuple[Sum]:
-    return (Sum("Parameters", f"a scale and a shift per {what}", f"2·{count} = {2 * count:,}"),)
+def _scale_and_shift(what: str, count: int) -> tuple[Formula]:
+    return (Formula("Parameters", f"a scale and a shift per {what}", f"2·{count} = {2 * count:,}"),)
 
 
 class BatchNorm(Layer):
@@ -34,11 +34,15 @@ class BatchNorm(Layer):
             code.unless_default(eps=(self.epsilon, 1e-5), momentum=(self.momentum, 0.1)),
             parameters={"weight": shape[:1], "bias": shape[:1]},
             buffers={"running_mean": shape[:1], "running_var": shape[:1], "num_batches_tracked": ()},
-            sums=_scale_and_shift("channel", shape[0]),
+            formulas=_scale_and_shift("channel", shape[0]),
         )
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return Steps(axis, "In training, its averages include later steps. Use layer normalisation.") if axis else None
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return (
+            SequenceAxis(axis, "In training, its averages include later steps. Use layer normalisation.")
+            if axis
+            else None
+        )
 
 
 class LayerNorm(Layer):
@@ -57,11 +61,11 @@ class LayerNorm(Layer):
             shape,
             code.unless_default(eps=(self.epsilon, 1e-5)),
             parameters={"weight": over, "bias": over},
-            sums=_scale_and_shift("value", prod(over)),
+            formulas=_scale_and_shift("value", prod(over)),
         )
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return Steps(axis) if (axis, len(shape)) == (0, 2) else None
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return SequenceAxis(axis) if (axis, len(shape)) == (0, 2) else None
 
 
 class LocalResponseNorm(Layer):

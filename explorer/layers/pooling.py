@@ -8,7 +8,7 @@ from pydantic import Field
 from explorer.core.settings import Extent, Margin, setting_text
 from explorer.core.wording import shape_text
 from explorer.layers import sliding
-from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Window
+from explorer.layers.analysis import Analysis, Constructor, Expression, SequenceAxis, Shape, Window
 from explorer.layers.layer import Family, Layer, ShapeError
 from explorer.layers.sliding import Slide, per_axis, require_spatial
 
@@ -44,7 +44,7 @@ class Pool(Layer):
         return Analysis(
             (shape[0], *sliding.output_sizes(slides)),
             code,
-            sums=sliding.size_sums(slides),
+            formulas=sliding.size_formulas(slides),
             windows=sliding.windows(slides),
         )
 
@@ -112,8 +112,8 @@ class GlobalPool(Layer):
         axes = (2, 3) if require_spatial(self.title, shape, 2, 1) == 2 else 2
         return Analysis(shape[:1], Expression(f"{{0}}.{self.reduction}(dim={axes})"), windows=None)
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return Steps(None, "It pools over all the steps.") if axis else None
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return SequenceAxis(None, "It pools over all the steps.") if axis else None
 
 
 class GlobalAveragePool(GlobalPool):

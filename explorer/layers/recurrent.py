@@ -6,7 +6,7 @@ from pydantic import Field
 
 from explorer.core.settings import Count
 from explorer.core.wording import plural
-from explorer.layers.analysis import Analysis, Constructor, Shape, Steps, Sum
+from explorer.layers.analysis import Analysis, Constructor, Formula, SequenceAxis, Shape
 from explorer.layers.embedding import require_sequence
 from explorer.layers.layer import Family, Layer
 
@@ -56,19 +56,21 @@ class Recurrent(Layer):
             code.called_as(self._call),
             parameters,
             macs=macs,
-            sums=(
-                self._sum("Parameters", "(inputs + units + 2 biases)", [(each, self.units, 2) for each in read]),
-                self._sum("Multiply-adds", "(inputs + units)·steps", [(each, self.units) for each in read], steps),
+            formulas=(
+                self._formula("Parameters", "(inputs + units + 2 biases)", [(each, self.units, 2) for each in read]),
+                self._formula("Multiply-adds", "(inputs + units)·steps", [(each, self.units) for each in read], steps),
             ),
             windows=None,
         )
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         if axis:
             return None
         if self.output == "last step":
-            return Steps(None, "It gives only its last step, which has read them all. Set its output to all steps.")
-        return Steps(axis, "It also reads from the end. Turn Bidirectional off." * self.bidirectional)
+            return SequenceAxis(
+                None, "It gives only its last step, which has read them all. Set its output to all steps."
+            )
+        return SequenceAxis(axis, "It also reads from the end. Turn Bidirectional off." * self.bidirectional)
 
     @property
     def _call(self) -> str:
@@ -79,13 +81,13 @@ class Recurrent(Layer):
         states = "{layer}({0})[1]" + "[0]" * isinstance(self, LSTM)
         return f"{states}[-2:].transpose(0, 1).flatten(1)"
 
-    def _sum(self, subject: str, formula: str, levels: list[tuple[int, ...]], *steps: int) -> Sum:
+    def _formula(self, subject: str, formula: str, levels: list[tuple[int, ...]], *steps: int) -> Formula:
         factors = [*[2] * self.bidirectional, self.gates, self.units]
         terms = " + ".join(" + ".join(map(str, level)) for level in levels)
         total = len(self.directions) * self.gates * self.units * sum(map(sum, levels)) * max([1, *steps])
         numbers = "·".join(map(str, [*factors, f"({terms})", *steps]))
         formula = "directions·" * self.bidirectional + f"gates·units·{formula}" + ", over the stack" * (self.layers > 1)
-        return Sum(subject, formula, f"{numbers} = {total:,}")
+        return Formula(subject, formula, f"{numbers} = {total:,}")
 
 
 class RNN(Recurrent):

@@ -4,9 +4,9 @@ from math import prod
 
 from pydantic import Field
 
-from explorer.core.settings import OpenSizes, Sizes, setting_text
+from explorer.core.settings import Axis, OpenSizes, Sizes, setting_text
 from explorer.core.wording import listing, shape_text
-from explorer.layers.analysis import Analysis, Constructor, Expression, Shape, Steps, Sum, product_text
+from explorer.layers.analysis import Analysis, Constructor, Expression, Formula, SequenceAxis, Shape, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
 
 
@@ -22,8 +22,8 @@ class Flatten(Layer):
 
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
-        size = Sum("Output size", "product of the input's sizes", f"{product_text(*shape)} = {prod(shape):,}")
-        return Analysis((prod(shape),), Constructor("Flatten"), sums=(size,), windows=None)
+        size = Formula("Output size", "product of the input's sizes", f"{product_text(*shape)} = {prod(shape):,}")
+        return Analysis((prod(shape),), Constructor("Flatten"), formulas=(size,), windows=None)
 
 
 class Reshape(Layer):
@@ -70,8 +70,36 @@ class Permute(Layer):
         shape = tuple(given[axis - 1] for axis in self.order)
         return Analysis(shape, Expression(f"{{0}}.permute(0, {self.caption})"), windows=None)
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
-        return Steps(self.order.index(axis + 1))
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return SequenceAxis(self.order.index(axis + 1))
+
+
+class Split(Layer):
+    """Cuts its input into parts along one axis, and gives each from a port of its own. It undoes Concatenate."""
+
+    id, title, family, stem = "split", "Split", Family.SHAPING, "split"
+
+    sizes: OpenSizes = Field(default=(-1, -1), description="Each part's size; those that are -1 share the rest equally")
+    axis: Axis = Field(default=1, description="The axis to cut along; 1 is the channels")
+
+    @property
+    def output_count(self) -> int:
+        return len(self.sizes)
+
+    def analyse(self, *shapes: Shape) -> Analysis:
+        (given,) = shapes
+        require_axis(self.axis, given)
+        total = given[self.axis - 1]
+        share = (total - sum(size for size in self.sizes if size != -1)) // max(1, self.sizes.count(-1))
+        sizes = [share if size == -1 else size for size in self.sizes]
+        if len(sizes) < 2 or min(sizes) < 1 or sum(sizes) != total:
+            raise ShapeError(f"Split needs two or more sizes that add up to {total}, the size of axis {self.axis}.")
+        first, *others = ((*given[: self.axis - 1], size, *given[self.axis :]) for size in sizes)
+        code = Expression(f"{{0}}.split({sizes}, dim={self.axis})")
+        return Analysis(first, code, windows=() if self.axis == 1 else None, other_shapes=tuple(others))
+
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
+        return None if axis == self.axis - 1 else SequenceAxis(axis)
 
 
 class Mean(Layer):
@@ -98,7 +126,7 @@ class Mean(Layer):
         code = Expression(f"{{0}}.mean(dim={axes if len(axes) > 1 else axes[0]}{keep})")
         return Analysis(shape, code, windows=() if axes == (1,) and self.keep_axes else None)
 
-    def along(self, axis: int, shape: Shape) -> Steps | None:
+    def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         if axis + 1 in self.axes:
-            return Steps(None, "It averages over all the steps.")
-        return Steps(axis if self.keep_axes else axis - sum(each <= axis for each in set(self.axes)))
+            return SequenceAxis(None, "It averages over all the steps.")
+        return SequenceAxis(axis if self.keep_axes else axis - sum(each <= axis for each in set(self.axes)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from explorer.core.wording import shape_text
-from explorer.layers.analysis import Shape, Sum, Window
+from explorer.layers.analysis import Formula, Shape, Window
 from explorer.layers.layer import ShapeError
 
 _LAYOUTS = {1: "channels×length", 2: "channels×height×width"}
@@ -57,7 +57,7 @@ class Slide:
     def _starts_in_padding(self, moves: int) -> bool:
         return moves * self.stride >= self.size + self.padding // 2
 
-    def explain(self, subject: str) -> Sum:
+    def explain(self, subject: str) -> Formula:
         left, right = "⌈⌉" if self.ceil else "⌊⌋"
         kernel, span = "kernel", str(self.kernel)
         if self.dilation > 1:
@@ -65,7 +65,7 @@ class Slide:
         last = " + 1"
         if self.ceil and self._starts_in_padding(-(-(self.size + self.padding - self.span) // self.stride)):
             last = ""  # torch drops a last window that would hold nothing but padding
-        return Sum(
+        return Formula(
             subject,
             f"{left}(size + 2·padding − {kernel}) / stride{right}{last}",
             f"{left}({self.size} + 2·{self.padding / 2:g} − {span}) / {self.stride}{right}{last} = {self.positions}",
@@ -82,14 +82,14 @@ def output_sizes(slides: list[Slide]) -> Shape:
     return tuple(slide.positions for slide in slides)
 
 
-def size_subjects(sums: list[Sum]) -> tuple[Sum, ...]:
+def size_subjects(formulas: list[Formula]) -> tuple[Formula, ...]:
     """One line if all axes work out alike, else one for the height and one for the width."""
-    if len(set(sums)) == 1:
-        return (sums[0],)
-    return sums[0]._replace(subject="Output height"), sums[1]._replace(subject="Output width")
+    if len(set(formulas)) == 1:
+        return (formulas[0],)
+    return formulas[0]._replace(subject="Output height"), formulas[1]._replace(subject="Output width")
 
 
-def size_sums(slides: list[Slide]) -> tuple[Sum, ...]:
+def size_formulas(slides: list[Slide]) -> tuple[Formula, ...]:
     return size_subjects([slide.explain("Output size") for slide in slides])
 
 

@@ -8,6 +8,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from explorer.core.errors import UserError
 from explorer.graph.plan import Plan, Step
 from explorer.graph.weights import Array, Weights, fits, tensors_of
 from explorer.layers.activation import Identity, LeakyReLU, ReLU, ReLU6, Sigmoid, Softmax
@@ -21,12 +22,18 @@ from explorer.runtime.cpu_kernels import take_shortcuts
 
 
 class Network(nn.Module):
-    """Runs the layers that the `wanted` steps depend on, and returns what those steps give."""
+    """A plan as a module. It takes the graph's inputs and gives its outputs, unless `given` and `wanted` name others.
 
-    def __init__(self, plan: Plan, wanted: Sequence[str] | None = None) -> None:
+    Those are keys of tensors, as `Plan.entry_point` gives them. A step's key stands for its first output.
+    """
+
+    def __init__(self, plan: Plan, wanted: Sequence[str] | None = None, given: Sequence[str] | None = None) -> None:
         super().__init__()
         self.wanted = list(wanted or (step.key for step in plan.outputs))
-        self._inputs = [step.key for step in plan.inputs]
+        self._inputs = list(given or (step.key for step in plan.inputs))
+        self._running = {step.key for step in plan.upstream(self.wanted, self._inputs)}
+        if missing := [step.path for step in plan.inputs if step.key in self._running]:
+            raise UserError(f"That part of the network cannot run by itself: it also reads {missing[0]}.")
         self.steps = [step for step in plan.needed_for(self.wanted) if not isinstance(step.node.layer, Input)]
         self.layers = nn.ModuleList(map(build_layer, self.steps))
         for step, layer in self.pairs():
@@ -39,20 +46,22 @@ class Network(nn.Module):
         self._quickest = self._program(self._pooling_first())
 
     def _program(self, layers: list[tuple[Step, nn.Module]]) -> list[tuple[Step, nn.Module, set[str]]]:
-        """Each step, the layer that runs in its place, and the values that nothing reads after it."""
-        last_reader = {source: step.key for step in self.steps for source in step.sources}
+        """Each step that runs, the layer that runs in its place, and the values that nothing reads after it."""
+        last_reader = {key: step.key for step in self.steps if step.key in self._running for key in step.input_keys}
         return [
-            (step, layer, {s for s in step.sources if last_reader[s] == step.key} - {*self.wanted})
+            (step, layer, {key for key in step.input_keys if last_reader[key] == step.key} - {*self.wanted})
             for step, (_, layer) in zip(self.steps, layers, strict=True)
+            if step.key in self._running
         ]
 
     def _tie(self) -> None:
         by_key = {step.key: layer for step, layer in self.pairs()}
         for index, (step, layer) in enumerate(self.pairs()):
+            for name, _ in step.shared:
+                path, _dot, attribute = name.rpartition(".")
+                setattr(layer.get_submodule(path), attribute, by_key[str(step.tied_to)].get_parameter(name))
             if step.shares_all:
                 self.layers[index] = by_key[str(step.tied_to)]
-            elif step.tied_to:
-                layer.weight = by_key[step.tied_to].weight
 
     def _scale_weights(self) -> None:
         """Torch's default weights shrink the signal at each ReLU, so that a deep stack such as VGG never starts.
@@ -64,6 +73,8 @@ class Network(nn.Module):
         quiet = {step.tied_to for step in self.steps}
         quiet |= {step.sources[0] for step, layer in self.pairs() if isinstance(layer, parts.Positions)}
         for step, layer in self.pairs():
+            if step.tied_to:
+                continue
             if isinstance(layer, nn.RNNBase) and not layer.all_weights[0][0].is_meta:
                 for weight, *_ in layer.all_weights:
                     weight.data *= 3
@@ -71,14 +82,16 @@ class Network(nn.Module):
                 continue
             if isinstance(layer, nn.Embedding):
                 nn.init.normal_(layer.weight, std=layer.embedding_dim**-0.5 if step.key in quiet else 1)
-            elif step.key in rectified and not step.tied_to:
+            elif step.key in rectified:
                 nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu")
 
     @classmethod
-    def trained(cls, plan: Plan, weights: Weights, wanted: Sequence[str] | None = None) -> Self:
-        """For inference. It draws no random number, so a run on another thread stays reproducible."""
+    def trained(
+        cls, plan: Plan, weights: Weights, wanted: Sequence[str] | None = None, given: Sequence[str] | None = None
+    ) -> Self:
+        """A network for inference. It draws no random number, so a run on another thread stays reproducible."""
         with torch.device("meta"):
-            network = cls(plan, wanted)
+            network = cls(plan, wanted, given)
         for step, layer in network.pairs():
             tensors = {name: torch.from_numpy(array) for name, array in tensors_of(step, weights).items()}
             layer.load_state_dict(tensors, assign=True)
@@ -92,11 +105,13 @@ class Network(nn.Module):
         values = dict(zip(self._inputs, inputs, strict=False))
         is_observed = self.watch or differentiate_from or until
         for step, layer, spent in self._as_drawn if is_observed else self._quickest:
-            key, arriving = step.key, [values[source] for source in step.sources]
+            key, arriving = step.key, [values[source] for source in step.input_keys] or [inputs[0]]
             if key == until:
                 return arriving
             is_passed = differentiate_from and isinstance(step.node.layer, StopGradient)  # it only concerns training
             values[key] = arriving[0] if is_passed else layer(*arriving)
+            if len(step.outputs) > 1:
+                values.update(zip(step.output_keys, values[key], strict=True))
             if self.watch:
                 self.watch(step, values[key])
             if key in differentiate_from:
@@ -160,7 +175,7 @@ class Network(nn.Module):
         """ReLU then max pooling equals max pooling then ReLU, which has far fewer values to go through."""
         layers = self.pairs()
         index = {step.key: position for position, step in enumerate(self.steps)}
-        readers = Counter([*self.wanted, *(source for step in self.steps for source in step.sources)])
+        readers = Counter([*self.wanted, *self._inputs, *(source for step in self.steps for source in step.sources)])
         for pool, step in enumerate(self.steps):
             if isinstance(step.node.layer, MaxPool) and readers[step.sources[0]] == 1:
                 before = index.get(step.sources[0])
@@ -177,7 +192,7 @@ def score_keys(plan: Plan) -> list[str]:
         while isinstance(step.node.layer, Output | Identity | Flatten | Dropout):
             step = plan.by_key[step.sources[0]]
         included = {"auto": Softmax, "cross-entropy": Softmax, "binary cross-entropy": Sigmoid}.get(loss, ())
-        keys.append(step.sources[0] if isinstance(step.node.layer, included) else output.key)
+        keys.append(step.input_keys[0] if isinstance(step.node.layer, included) else output.key)
     return keys
 
 
@@ -187,7 +202,7 @@ def detached(tensor: Tensor) -> Array:
 
 def build_layer(step: Step) -> nn.Module:
     assert step.analysis
-    return instantiate(step.analysis.code, len(step.inputs))
+    return instantiate(step.analysis.code, len(step.inputs) or 1)
 
 
 def instantiate(code: Constructor | Expression, input_count: int) -> nn.Module:

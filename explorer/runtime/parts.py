@@ -53,3 +53,12 @@ class Sinusoids(nn.Module):
         features = torch.arange(x.size(2), device=x.device)
         angles = steps * torch.pow(10_000, -(features - features % 2) / x.size(2))
         return x + torch.where(features % 2 == 0, angles.sin(), angles.cos())
+
+
+class LearntTensor(nn.Module):
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(shape) * 0.02)
+
+    def forward(self, batch: Tensor) -> Tensor:
+        return self.weight.expand(batch.size(0), *self.weight.shape)

@@ -25,7 +25,7 @@ from explorer.project import file
 from explorer.runtime.module import Network
 from explorer.tasks.classification.inspection import Probe
 from explorer.tasks.classification.predictor import Predictor
-from tests.helpers import digits_project, names, node, run_to_end, same_weights, with_hparams
+from tests.helpers import digits_project, node, run_to_end, same_weights, with_hparams
 from tests.references import (
     assert_same,
     outputs_of,
@@ -155,11 +155,12 @@ def test_grad_cam_sees_through_a_stop_gradient():
     assert answer.heat.max() == 1
 
 
-def test_a_layer_that_is_changed_or_copied_has_weights_of_its_own():
+def test_a_layer_shares_until_it_is_told_not_to():
     graph = imported(twice()).graph
-    assert "fc_again" in names(graph)
-    assert plan(edits.with_ids(graph)).parameters == count(twice()) + 72
-    assert plan(edits.configure(graph, node(graph, "fc_again").id, bias=False)).parameters == count(twice()) + 64
+    again = node(graph, "fc_again").id
+    assert plan(edits.with_ids(graph)).parameters == count(twice())
+    assert plan(edits.configure(graph, again, bias=False)).parameters == count(twice())
+    assert plan(edits.share(graph, again, "")).parameters == count(twice()) + 72
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ FROZEN = {
     "block_input": ("BlockInput", ""),
     "block_output": ("BlockOutput", ""),
     "concatenate": ("Concatenate", "axis"),
+    "constant": ("Constant", "shape, value"),
     "conv1d": (
         "Conv1d",
         "kernel, stride, padding, dilation, padding_mode=zeros|reflect|replicate|circular, bias, filters, groups",
@@ -65,6 +66,7 @@ FROZEN = {
         "Output",
         "target=class|group, loss=auto|cross-entropy|binary cross-entropy|mean squared error|huber, loss_weight, auxiliary",
     ),
+    "parameter": ("Parameter", "shape"),
     "permute": ("Permute", "order"),
     "positional_encoding": ("PositionalEncoding", "vectors=learnt|sinusoidal"),
     "rational_tanh": ("RationalTanh", ""),
@@ -80,6 +82,7 @@ FROZEN = {
     "softmax": ("Softmax", ""),
     "softplus": ("Softplus", ""),
     "softsign": ("Softsign", ""),
+    "split": ("Split", "sizes, axis"),
     "stochastic_depth": ("StochasticDepth", "rate"),
     "stop_gradient": ("StopGradient", ""),
     "tanh": ("Tanh", ""),

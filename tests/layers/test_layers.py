@@ -10,7 +10,6 @@ from torch.utils.flop_counter import FlopCounterMode
 from explorer.core.errors import UserError
 from explorer.layers import PALETTE, activation
 from explorer.layers.convolution import Conv2d
-from explorer.layers.dense import Dense
 from explorer.layers.embedding import CharacterReader
 from explorer.layers.layer import LAYERS, ShapeError
 from explorer.layers.merge import Add
@@ -26,8 +25,6 @@ def accepted_cases(kind, count=25):
         layer, shape = random_layer(rng, kind), random_shape(rng)
         if isinstance(layer, CharacterReader):
             shape = rng.randint(1, 12), rng.randint(2, 9)
-        if isinstance(layer, Dense):
-            layer = layer.changed(tied=False)  # alone, it has no embedding to be tied to
         shapes = [shape, *(tuple(rng.choice([size, size, 1]) for size in shape) for _ in range(layer.input_count - 1))]
         try:
             cases.append((layer, shapes, layer.analyse(*shapes)))
@@ -52,7 +49,8 @@ def test_analysis_equals_the_real_layer(kind, monkeypatch):
         module = instantiate(analysis.code, len(shapes))
         with sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
             output = module(*(sample_for(layer, shape) for shape in shapes))
-        assert output.shape == (2, *analysis.shape), layer
+        outputs = output if layer.output_count > 1 else [output]
+        assert [each.shape for each in outputs] == [(2, *each) for each in (analysis.shape, *analysis.other_shapes)]
         assert {name: tuple(value.shape) for name, value in module.state_dict().items()} == analysis.tensors
         assert sum(value.numel() for value in module.parameters()) == analysis.parameter_count
         assert counter.get_total_flops() == 2 * 2 * analysis.macs, layer
@@ -61,7 +59,7 @@ def test_analysis_equals_the_real_layer(kind, monkeypatch):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_arithmetic_shown_adds_up(kind):
     for _, _, analysis in accepted_cases(kind):
-        for subject, _, numbers in analysis.sums:
+        for subject, _, numbers in analysis.formulas:
             worked = numbers.translate(str.maketrans({"·": "*", "−": "-", ",": "", "⌊": "floor(", "⌈": "ceil("}))
             left, right = re.sub("[⌋⌉]", ")", worked).split(" = ")
             assert eval(left, {"ceil": ceil, "floor": floor}) == int(right), numbers
@@ -70,9 +68,9 @@ def test_the_arithmetic_shown_adds_up(kind):
 
 
 def test_a_convolution_explains_its_own_numbers():
-    sums = {each.subject: each.numbers for each in Conv2d(filters=32).analyse((1, 28, 28)).sums}
-    assert sums["Parameters"] == "(3·3·1 + 1)·32 = 320"
-    assert sums["Output size"] == "⌊(28 + 2·1 − 3) / 1⌋ + 1 = 28"
+    formulas = {each.subject: each.numbers for each in Conv2d(filters=32).analyse((1, 28, 28)).formulas}
+    assert formulas["Parameters"] == "(3·3·1 + 1)·32 = 320"
+    assert formulas["Output size"] == "⌊(28 + 2·1 − 3) / 1⌋ + 1 = 28"
 
 
 def test_every_layer_explains_itself_and_its_settings():

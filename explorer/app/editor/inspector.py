@@ -17,7 +17,7 @@ from explorer.graph.model import Block, Graph, Node
 from explorer.graph.plan import Step
 from explorer.graph.receptive_field import field_text
 from explorer.layers.activation import Activation
-from explorer.layers.analysis import Sum
+from explorer.layers.analysis import Formula
 from explorer.widgets.actions import Actions
 from explorer.widgets.parts import STRETCH, Part, button, clear, column, frame, label, row, scrolling
 from explorer.widgets.settings_form import SettingsForm, TextField, add_row, form_layout
@@ -127,16 +127,16 @@ def _arithmetic(step: Step) -> list[Part]:
     arriving, leaving = (
         [shape_text(signal.shape) for signal in side if signal] for side in (step.inputs, step.outputs)
     )
-    sums = [Sum("Shape", "", "  →  ".join(filter(None, map(listing, (arriving, leaving)))))]
+    formulas = [Formula("Shape", "", "  →  ".join(filter(None, map(listing, (arriving, leaving)))))]
     if step.analysis:
-        sums += step.analysis.sums
+        formulas += step.analysis.formulas
     elif step.repeats:
-        sums.append(Sum("Parameters", "", f"{step.parameters:,}"))
-        sums.append(Sum("Multiply-adds", "", f"{step.macs:,}"))
+        formulas.append(Formula("Parameters", "", f"{step.parameters:,}"))
+        formulas.append(Formula("Multiply-adds", "", f"{step.macs:,}"))
     if step.signal.field and step.inputs:
-        sums.append(Sum("Receptive field", "", f"each unit sees {field_text(step.signal.field)} of the input"))
+        formulas.append(Formula("Receptive field", "", f"each unit sees {field_text(step.signal.field)} of the input"))
     parts: list[Part] = []
-    for subject, formula, numbers in sums:
+    for subject, formula, numbers in formulas:
         parts += [7, label(subject, "heading"), *([label(formula, "muted", wrap=True)] if formula else [])]
         parts.append(label(numbers, wrap=True))
     return parts

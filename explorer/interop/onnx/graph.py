@@ -1,6 +1,6 @@
 """Adding one layer's operators and tensors to an ONNX graph."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,21 @@ from explorer.layers.sliding import per_axis
 
 
 class Writing:
-    """One step on its way into the graph. The last operator that it adds gives the step's value."""
+    """One step on its way into the graph. The last operator that it adds gives the step's outputs."""
 
     def __init__(
-        self, graph: onnx.GraphProto, step: Step, name: str, inputs: list[str], tensors: dict[str, Any], owner: str
+        self, graph: onnx.GraphProto, step: Step, names: Mapping[str, str], tensors: dict[str, Any], stored: set[str]
     ) -> None:
-        """`owner` names the layer that holds the weights, which is this one unless it shares another's."""
-        assert step.analysis and step.inputs[0]
-        self._graph, self._name, self._tensors, self._count = graph, name, tensors, 0
-        self._owner = owner
-        self.layer, self.inputs, self.x = step.node.layer, inputs, inputs[0]
-        self.given, self.shape = step.inputs[0].shape, step.analysis.shape
+        """`names` are those of steps and tensors, by key. `stored` names the weights that the graph has so far."""
+        assert step.analysis
+        self._graph, self._name, self._tensors, self._count = graph, names[step.key], tensors, 0
+        self._written = stored
+        shared = tensors if step.shares_all else dict(step.shared)
+        self._owners = {name: names[str(step.tied_to) if name in shared else step.key] for name in tensors}
+        self.inputs = [names[key] for key in step.input_keys] or [graph.input[0].name]
+        self.layer, self.x, self.shape = step.node.layer, self.inputs[0], step.analysis.shape
+        self.given = next((spec.shape for spec in step.inputs if spec), ())
+        self.output_shapes = [spec.shape for spec in step.outputs if spec]
         self.axes = len(self.given) - 1
         self.options: dict[str, Any] = code.options if isinstance(code := step.analysis.code, Constructor) else {}
 
@@ -36,10 +40,12 @@ class Writing:
         return names
 
     def weights(self, *names: str) -> list[str]:
-        wanted = {f"{self._owner}.{name}": self._tensors[name] for name in names if name in self._tensors}
-        # A layer that shares weights finds them stored, unless their owner leads to no output that is wanted.
-        stored = {each.name for each in self._graph.initializer} if self._owner != self._name else set()
-        return [name if name in stored else self._stored(name, array) for name, array in wanted.items()]
+        """The graph's names for those of these tensors that the step has. A shared one is stored once."""
+        wanted = {f"{self._owners[name]}.{name}": self._tensors[name] for name in names if name in self._tensors}
+        for name in wanted:
+            if name not in self._written:
+                self._written.add(self._stored(name, wanted[name]))
+        return list(wanted)
 
     def floats(self, value: Any) -> str:
         return self._stored(self._fresh("constant"), np.asarray(value, np.float32))

@@ -12,12 +12,12 @@ from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text
 from explorer.data.images.preprocessing import Preprocessing, is_channels_last
 from explorer.graph.names import module_paths
-from explorer.graph.plan import FLOAT_BYTES, Plan, Step
+from explorer.graph.plan import FLOAT_BYTES, Plan, TensorSpec
 from explorer.graph.weights import Weights, tensors_of
 from explorer.interop.onnx import sequences
 from explorer.interop.onnx.graph import Writing
 from explorer.interop.onnx.metadata import describe
-from explorer.layers import activation, convolution, embedding, merge, normalisation, pooling, shaping
+from explorer.layers import activation, convolution, embedding, merge, normalisation, pooling, shaping, tensors
 from explorer.layers.analysis import Shape
 from explorer.layers.attention import Attention
 from explorer.layers.dense import RBM, Dense
@@ -86,30 +86,32 @@ def model_of(plan: Plan, weights: Weights, wanted: Sequence[str]) -> onnx.ModelP
     if (size := FLOAT_BYTES * sum(step.parameters for step in plan.in_use)) > _LARGEST:
         raise UserError(f"The weights take {bytes_text(size)}, and an ONNX file holds at most {bytes_text(_LARGEST)}.")
     paths = module_paths(plan)
+    specs = {step.key: step.signal for step in plan.layers}
+    for step in plan.layers:
+        for slot, key in enumerate(step.output_keys[1:], 1):
+            paths[key], specs[key] = f"{paths[step.key]}:{slot}", step.outputs[slot]
     entries, exits = (
-        [_described(paths[step.key], step, plan) for step in ends]
-        for ends in (plan.inputs, map(plan.by_key.__getitem__, wanted))
+        [_described(paths[key], specs[key], plan) for key in keys]
+        for keys in ([step.key for step in plan.inputs], wanted)
     )
     graph = helper.make_graph([], "network", entries, exits)
     model = helper.make_model(
         graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=10, producer_name="NN Explorer"
     )
+    stored: set[str] = set()
     for step in plan.needed_for(wanted):
         if not isinstance(step.node.layer, Input):
-            inputs = [paths[source] for source in step.sources]
-            owner = paths[step.tied_to if step.tied_to and step.shares_all else step.key]
-            _write(Writing(model.graph, step, paths[step.key], inputs, tensors_of(step, weights), owner))
-            model.graph.node[-1].output[0] = paths[step.key]
+            _write(Writing(model.graph, step, paths, tensors_of(step, weights), stored))
+            model.graph.node[-1].output[:] = [paths[key] for key in step.output_keys or [step.key]]
     return model
 
 
-def _described(name: str, step: Step, plan: Plan) -> onnx.ValueInfoProto:
-    assert step.signal
-    sizes: list[int | str] = ["batch", *step.signal.shape]
-    if plan.goal.each_step and not plan.obstacle:
-        sizes[1] = "steps" if step is plan.written or step.inputs else "sentence"
-    kind = onnx.TensorProto.INT64 if step.signal.vocabulary else onnx.TensorProto.FLOAT
-    return helper.make_tensor_value_info(name, kind, sizes)
+def _described(name: str, spec: TensorSpec | None, plan: Plan) -> onnx.ValueInfoProto:
+    assert spec
+    sizes: list[int | str] = ["batch", *spec.shape]
+    for axis, origin in spec.dynamic if plan.goal.each_step and not plan.obstacle else ():
+        sizes[axis + 1] = "steps" if plan.by_key[origin] is plan.written else "sentence"
+    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(spec.dtype)), sizes)
 
 
 def _write(w: Writing) -> object:
@@ -156,8 +158,8 @@ def _write(w: Writing) -> object:
             operator = "ReduceMax" if isinstance(layer, pooling.GlobalMaxPool) else "ReduceMean"
             return w.op(operator, x, w.ints(range(2, w.axes + 2)), keepdims=0)
         case normalisation.BatchNorm():
-            tensors = w.weights("weight", "bias", "running_mean", "running_var")
-            return w.op("BatchNormalization", x, *tensors, epsilon=layer.epsilon, momentum=1 - layer.momentum)
+            weights = w.weights("weight", "bias", "running_mean", "running_var")
+            return w.op("BatchNormalization", x, *weights, epsilon=layer.epsilon, momentum=1 - layer.momentum)
         case normalisation.LayerNorm():
             axis = 1 if w.axes > 1 else -1
             return w.op("LayerNormalization", x, *w.weights("weight", "bias"), axis=axis, epsilon=layer.epsilon)
@@ -173,6 +175,12 @@ def _write(w: Writing) -> object:
             return w.op("Reshape", x, w.ints([0, *w.shape]))
         case shaping.Permute():
             return w.op("Transpose", x, perm=[0, *layer.order])
+        case shaping.Split():
+            sizes = [shape[layer.axis - 1] for shape in w.output_shapes]
+            return w.op("Split", x, w.ints(sizes), axis=layer.axis)
+        case tensors.FixedTensor():
+            value = w.floats(layer.value) if isinstance(layer, tensors.Constant) else w.weights("weight")[0]
+            return w.op("Expand", value, w.op("Concat", w.op("Shape", x, end=1), w.ints(w.shape), axis=0))
         case shaping.Mean():
             return w.op("ReduceMean", x, w.ints(sorted(set(layer.axes))), keepdims=int(layer.keep_axes))
     raise UserError(f"{layer.heading} cannot be written as ONNX.")

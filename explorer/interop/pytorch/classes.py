@@ -25,10 +25,11 @@ _POSITIONAL_NAMES = {
     "Batch": ("channels",),
     "Embedding": ("vocabulary", "width"),
     "Positions": ("steps", "width"),
+    "LearntTensor": ("shape",),
     "Attention": ("width",),
     **dict.fromkeys(("RNN", "LSTM", "GRU"), ("in_features", "units")),
 }
-_RESERVED = ("Network", "Tensor", "F", "None", "True", "False", "Attention", "RBM", "Positions", "Sinusoids")
+_RESERVED = "Network Tensor F None True False Attention RBM Positions Sinusoids LearntTensor".split()  # noqa: SIM905
 
 
 class Argument(NamedTuple):

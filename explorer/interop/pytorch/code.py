@@ -76,8 +76,8 @@ def _ties(plan: Plan) -> Iterator[_Line]:
     paths = {key: re.sub(r"\.(\d+)", r"[\1]", path) for key, path in module_paths(plan).items()}
     for step in plan.in_use:
         if step.tied_to and not is_repeat_call(plan, step):
-            part = "" if step.shares_all else ".weight"
-            yield _Line(f"        self.{paths[step.key]}{part} = self.{paths[step.tied_to]}{part}")
+            for part in [""] if step.shares_all else [f".{name}" for name, _ in step.shared]:
+                yield _Line(f"        self.{paths[step.key]}{part} = self.{paths[step.tied_to]}{part}")
 
 
 def _class(kind: ModuleClass, plan: Plan) -> Iterator[_Line]:
@@ -165,7 +165,7 @@ class _Forward:
             if not isinstance(step.node.layer, BlockInput):
                 yield _Line(f"        # {name}: {_shapes(step)}{_meaning(step)}", steps.index(step))
         statements = [
-            (index, self._statement(step)) for index, step in enumerate(steps) if step.inputs and step.outputs
+            (index, self._statement(step)) for index, step in enumerate(steps) if step.outputs and step not in entries
         ]
         width = min(56, max((len(text.split("\n")[-1]) for _, text in statements), default=0))
         for index, text in statements:
@@ -176,7 +176,7 @@ class _Forward:
         yield _Line(f"        return {results}", steps.index(self._exits[0]))
 
     def _statement(self, step: Step) -> str:
-        inputs = [self._variables[port] for port in step.node.inputs]
+        inputs = [self._variables[port] for port in step.node.inputs] or ["x"]  # which tells the batch's size
         self._readers.subtract(step.node.inputs)
         freed = next((self._variables[port] for port in step.node.inputs if not self._readers[port]), "branch1")
         outputs = ", ".join(self._assign([Port(step.node.id, slot) for slot in range(len(step.outputs))], freed))
