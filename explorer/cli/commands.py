@@ -72,7 +72,7 @@ def summarise(
     note("\n".join(gaps.values()))
     if project.trained and project.trained.run is None and network.lower() not in CATALOG:
         note(f"Weights: {project.trained.origin}")
-    steps = [*planned.inputs, *(step for step in planned.layers if step.inputs)]
+    steps = [*planned.inputs, *(step for step in planned.layers if not isinstance(step.node.layer, Input))]
     if as_json:
         print_json(
             {

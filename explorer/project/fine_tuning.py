@@ -18,6 +18,7 @@ class Start(StrEnum):
     ALL_LAYERS = "Pretrained: train every layer"
 
 
+_FREEZABLE = (Family.DENSE, Family.CONVOLUTION, Family.NORMALISATION, Family.TENSORS)
 _LEARNING_RATES = {Start.RANDOM: 0.001, Start.NEW_HEAD: 0.003, Start.ALL_LAYERS: 0.0002}
 
 
@@ -54,7 +55,7 @@ def _frozen_except(graph: Graph, learning: set[str] | None) -> Graph:
     for node in graph.nodes:
         inner = node.layer.graph if isinstance(node.layer, Block) else Graph()
         learns = learning is None or node.id in learning or any(each.id in learning for _, each in inner.walk())
-        can_learn = bool(inner.nodes) or node.layer.family in (Family.DENSE, Family.CONVOLUTION, Family.NORMALISATION)
+        can_learn = bool(inner.nodes) or node.layer.family in _FREEZABLE
         graph = edits.freeze(graph, [node.id], can_learn and not learns)
         if inner.nodes and learns:
             graph = graph.edited_inside((node.id,), lambda each: _frozen_except(each, learning))

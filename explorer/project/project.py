@@ -150,7 +150,9 @@ class Project:
         run = next((each for each in self.runs if self.trained and each.number == self.trained.run), None)
         if not run or run.graph is self.graph:
             return None
-        then, now = ([(s.key, s.node.layer, s.sources) for s in each.in_use] for each in (plan(run.graph), self.plan))
+        then, now = (
+            [(s.key, s.node.layer, s.input_keys) for s in each.in_use] for each in (plan(run.graph), self.plan)
+        )
         return run if then != now else None
 
     def require_usable(self) -> TrainedWeights:

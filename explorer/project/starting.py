@@ -78,4 +78,4 @@ def next_number(project: Project) -> int:
 
 def structure(plan: Plan) -> list[object]:
     """What a network computes, whatever its names, places and grouping."""
-    return [(step.key, step.node.layer, step.sources, step.frozen) for step in plan.in_use]
+    return [(step.key, step.node.layer, step.input_keys, step.tied_to, step.frozen) for step in plan.in_use]

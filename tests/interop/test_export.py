@@ -75,7 +75,11 @@ def test_every_layer_exports_with_any_settings(kind, tmp_path):
     compared = 0
     for layer, shapes, _ in accepted_cases(kind):
         sketch = Sketch()
-        if isinstance(layer, CharacterReader):
+        if isinstance(layer, Dense):
+            layer = layer.changed(tied=False)  # it has no embedding to be tied to
+        if not layer.input_count:
+            layer, sources = Multiply(), [sketch.add(layer), sketch.add(Input(shape=layer.shape))]
+        elif isinstance(layer, CharacterReader):
             sources = [sketch.add(Input(shape=shapes[0][:-1], vocabulary=shapes[0][-1]))]
         elif isinstance(layer, CrossAttention):
             sources = [sketch.add(Input(shape=shape)) for shape in shapes]

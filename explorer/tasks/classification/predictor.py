@@ -74,7 +74,7 @@ class Predictor:
         probe = probe or Probe()
         pixels = self._preprocessing.pixels(image)
         step = self._plan.by_key.get(probe.layer or "")
-        watched = [*step.sources[:1], step.key] if step else []
+        watched = [*step.input_keys[:1], step.key] if step else []
         explained = self._last_spatial if probe.explain is not None else []
         keys = (*self._scores, *watched, *explained)
         with torch.set_grad_enabled(bool(explained)):
@@ -92,7 +92,7 @@ class Predictor:
         )
 
     def _look(self, step: Step, values: dict[str, Tensor], training: bool) -> Inspection:
-        arriving = detached(values[step.sources[0]][0]) if step.sources else None
+        arriving = detached(values[step.input_keys[0]][0]) if step.inputs else None
         leaving = self._as_in_training(step, arriving) if training and arriving is not None else None
         return inspection_of(step.key, arriving, detached(values[step.key][0]) if leaving is None else leaving)
 

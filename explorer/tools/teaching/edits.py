@@ -27,6 +27,8 @@ def trunk_end(project: Project) -> Step:
         raise UserError(plan.obstacle or "Teaching needs a network with one input.")
     if not (last := head(plan, plan.outputs[0])):
         raise UserError("The network has no last dense or convolution layer to replace.")
+    if last.input_keys != last.sources:
+        raise UserError("The last layer reads a later output of the layer before it. Put an Identity between them.")
     needed = {step.key for step in plan.needed_for(last.sources)}
     if any(step.key in needed for step in untrained(plan, trained.weights)):
         raise UserError("Some layers before the head are not trained, so their features mean nothing.")

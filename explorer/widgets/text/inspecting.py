@@ -40,7 +40,7 @@ class Student:
         start, text = self._window(question)
         texts = {step.key: text if step is self._entry else question.sentence + END for step in self._plan.inputs}
         step = self._plan.by_key.get(question.layer or "")
-        keys = (self._scores, *self._vectors, *((step.key, *step.sources) if step else ()))
+        keys = (self._scores, *self._vectors, *((step.key, *step.input_keys) if step else ()))
         inputs = [torch.from_numpy(encode(each, self._data.vocabulary)).long()[None] for each in texts.values()]
         network = self._network(keys)
         values = dict(zip(keys, network(*inputs, differentiate_from=self._vectors), strict=True))
@@ -82,7 +82,7 @@ class Student:
         layer, track = step.node.layer, self._tracks.get(step.key)
         if not arriving[0] or not (track or isinstance(layer, Recurrent)):
             return None
-        x, read = values[step.sources[0]].detach(), values[step.sources[-1]].detach()
+        x, read = values[step.input_keys[0]].detach(), values[step.input_keys[-1]].detach()
         if isinstance(layer, Recurrent):
             levels = unroll(layer, tensors_of(step, self._weights), detached(x[0]))
         else:
