@@ -15,6 +15,7 @@ from explorer.app.downloads_dialog import DownloadsDialog
 from explorer.app.gallery.compare import Compare
 from explorer.app.gallery.page import GalleryPage
 from explorer.app.looks import look_commands
+from explorer.app.manual import Manual
 from explorer.app.status_bar import StatusBar
 from explorer.app.transfers import WEIGHT_SUFFIXES
 from explorer.catalog import CATALOG
@@ -50,6 +51,8 @@ _NO_PROJECT = "Open a network from the gallery first."
 
 
 class Window(QMainWindow):
+    """The application's one window, which holds the gallery and a workspace for each open project."""
+
     def __init__(self) -> None:
         super().__init__()
         self.page = "Gallery"
@@ -78,6 +81,7 @@ class Window(QMainWindow):
         self.gallery.chosen.connect(self.open)
         self.gallery.details.refusal_to_swap = self._refusal_to_swap
         self.gallery.details.swapped_in.connect(self._swap_in)
+        self.gallery.details.opened_with_data.connect(self._open_with_data)
         self.gallery.compared.connect(self.compare)
         self.gallery.started.connect(lambda action: self.commands[action].trigger())
         self.tabs.currentChanged.connect(self._refresh)
@@ -148,7 +152,7 @@ class Window(QMainWindow):
         return workspace
 
     def close_project(self, workspace: Workspace) -> None:
-        if workspace.may_close():
+        if self._may_close(workspace):
             index = self.workspaces.index(workspace)
             self.workspaces.remove(workspace)
             self.tabs.removeTab(index)
@@ -191,7 +195,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._finish_typing("quit")
-        if not all(workspace.may_close() for workspace in self.workspaces):
+        if not all(map(self._may_close, self.workspaces)):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
@@ -237,6 +241,7 @@ class Window(QMainWindow):
             "import": Command(self._choose_model),
             "compare": Command(partial(self.compare, self.gallery.details.name if self.page == "Gallery" else None)),
             "quit": Command(self.close),
+            "manual": Command(lambda: Manual(self).show()),
             "about": Command(self._about),
             "downloads": Command(lambda: DownloadsDialog(self, self.runner).show()),
             "first_game": Command(partial(self.open, "rps")),
@@ -279,6 +284,12 @@ class Window(QMainWindow):
         elif self.machine:
             self.status.show_device(self.machine.auto.device, self.machine.note)
 
+    def _may_close(self, workspace: Workspace) -> bool:
+        if workspace.unsaved:  # so that the question is about what is on screen
+            self.tabs.setCurrentIndex(index := self.workspaces.index(workspace))
+            self._leave_gallery(index)
+        return workspace.may_close()
+
     def _finish_typing(self, action: str) -> None:
         """A value that was typed but not entered counts, when the user goes on to save or train."""
         focused = QApplication.focusWidget()
@@ -307,6 +318,11 @@ class Window(QMainWindow):
         swapped = with_network_of(self.workspace.document.project, entry.untrained)
         misfit = refusal_of(lambda: require_trainable(swapped.plan, swapped.data, swapped.hparams))
         return misfit and f"It does not suit the data of {self.workspace.document.name}. {misfit}"
+
+    def _open_with_data(self, action: str) -> None:
+        self.open(self.gallery.details.name or "")
+        self.show_page("Train")
+        self.commands[action].trigger()
 
     def _swap_in(self) -> None:
         if self.workspace and (entry := CATALOG.get(self.gallery.details.name or "")):

@@ -6,8 +6,9 @@ from pathlib import Path
 from platformdirs import user_cache_path, user_state_path
 
 _PACKAGE = Path(__file__).parent.parent
-# A wheel carries the assets inside the package; a checkout has them beside it.
+# A wheel carries the assets and the manual inside the package; a checkout has them beside it.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+MANUAL = ASSETS.parent / "docs"
 
 
 def downloads() -> Path:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from explorer.core.errors import UserError, first_complaint
 
 LARGEST = 1_000_000_000
+_LISTED = object()
 
 
 class Settings(BaseModel):
@@ -32,6 +33,11 @@ class Settings(BaseModel):
             return list(get_args(field.annotation))
         listed = field.json_schema_extra.get("enum") if isinstance(field.json_schema_extra, dict) else None
         return list(map(str, listed)) if isinstance(listed, list) else []
+
+    def text_of(self, name: str) -> str:
+        """The typed form of a field's value. Sizes are joined by ×, and axes by commas."""
+        text = setting_text(getattr(self, name))
+        return text.replace("×", ", ") if _LISTED in type(self).model_fields[name].metadata else text
 
     def changed(self, **settings: object) -> Self:
         try:
@@ -67,6 +73,7 @@ Count = Annotated[int, Field(ge=1, le=LARGEST)]
 Axis = Annotated[int, Field(ge=1, le=5)]
 Probability = Annotated[float, Field(ge=0, lt=1)]
 Sizes = Annotated[tuple[int, ...], BeforeValidator(lambda value: _whole_numbers(value, least=1))]
+Axes = Annotated[Sizes, _LISTED]
 OpenSizes = Annotated[tuple[int, ...], BeforeValidator(lambda value: _whole_numbers(value, least=-1))]
 Extent = Annotated[int | tuple[int, ...], BeforeValidator(lambda value: _one_or_two(value, least=1))]
 Margin = Annotated[int | tuple[int, ...], BeforeValidator(lambda value: _one_or_two(value, least=0))]

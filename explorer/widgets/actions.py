@@ -118,6 +118,8 @@ MENUS: dict[str, list[_Entry | None]] = {
         _Entry("dark", "Dark theme"),
     ],
     "&Help": [
+        _Entry("manual", "Manual", ("F1",), "book-open"),
+        _LINE,
         *(_Entry(name, title, (), icon) for name, (title, icon, _) in OFFERS.items()),
         _LINE,
         _Entry("about", "About NN Explorer", (), "info"),

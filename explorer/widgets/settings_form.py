@@ -7,7 +7,7 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from explorer.core.settings import Settings, setting_text
+from explorer.core.settings import Settings
 from explorer.core.wording import choice_text
 from explorer.widgets.parts import button, column, combo, label, tip
 from explorer.widgets.theme import fix_height, theme
@@ -39,9 +39,11 @@ class SettingsForm(QWidget):
         self.more.setVisible(rare.rowCount() > 0)
 
     def display(self, settings: Settings) -> None:
-        for name, setter in self._setters.items():
-            with QSignalBlocker(self.editors[name]):
-                setter(getattr(settings, name))
+        for name, editor in self.editors.items():
+            with QSignalBlocker(editor):
+                self._setters[name](
+                    settings.text_of(name) if isinstance(editor, TextField) else getattr(settings, name)
+                )
 
     def show_only(self, names: Collection[str]) -> None:
         for name, editor in self.editors.items():
@@ -82,7 +84,7 @@ class SettingsForm(QWidget):
             return spin, lambda value: spin.setValue(value) if value != spin.value() else None
         line = TextField()
         line.entered.connect(send)
-        return line, lambda value: line.display(setting_text(value))
+        return line, line.display
 
 
 class TextField(QLineEdit):

@@ -104,15 +104,25 @@ class Table(QTableView):
         self._model.endResetModel()
         self.verticalScrollBar().setValue(scrolled)
 
-    def highlight(self, rows: Iterable[int]) -> None:
+    def highlight(self, rows: Iterable[int], scroll: bool = True) -> None:
         """Selects these rows without announcing it, and scrolls to them unless one is in view."""
         selection, rows = QItemSelection(), list(rows)
         for row in rows:
             selection.select(self._model.index(row, 0), self._model.index(row, self._model.columnCount() - 1))
         self._following = True
         self.selectionModel().select(selection, self.selectionModel().SelectionFlag.ClearAndSelect)
+        if rows and not self.currentIndex().isValid():  # so that the arrow keys go on from there
+            self.setAutoScroll(False)
+            self.selectionModel().setCurrentIndex(
+                selection.first().topLeft(), self.selectionModel().SelectionFlag.NoUpdate
+            )
+            self.setAutoScroll(True)
         self._following = False
-        if rows and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() - 12 for row in rows):
+        if (
+            scroll
+            and rows
+            and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() - 12 for row in rows)
+        ):
             self.scrollTo(selection.first().topLeft())
 
     def selected_rows(self) -> list[int]:

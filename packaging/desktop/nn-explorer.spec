@@ -16,6 +16,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     datas=[
         (str(ROOT / "assets"), "explorer/assets"),
+        (str(ROOT / "docs"), "explorer/docs"),
         # pillow-heif's has the licences of what it bundles. The others read their own versions there.
         *(each for package in ("nn-explorer", "pillow-heif", "httpx2", "httpcore2", *ATARI) for each in copy_metadata(package)),
         *(each for package in ("chardet", "gymnasium", *ATARI) for each in collect_data_files(package)),

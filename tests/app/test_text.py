@@ -105,7 +105,7 @@ def test_attention_is_shown_by_layer_and_head(user):
     click_character(user, 6)
     assert page.text.tint(5) > 0 == page.text.tint(7)
 
-    user.choose(inside.layers, "embedding1")
+    user.choose(inside.layers, "Embedding")
     user.settle()
     assert inside.views.currentWidget() is inside.time
     inside.views.setCurrentWidget(inside.attention)

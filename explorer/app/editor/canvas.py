@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QToolTip
 from explorer.app.editor import gestures, offers
 from explorer.app.editor.editor import Editor
 from explorer.app.editor.items import BODY, NoteItem, WireItem
-from explorer.app.editor.landing import Landing, dropped_at, typed_after
+from explorer.app.editor.landing import Landing, dropped_at, swapped_at, typed_after
 from explorer.app.editor.minimap import Minimap
 from explorer.app.editor.picker import Picker
 from explorer.app.editor.scene import Scene
@@ -50,14 +50,19 @@ class Canvas(Viewport):
         self.setMouseTracking(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         editor.opened.changed.connect(self._cancel_gesture)
+        editor.opened.changed.connect(self._make_room_for_note)
         editor.changed.connect(self._fit_on_arrival)
         editor.changed.connect(self._place_overlays)
-        self.moved.connect(self._place_overlays)
+        for signal in (self.moved, editor.opened.examined_changed, theme.changed):
+            signal.connect(self._place_overlays)
         editor.revealed.connect(self.reveal_selection)
         theme.changed.connect(self._follow_scale)
 
     def fit(self) -> None:
-        self.frame_on(self.items_scene.extent.adjusted(-24, -14, 24, 22))
+        """Shows the whole graph, and leaves room for a note that would hide some of it."""
+        self.frame_on(area := self.items_scene.extent.adjusted(-24, -14, 24, 22))
+        if (note := self.items_scene.note) and note.hides_a_node:
+            self.frame_on(area, below=note.box.height() + 8)
 
     def reveal_selection(self) -> None:
         area = QRectF()
@@ -166,16 +171,22 @@ class Canvas(Viewport):
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         if offer := offers.dragged(event.mimeData()):
-            self.preview(self._landing_of(offer, event))
+            swapped = swapped_at(self.point_at(event.position()), offer.sample, self.editor.graph)
+            self.items_scene.display(swapped or self.editor.graph)
+            self.preview(None if swapped else self._landing_of(offer, event))
             event.accept()
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.items_scene.display(self.editor.graph)
         self.preview(None)
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.preview(None)
         if offer := offers.dragged(event.mimeData()):
-            self.editor.add(offer.title, offer.make, self._landing_of(offer, event))
+            if swapped := swapped_at(self.point_at(event.position()), offer.sample, self.editor.graph):
+                self.editor.edit(f"Replace with {offer.title}", lambda _: swapped)
+            else:
+                self.editor.add(offer.title, offer.make, self._landing_of(offer, event))
             self.setFocus()
             event.accept()
 
@@ -225,14 +236,24 @@ class Canvas(Viewport):
         note = self.items_scene.note
         return note.button.translated(self.viewportTransform().map(note.pos())) if note else QRectF()
 
+    def place_note(self, note: NoteItem, node_width: float = 0) -> QRectF:
+        """Moves a note clear of the layers and the canvas's edges. Gives its box, in pixels."""
+        anchor = self.viewportTransform().map(note.pos())
+        view = QRectF(self.viewport().rect()).adjusted(4, 4, -4, -4).translated(-anchor)
+        to_pixels = self.viewportTransform().mapRect
+        nodes = (to_pixels(BODY.translated(*node.position)).translated(-anchor) for node in self.editor.graph.nodes)
+        note.place(view, list(filter(view.intersects, nodes)), node_width * self.zoom)
+        return note.box.translated(anchor)
+
     def _place_overlays(self) -> None:
-        if note := self.items_scene.note:
-            anchor = self.viewportTransform().map(note.pos())
-            note.keep_inside(QRectF(self.viewport().rect()).translated(-anchor), BODY.width() * self.zoom)
-        covered = note.boundingRect().translated(self.viewportTransform().map(note.pos())) if note else QRectF()
+        covered = self.place_note(note, BODY.width()) if (note := self.items_scene.note) else QRectF()
         corner = self.rect().bottomRight() - self.minimap.rect().bottomRight() - QPoint(10, 10)
         in_the_way = covered.intersects(QRectF(corner, self.minimap.size())) and not self.minimap.underMouse()
         self.minimap.move(QPoint(10, corner.y()) if in_the_way else corner)
+
+    def _make_room_for_note(self) -> None:
+        if (note := self.items_scene.note) and note.hides_a_node and self.visible.contains(self.items_scene.extent):
+            self.fit()
 
     def _fix_at(self, pixel: QPointF) -> NoteItem | None:
         return self.items_scene.note if self.fix_button().contains(pixel) else None

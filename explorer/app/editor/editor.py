@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject, Signal
 
-from explorer.app.editor.landing import Landing
+from explorer.app.editor.landing import Landing, pasted_at
 from explorer.app.editor.offers import USUAL_CHANNELS
 from explorer.graph import edits, grouping, wiring
 from explorer.graph.fixes import Fix, fix_for
-from explorer.graph.layout import LANE, NODE_WIDTH
 from explorer.graph.model import Block, Graph, Node, Point, Trail, Wire
 from explorer.graph.plan import Plan, Step
 from explorer.layers.layer import Layer
@@ -96,16 +95,9 @@ class Editor(QObject):
             self.edit("Delete", lambda graph: edits.remove(graph, self.selection))
 
     def paste(self, piece: Graph, at: Point | None = None, label: str = "Paste") -> None:
-        """At a place, or else just clear of everything to the right of where the piece was."""
-        left, top = (min(node.position[axis] for node in piece.nodes) for axis in (0, 1))
-        bottom = max(node.position[1] for node in piece.nodes)
-        beside = [node.position[0] for node in self.graph.nodes if top - 40 < node.position[1] < bottom + 40]
-        x, y = at or (max(beside, default=left - LANE) + NODE_WIDTH + 56, top)
-        self.edit(
-            label,
-            lambda graph: edits.paste(graph, edits.with_ids(piece), (x - left, y - top)),
-            select_new=True,
-        )
+        """Adds a copy of the piece, clear of every other layer."""
+        shift = pasted_at(at, piece, self.graph)
+        self.edit(label, lambda graph: edits.paste(graph, edits.with_ids(piece), shift), select_new=True)
         self.revealed.emit()
 
     def group(self) -> None:

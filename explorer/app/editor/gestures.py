@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPen
 
 from explorer.app.editor.items import BODY, NoteItem, WireItem
-from explorer.app.editor.landing import Landing, dropped_at
+from explorer.app.editor.landing import Landing, dropped_at, swapped_at
 from explorer.graph import edits, wiring
 from explorer.graph.geometry import input_point, output_point, route_between
 from explorer.graph.layout import NODE_HEIGHT
@@ -79,11 +79,13 @@ class Move(Gesture):
     def drag(self, point: Point) -> None:
         self.scene.display(self._moved(point))
         if self._loose:
-            self.canvas.preview(self._landing(point))
+            self.canvas.preview(None if self._swapped(point) else self._landing(point))
 
     def release(self, point: Point) -> None:
         if not self.dragged:
             self.editor.select([self._grabbed.id])
+        elif self._loose and (swapped := self._swapped(point)):
+            self.editor.edit(f"Replace with {self._grabbed.layer.title}", lambda _: swapped)
         elif self._loose and ((landing := self._landing(point)).source or landing.target):
             placed = edits.move(self._graph, {self._grabbed.id: landing.position})[self._grabbed.id]
             self.editor.edit(f"Connect {placed.name}", lambda graph: edits.add(graph, placed, *landing[1:]))
@@ -100,6 +102,9 @@ class Move(Gesture):
         across = next((lane - x for lane in self._lanes if abs(lane - x - across) < _SNAP), across)
         places = {each: self._graph[each].position for each in self.editor.selection}
         return edits.move(self._graph, {each: (x + across, y + down) for each, (x, y) in places.items()})
+
+    def _swapped(self, point: Point) -> Graph | None:
+        return swapped_at(point, self._grabbed.layer, edits.remove(self._graph, [self._grabbed.id]))
 
     def _landing(self, point: Point) -> Landing:
         centre = self._moved(point)[self._grabbed.id].position
@@ -168,6 +173,7 @@ class DrawWire(Gesture):
         if self._reason:
             self._reason.setPos(point[0] + 8, point[1])
             self.scene.addItem(self._reason)
+            self.canvas.place_note(self._reason)
 
     def _output(self, port: Port) -> Point:
         return output_point(self._graph[port.node], port.slot)

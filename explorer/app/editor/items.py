@@ -1,7 +1,7 @@
 """What is drawn on the canvas. Items only paint: the gestures decide what the mouse does."""
 
 from itertools import pairwise
-from math import dist, log10
+from math import dist, hypot, log10
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -21,6 +21,8 @@ from explorer.widgets.theme import blend, family_color, font, theme
 BODY = QRectF(-NODE_WIDTH / 2, -NODE_HEIGHT / 2, NODE_WIDTH, NODE_HEIGHT)
 _LEGIBLE = 0.4
 """Below this zoom, text is not drawn."""
+_MOST_PLACES = 12
+"""How many columns and rows a note tries, which bounds the work of each scroll."""
 
 
 class Look(NamedTuple):
@@ -53,7 +55,7 @@ class NodeItem(QGraphicsItem):
             self.update()
 
     def boundingRect(self) -> QRectF:
-        return BODY.adjusted(-4, -6, 8, 20)
+        return BODY.adjusted(-4, -8, 8, 20)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         draw_node(painter, self.look, detailed=painter.worldTransform().m11() >= _LEGIBLE)
@@ -91,20 +93,22 @@ def draw_node(painter: QPainter, look: Look, detailed: bool = True) -> None:
     draw_text(painter, room, "  ".join(filter(None, [node.name, layer.caption])), font(10), "muted")
     draw_text(painter, second, count, font(10), "muted", RIGHT)
     if look.gradient is not None and len(look.shapes) == 1:
-        below = QRectF(BODY.left(), BODY.bottom() + 4, NODE_WIDTH / 2 - 8, 14)
-        draw_text(painter, below, f"gradient {look.gradient:.1g}", font(10), "muted", RIGHT)
+        below = QRectF(BODY.left() - 4, BODY.bottom() + 4, NODE_WIDTH / 2 - 4, 14)
+        draw_text(painter, below, f"grad norm {look.gradient:.1g}", font(10), "muted", RIGHT)
     _draw_ports(painter, look)
 
 
 def _fill(look: Look) -> QColor:
-    """Orange for the largest gradient, through plain, to blue for one that is ten thousand times smaller."""
     surface = theme.color("raised")
     if look.largest_gradient is None:
         return blend(surface, family_color(look.node.layer.family), 0.13)
-    if look.gradient is None:
-        return surface
-    level = max(-1, 1 + log10(max(look.gradient, 1e-30) / max(look.largest_gradient, 1e-20)) / 2)
-    return blend(surface, theme.color("contrast" if level > 0 else "accent"), 0.45 * min(1, abs(level)))
+    return surface if look.gradient is None else gradient_tint(look.gradient / max(look.largest_gradient, 1e-20))
+
+
+def gradient_tint(share: float) -> QColor:
+    """The colour for a share of the largest gradient norm: orange for all of it, through plain, to blue at 1/10,000."""
+    level = max(-1, 1 + log10(max(share, 1e-30)) / 2)
+    return blend(theme.color("raised"), theme.color("contrast" if level > 0 else "accent"), 0.45 * min(1, abs(level)))
 
 
 def _draw_ports(painter: QPainter, look: Look) -> None:
@@ -113,16 +117,21 @@ def _draw_ports(painter: QPainter, look: Look) -> None:
     for slot, shape in enumerate(look.shapes):
         port = QPointF(*output_point(node, slot)) - origin
         draw_text(painter, QRectF(port.x() + 8, port.y() + 4, NODE_WIDTH / 2, 14), shape, font(11))
-        _draw_port(painter, port, filled=True)
+        _draw_dot(painter, port, "muted", 2.5)
     for slot in range(input_slots(node)):
-        wired = slot < len(node.inputs) and node.inputs[slot] is not None
-        _draw_port(painter, QPointF(*input_point(node, slot)) - origin, wired)
+        port = QPointF(*input_point(node, slot)) - origin
+        if slot < len(node.inputs) and node.inputs[slot]:  # every wire arrives from above
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.color("muted"))
+            painter.drawConvexPolygon([port, port + QPointF(-4, -7), port + QPointF(4, -7)])
+        else:
+            _draw_dot(painter, port, "canvas", 3.5)
 
 
-def _draw_port(painter: QPainter, centre: QPointF, filled: bool) -> None:
+def _draw_dot(painter: QPainter, centre: QPointF, role: str, radius: float) -> None:
     painter.setPen(QPen(theme.color("muted"), 1))
-    painter.setBrush(theme.color("muted" if filled else "canvas"))
-    painter.drawEllipse(centre, 2.5 if filled else 3.5, 2.5 if filled else 3.5)
+    painter.setBrush(theme.color(role))
+    painter.drawEllipse(centre, radius, radius)
 
 
 class WireItem(QGraphicsPathItem):
@@ -165,44 +174,63 @@ class NoteItem(QGraphicsItem):
     def __init__(self, text: str, fix: Fix | None = None, is_problem: bool = True) -> None:
         super().__init__()
         self.text, self.fix = text, fix
-        self._width, self._size = 250 * theme.scale, round(12 * theme.scale)
+        self._size = round(12 * theme.scale)
+        self._button_width = QFontMetricsF(font(self._size, bold=True)).horizontalAdvance(fix.label) + 20 if fix else 0
+        width = max(250 * theme.scale, self._button_width + 2 * self._PADDING)
         self._colors = ("bad_wash", "bad") if is_problem else ("selected", "accent")
-        room = QRectF(0, 0, self._width - 2 * self._PADDING, 999)
-        self._text_height = QFontMetricsF(font(self._size)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
-        self._box = QRectF(self._GAP, -16, self._width, self._text_height + 2 * self._PADDING + 31 * bool(fix))
-        self._stem = 0.0
+        room = QRectF(0, 0, width - 2 * self._PADDING, 999)
+        text_height = QFontMetricsF(font(self._size)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+        self.box = QRectF(self._GAP, -16, width, text_height + 2 * self._PADDING + 31 * bool(fix))
+        """In pixels from its anchor."""
+        self._stem, self.hides_a_node = QPointF(), False
         self.setZValue(2)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
 
     @property
     def button(self) -> QRectF:
-        if not self.fix:
-            return QRectF()
-        width = QFontMetricsF(font(self._size, bold=True)).horizontalAdvance(self.fix.label) + 20
-        inner = self._inner
-        return QRectF(inner.left(), inner.bottom() - 24, min(width, inner.width()), 24)
+        return QRectF(self._inner.left(), self._inner.bottom() - 24, self._button_width, 24) if self.fix else QRectF()
 
     @property
     def _inner(self) -> QRectF:
-        return self._box.adjusted(self._PADDING, self._PADDING, -self._PADDING, -self._PADDING)
+        return self.box.adjusted(self._PADDING, self._PADDING, -self._PADDING, -self._PADDING)
 
-    def keep_inside(self, view: QRectF, node_width: float) -> None:
-        """Moves up, or to the node's other side, rather than be cut off. Both are in pixels from its anchor."""
+    def place(self, view: QRectF, nodes: list[QRectF], node_width: float) -> None:
+        """Moves to the nearest place inside the view that hides no node, or else the least. All is in pixels.
+
+        The anchor is the right edge of a node that is `node_width` wide.
+        """
+        width, height, gap = self.box.width(), self.box.height(), self._GAP
+        lefts = {gap, *(x for node in nodes for x in (node.right() + gap, node.left() - gap - width))}
+        tops = {-16, *(y for node in nodes for y in (node.bottom() + 2 * gap, node.top() - gap - height))}
+        if view.intersects(QRectF(-node_width - 1, -1, node_width + 2, 2)):
+            lefts = {max(view.left(), min(x, view.right() - width)) for x in lefts}
+            tops = {max(view.top(), min(y, view.bottom() - height)) for y in tops}
+        else:  # it leaves the view with its node
+            lefts, tops = {gap}, {-16}
+        nearest = sorted(lefts, key=lambda x: abs(x + (width + node_width) / 2))[:_MOST_PLACES]
+        boxes = [
+            QRectF(x, y, width, height) for y in sorted(tops, key=lambda y: abs(y + 16))[:_MOST_PLACES] for x in nearest
+        ]
+
+        def cost(box: QRectF) -> tuple[int, float]:
+            return sum(map(box.intersects, nodes)), hypot(box.center().x() + node_width / 2 - gap, 3 * (box.top() + 16))
+
         self.prepareGeometryChange()
-        flipped = view.right() < self._GAP + self._width and view.left() < -node_width - self._GAP - self._width
-        self._stem = -node_width if flipped else 0
-        top = max(min(-16, view.bottom() - self._box.height() - 6), 12 - self._box.height())
-        self._box.moveTo(self._stem - self._GAP - self._width if flipped else self._GAP, top)
+        self.box = min(boxes, key=cost)
+        self.hides_a_node = any(map(self.box.intersects, nodes))
+        self._stem = QPointF(-node_width if self.box.center().x() < -node_width / 2 else 0, 0)
 
     def boundingRect(self) -> QRectF:
-        return self._box.adjusted(-self._GAP, -1, self._GAP, 1)
+        return self.box.united(QRectF(self._stem, self._stem + QPointF(1, 1))).adjusted(-1, -1, 1, 1)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         fill, edge = map(theme.color, self._colors)
         edge = blend(fill, edge, 0.5)
         painter.setPen(QPen(edge, 1))
-        painter.drawLine(QPointF(self._stem, 0), QPointF(self._box.center().x(), 0))
-        draw_box(painter, self._box, fill, 7, edge)
+        level = min(max(0, self.box.top() + 12), self.box.bottom() - 12)
+        across = min(max(self._stem.x(), self.box.left()), self.box.right())
+        painter.drawLine(self._stem, QPointF(across, level))
+        draw_box(painter, self.box, fill, 7, edge)
         draw_paragraph(painter, self._inner, self.text, font(self._size))
         if self.fix:
             draw_box(painter, self.button, theme.color("accent"), 5)

@@ -1,13 +1,15 @@
 """Where a new layer goes, and what it gets wired to."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from math import dist
 from typing import NamedTuple
 
-from explorer.graph import wiring
+from explorer.graph import edits, wiring
 from explorer.graph.geometry import distance_to_route, input_point, output_point
-from explorer.graph.layout import LANE, NODE_WIDTH, ROW
+from explorer.graph.layout import COLUMN_GAP, LANE, NODE_HEIGHT, NODE_WIDTH, ROW
 from explorer.graph.model import Graph, Node, Point, Port, Wire
+from explorer.layers.activation import Activation
 from explorer.layers.ends import Sink
 from explorer.layers.layer import Layer
 
@@ -31,6 +33,27 @@ def dropped_at(point: Point, layer: Layer, graph: Graph, routes: Mapping[Wire, l
     if source and target and wiring.refusal(graph, Wire(source, target)):
         target = None
     return _aligned(Landing(point, source, target), graph)
+
+
+def swapped_at(point: Point, layer: Layer, graph: Graph) -> Graph | None:
+    """The graph with `layer` in place of the node at that point, if both are activations."""
+    for old in graph.of_kind(Activation) if isinstance(layer, Activation) else ():
+        if abs(old.position[0] - point[0]) < NODE_WIDTH / 2 and abs(old.position[1] - point[1]) < NODE_HEIGHT / 2:
+            is_outdated = old.name.rstrip("0123456789") == old.layer.stem != layer.stem
+            name = edits.new_node(graph, layer).name if is_outdated else old.name
+            return graph.with_nodes(replace(old, layer=layer, name=name))
+    return None
+
+
+def pasted_at(point: Point | None, piece: Graph, graph: Graph) -> Point:
+    """The shift that puts the piece at the point, or else where it was, and then to the right of all in its way."""
+    xs, ys = zip(*(node.position for node in piece.nodes), strict=True)
+    x, y = point or (min(xs), min(ys))
+    for other_x, other_y in sorted(node.position for node in graph.nodes):
+        is_level = -ROW < other_y - y < max(ys) - min(ys) + ROW
+        if is_level and (not point or -LANE < other_x - x < max(xs) - min(xs) + LANE):
+            x = other_x + NODE_WIDTH + COLUMN_GAP
+    return x - min(xs), y - min(ys)
 
 
 def _open_ends(point: Point, layer: Layer, graph: Graph) -> list[tuple[float, Port] | None]:

@@ -11,6 +11,7 @@ from explorer.app.editor.canvas import Canvas
 from explorer.app.editor.code_view import CodeView
 from explorer.app.editor.editor import Editor
 from explorer.app.editor.inspector import Inspector
+from explorer.app.editor.legend import GradientLegend
 from explorer.app.editor.offers import Offer
 from explorer.app.editor.palette import Palette
 from explorer.app.editor.picker import Picker, Row
@@ -40,6 +41,8 @@ class BuildPage(Page):
         self.inspector = Inspector(editor, actions)
         self.summary, self.code, self.problems = Summary(editor), CodeView(editor), Problems(editor)
         self.drawer = tabs({"Summary": self.summary, "Code": self.code, "Problems": self.problems})
+        self.legend = GradientLegend(opened)
+        self.drawer.setCornerWidget(self.legend)
         self.train = action_button(actions["new_run"], "primary", text="Train")
         self._crumbs = row(spacing=2)
         self._crumb_names: list[str] = []
@@ -121,9 +124,7 @@ class BuildPage(Page):
             self.editor.opened.said.emit("There are no layers on the clipboard. Copy some first.")
             return
         pixel = self.canvas.mapFromGlobal(QCursor.pos())
-        point = self.canvas.point_at(pixel.toPointF())
-        free = self.canvas.rect().contains(pixel) and not self.canvas.items_scene.node_at(point, margin=30)
-        self.editor.paste(piece, point if free else None)
+        self.editor.paste(piece, self.canvas.point_at(pixel.toPointF()) if self.canvas.rect().contains(pixel) else None)
 
     def _arrange(self) -> None:
         self.editor.edit("Lay out", layout.arrange)

@@ -49,11 +49,11 @@ class Viewport(QGraphicsView):
         self.pan_by(held - QPointF(*self.point_at(pixel)))
         self.moved.emit()
 
-    def frame_on(self, area: QRectF) -> None:
-        """Shows all of it, at no more than life size, or than presentation mode's."""
+    def frame_on(self, area: QRectF, below: float = 0) -> None:
+        """Shows all of it with `below` pixels to spare, at no more than life size, or than presentation mode's."""
         size = self.viewport().size()
-        self.zoom_by(min(theme.scale, size.width() / area.width(), size.height() / area.height()) / self.zoom)
-        self.centerOn(area.center())
+        self.zoom_by(min(theme.scale, size.width() / area.width(), (size.height() - below) / area.height()) / self.zoom)
+        self.centerOn(area.center() + QPointF(0, below / 2 / self.zoom))
 
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
         painter.fillRect(rect, theme.color("canvas"))

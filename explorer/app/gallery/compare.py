@@ -14,8 +14,10 @@ from explorer.catalog import CATALOG
 from explorer.core.wording import shape_text, share_text
 from explorer.graph.plan import Plan
 from explorer.graph.summary import figures
+from explorer.interop.preset import Preset
 from explorer.layers.layer import Family
 from explorer.project.project import Project
+from explorer.project.starting import structure
 from explorer.widgets.painted import RIGHT, Painted, draw_text
 from explorer.widgets.parts import STRETCH, column, combo, frame, label, tip
 from explorer.widgets.runner import Newest, Runner
@@ -28,6 +30,8 @@ _SLICES = 20
 
 
 class Compare(QDialog):
+    """A dialog with the size, cost, speed and published error of up to four networks."""
+
     def __init__(self, parent: QWidget, runner: Runner, projects: Mapping[str, Project], first: list[str]) -> None:
         """`projects` are the open ones, by the name to list them under. `first` are titles to start with."""
         super().__init__(parent)
@@ -74,6 +78,7 @@ class _Column:
         plan, values = project.plan if project else None, {}
         self.timing.drop()
         if plan:
+            entry = entry or _preset_of(self._projects[title])
             error = f"{entry.error.percent}%" if entry and entry.error else "–"
             values = {
                 "Input": shape_text(plan.input_shape),
@@ -93,6 +98,12 @@ class _Column:
             "not measured" if seconds is None else f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f} ms"
         )
         self.cells[_SPEED].setToolTip(tip(reason))
+
+
+def _preset_of(project: Project) -> Preset | None:
+    """The preset that the project began as, unless its layers have changed since."""
+    preset = CATALOG.get(project.catalog_name or "")
+    return preset if preset and structure(preset.project.plan) == structure(project.plan) else None
 
 
 class _Picture(Painted):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
 from explorer.app.gallery.starters import STARTERS, Starter
 from explorer.catalog import CATALOG
@@ -27,10 +27,14 @@ from explorer.widgets.parts import (
 
 
 class Details(QFrame):
+    """The gallery's right panel, which describes a preset and offers ways to open it."""
+
     opened = Signal(bool)
     """Whether to download the weights."""
     compared = Signal()
     swapped_in = Signal()
+    opened_with_data = Signal(str)
+    """The action that chooses the data."""
     shown = Signal(object)
 
     def __init__(self) -> None:
@@ -39,13 +43,19 @@ class Details(QFrame):
         self.open = button("Open", lambda: self.opened.emit(False), role="primary")
         self.download = button("", lambda: self.opened.emit(True), "download-simple")
         self.compare = button("Compare…", self.compared.emit, "columns")
-        self.swap = button("Use with my data", self.swapped_in.emit, "swap")
+        self.swap = button("Swap into the open project", self.swapped_in.emit, "swap")
+        self.own_data = QPushButton("Use with my data")
+        self.own_data.setMenu(menu := QMenu(self))
+        menu.addAction("A file…", lambda: self.opened_with_data.emit("choose_file"))
+        menu.addAction("A folder…", lambda: self.opened_with_data.emit("choose_folder"))
         self.refusal_to_swap: Callable[[Preset], str | None] = lambda _: None
         self.variants = combo("Variant")
         self._title, self._text = label(role="title", wrap=True), column()
         self.setProperty("role", "panel")
         body = column(self._title, self.variants, self._text, STRETCH, margin=16)
-        buttons = column(self.download, self.swap, row(self.compare, self.open, spacing=6), margin=14, spacing=6)
+        buttons = column(
+            self.download, self.own_data, self.swap, row(self.compare, self.open, spacing=6), margin=14, spacing=6
+        )
         self.setLayout(column(scrolling(frame(body)), buttons, spacing=0))
         self.variants.activated.connect(lambda: self.display(self.variants.currentData()))
 
@@ -63,11 +73,12 @@ class Details(QFrame):
             (self.open, name is not None),
             (self.compare, entry),
             (self.swap, entry),
+            (self.own_data, entry),
             (self.download, size),
         ):
             each.setVisible(bool(wanted))
         refusal = self.refusal_to_swap(entry) if entry else None
-        allow(self.swap, refusal, "Puts this network into the open project. Its data, recipe and runs stay.")
+        allow(self.swap, refusal, "Puts this network into the open project. Its data, hyperparameters and runs stay.")
         clear(self._text)
         nothing: list[Part] = [label("Try other words or another family.", "muted", wrap=True)]
         self._text.addLayout(column(*(_described(entry) if entry else _steps(starter) if starter else nothing)))

@@ -12,7 +12,6 @@ from explorer.app.gallery.details import Details
 from explorer.app.gallery.starters import STARTERS
 from explorer.app.gallery.welcome import Welcome
 from explorer.catalog import CATALOG
-from explorer.interop.preset import Preset
 from explorer.widgets.page import Page
 from explorer.widgets.parts import STRETCH, button, clear, column, frame, label, named, row, search_box, tabs, tip
 from explorer.widgets.recent import recent_files
@@ -22,6 +21,8 @@ _ALL = "All networks"
 
 
 class GalleryPage(Page):
+    """The presets as cards or a chart, with a search and the details of the selected one."""
+
     chosen = Signal(str, bool)
     """A catalog name or a file, and whether to download its weights."""
     compared = Signal(str)
@@ -70,16 +71,23 @@ class GalleryPage(Page):
     def _filter(self) -> None:
         words, family = self.search.text().lower().split(), self.families.currentItem().text()
 
-        def matches(entry: Preset) -> bool:
-            facts = (entry.name, entry.title, str(entry.year), entry.authors, entry.tagline, entry.idea)
-            text = " ".join(facts).lower()
-            return family in (_ALL, entry.family) and all(word in text for word in words)
+        def has_words(*texts: object) -> bool:
+            return all(word in " ".join(map(str, texts)).lower() for word in words)
 
-        found = [entry.name for entry in CATALOG.values() if matches(entry)]
-        found.sort(key=lambda name: not all(word in f"{name} {CATALOG[name].title}".lower() for word in words))
+        def is_named(name: str) -> bool:
+            return has_words(name, (STARTERS.get(name) or CATALOG[name]).title)
+
+        found = [
+            name
+            for name, entry in CATALOG.items()
+            if family in (_ALL, entry.family)
+            and has_words(name, entry.title, entry.year, entry.authors, entry.tagline, entry.idea)
+        ]
+        found.sort(key=lambda name: not is_named(name))
         one_per_card = {CATALOG[name].card: name for name in reversed(found)}.values()
         cards = [name for name in found if name in one_per_card]
-        self.cards.display(cards if words or family != _ALL else [*STARTERS, *cards])
+        starters = [name for name, each in STARTERS.items() if family == _ALL and has_words(each.title, each.tagline)]
+        self.cards.display(sorted([*starters, *cards], key=lambda name: not is_named(name)))
         self.chart.display(found)
 
     def _chart_with_controls(self) -> QWidget:

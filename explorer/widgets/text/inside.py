@@ -1,5 +1,7 @@
 """Look inside a text network, at the selected character."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QSpinBox, QWidget
@@ -91,7 +93,7 @@ class TextInside(QFrame):
         ]
         self.layers.clear()
         for step in self._steps:
-            self.layers.addItem(swatch(step.node.layer.family), step.path)
+            self.layers.addItem(swatch(step.node.layer.family), _layer_title(step.path))
         with QSignalBlocker(self.views):
             for index, kind in enumerate(self._subjects.values()):
                 self.views.setTabVisible(index, kind is Layer or bool(self._of_kind(kind)))
@@ -193,3 +195,10 @@ def _unit_values(signals: Signals, at: int, unit: int, forward_units: int) -> di
     for name in signals.keys() & {"state", "cell"}:
         values[f"earlier {name}"] = float(signals[name][before, unit]) if 0 <= before < len(signals[name]) else 0
     return values
+
+
+def _layer_title(path: str) -> str:
+    """A path in words: 'Attention in decoder #2' for decoder1.2.attention1."""
+    names = re.sub(r"\.(\d+)(?=\.)", r" #\1", re.sub(r"(?<=[a-z])1\b", "", path)).replace("_", " ").split(".")
+    title = " in ".join(reversed(names))
+    return title[:1].upper() + title[1:]

@@ -107,7 +107,7 @@ class Inside(QFrame):
             self.pick(chosen)
         labels = project.data.answers(project.plan.target_of(project.plan.outputs[0])) if self._steps else ()
         self.explain.clear()
-        self.explain.addItems(["Grad-CAM: off", "Grad-CAM: its answer", *(f"Grad-CAM: {name}" for name in labels)])
+        self.explain.addItems(["Grad-CAM: off", "Grad-CAM: its prediction", *(f"Grad-CAM: {name}" for name in labels)])
         self.explain.setCurrentText(explained)
         self.explain.setVisible(any(step.signal and len(step.signal.shape) == 3 for step in self._steps))
 

@@ -36,7 +36,7 @@ class PlayPage(Page):
         self.input, self.inside = InputPanel(opened, self.feed), Inside(self.asker)
         self.answer, self.game = AnswerView(self.asker, actions), GameView(self.asker, self.feed)
         self.teach = TeachView(opened, control, self.teacher, self.asker)
-        self.modes = tabs({"Answer": self.answer, "Rock, paper, scissors": self.game, "Teach": self.teach})
+        self.modes = tabs({"Prediction": self.answer, "Rock, paper, scissors": self.game, "Teach": self.teach})
         self.modes.setCurrentWidget(self.answer if game.refusal(opened.project.data.labels) else self.game)
         self.weights = label(role="muted", wrap=True)
         self.preparation = label(role="muted", wrap=True)
@@ -49,6 +49,8 @@ class PlayPage(Page):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
         self.asker.changed.connect(self._refresh)
+        opened.changed.connect(self._offer_game)
+        self._offer_game()
         self.teach.previewed.connect(self._preview)
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
@@ -89,6 +91,10 @@ class PlayPage(Page):
         """A click on a sample selects it. It must not take a running camera away."""
         if not self.feed.is_live:
             self.input.show_picture(picture)
+
+    def _offer_game(self) -> None:
+        knows_a_move = any(label.lower() in game.BEATS for label in self._opened.project.data.labels)
+        self.modes.setTabVisible(self.modes.indexOf(self.game), knows_a_move)
 
     def _refresh(self) -> None:
         project, pace = self.asker.project, self.asker.pace

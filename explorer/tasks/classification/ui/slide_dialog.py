@@ -28,6 +28,8 @@ def example() -> Sliding:
 
 
 class SlideDialog(QDialog):
+    """A dialog that moves a layer's window over its input, and shows the arithmetic at each position."""
+
     def __init__(self, parent: QWidget, real: Sliding | None, name: str, output: Array | None) -> None:
         """`output` is the real layer's, shown whole. The example's fills in as it is visited."""
         super().__init__(parent)
@@ -44,7 +46,7 @@ class SlideDialog(QDialog):
         for title, (least, most) in {"Stride": (1, 3), "Padding": (0, 2), "Dilation": (1, 2)}.items():
             self.spins[title].setRange(least, most)
         self._options = {title: frame(row(label(title, "muted"), spin), "") for title, spin in self.spins.items()}
-        self.arriving, self.kernel, self.terms, self.leaving = (_Grid() for _ in range(4))
+        self.arriving, self.read, self.kernel, self.terms, self.leaving = (_Grid() for _ in range(5))
         self.cells = [
             named(QDoubleSpinBox(minimum=-9, maximum=9, decimals=1, value=value), "Kernel weight")
             for value in np.ravel(_EDGE_KERNEL).tolist()
@@ -52,24 +54,27 @@ class SlideDialog(QDialog):
         editor = QGridLayout()
         for index, cell in enumerate(self.cells):
             editor.addWidget(cell, *divmod(index, 3))
-        self._editor, self._kernel_title, self._terms_title = (
-            frame(editor, ""),
-            label(role="heading"),
-            label(role="heading"),
-        )
+        self._editor, self._kernel_title = frame(editor, ""), label(role="heading")
         self.position, self.sum = named(QSlider(Qt.Orientation.Horizontal), "Position"), label(role="figure", wrap=True)
         self.sum.setAlignment(CENTRE)
         self._timer = QTimer(self, interval=350)
         self.play = button("Play", self._toggle, "play")
 
-        middle = column(self._kernel_title, self.kernel, self._editor, self._terms_title, self.terms)
+        self._weighing = [
+            frame(column(self._kernel_title, self.kernel, self._editor), ""),
+            frame(column(label("Products", "heading"), self.terms), ""),
+        ]
+        middle = QGridLayout()
+        middle.addLayout(column(label("Input in the window", "heading"), self.read), 0, 0)
+        middle.addWidget(self._weighing[0], 0, 1)
+        middle.addWidget(self._weighing[1], 1, 0)
         grids = row(
             column(label("Input, padded", "heading"), self.arriving),
             middle,
             column(label("Output", "heading"), self.leaving),
             spacing=20,
         )
-        for index, share in enumerate((4, 3, 4)):
+        for index, share in enumerate((3, 5, 3)):
             grids.setStretch(index, share)
         steps = (button("Back", lambda: self._move(-1)), button("Next", lambda: self._move(1)))
         layout = column(
@@ -82,7 +87,7 @@ class SlideDialog(QDialog):
         )
         layout.setStretch(1, 1)
         self.setLayout(column(frame(layout)))
-        self.resize(1000, 580)
+        self.resize(1120, 600)
 
         self.source.currentIndexChanged.connect(self._restart)
         for signal in [
@@ -112,9 +117,10 @@ class SlideDialog(QDialog):
         for title, option in self._options.items():
             option.setVisible(self.spins[title].maximum() > 1 if "channel" in title else is_example)
         self._editor.setVisible(is_example)
-        self.kernel.setVisible(not is_example and not is_pool)
-        self._kernel_title.setText("" if is_pool else "Kernel: change it" if is_example else "Kernel")
-        self._terms_title.setText("In the window" if is_pool else "Products")
+        self.kernel.setVisible(not is_example)
+        for part in self._weighing:
+            part.setVisible(not is_pool)
+        self._kernel_title.setText("Kernel: change it" if is_example else "Kernel")
         self._visited = np.full((height, width), np.nan)
         if not is_example and self._output is not None:
             self._visited[:] = self._output[self.spins["Output channel"].value() - 1]
@@ -127,7 +133,9 @@ class SlideDialog(QDialog):
         row_index, column_index = divmod(self.position.value(), self._visited.shape[1])
         here = sliding.at(channel, nth, row_index, column_index)
         self._visited[row_index, column_index] = here.result
-        self.arriving.display(sliding.padded(sliding.channels_read(channel))[nth], here.rows, here.columns)
+        plane = sliding.padded(sliding.channels_read(channel))[nth]
+        self.arriving.display(plane, here.rows, here.columns)
+        self.read.display(plane[np.ix_(here.rows, here.columns)])
         if sliding.tensors:
             self.kernel.display(sliding.tensors["weight"][channel, nth])
         self.terms.display(here.terms)
@@ -185,7 +193,7 @@ class _Grid(Painted):
                     0 if isnan(value) else 0.45 * abs(value) / largest,
                 )
                 painter.fillRect(cell(y, x), blend(theme.color("hover"), tint, share))
-                text = "" if isnan(value) else f"{round(float(value), 2) + 0:g}"
+                text = "" if isnan(value) else f"{round(float(value), 3 if side > 52 else 2) + 0:g}"
                 draw_text(
                     painter,
                     cell(y, x).adjusted(-4, 0, 4, 0),
