@@ -11,7 +11,6 @@ from explorer.app.manual import Manual
 from explorer.catalog import CATALOG
 from explorer.graph import edits
 from explorer.layers.convolution import Conv2d
-from explorer.layers.pooling import Pool
 from explorer.tasks.classification.sliding import Sliding
 from explorer.tasks.classification.ui.slide_dialog import SlideDialog
 from explorer.widgets import dialogs
@@ -45,8 +44,8 @@ def test_an_open_preset_has_its_published_error_until_it_is_edited(user):
 
     user.open(CATALOG["resnet50"].untrained)
     assert error() == "7.1%"
-    pool = user.graph.of_kind(Pool)[0].id
-    user.workspace.build.editor.edit("Delete", lambda graph: edits.remove(graph, [pool]))
+    stage = user.graph.ordered[3].id
+    user.workspace.build.editor.edit("Delete", lambda graph: edits.remove(graph, [stage]))
     assert error() == "–"
 
 
