@@ -15,11 +15,11 @@ import hand_model
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
-from explorer.catalog import CATALOG
 from explorer.core.jobs import prepare_for_training
 from explorer.data.dataset import Dataset, Split
 from explorer.graph import edits
 from explorer.graph.weights import without_heads
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.interop.export_file import export
 from explorer.project.project import Project
@@ -150,7 +150,7 @@ def train(dataset):
     mobilenet = CATALOG["mobilenet-v2"].project
     start = Checkpoint(without_heads(mobilenet.plan, FetchWeights(mobilenet).work().weights))
     trainer = Trainer(
-        Run(1, frozen, dataset.schema, RECIPE, RPS.preprocessing, checkpoint=start), dataset, choose_device("auto")
+        Run(frozen, dataset.schema, RECIPE, 1, RPS.preprocessing, checkpoint=start), dataset, choose_device("auto")
     )
     while not trainer.done:
         trainer.step()

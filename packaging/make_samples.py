@@ -11,12 +11,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(ROOT := Path(__file__).resolve().parent.parent))
 
-from explorer.catalog import CATALOG
 from explorer.data.images.recordings import Recordings, encode
 from explorer.data.sources import DATES
 from explorer.data.tables.points import DRAWN_CURVE, Drawing
 from explorer.graph.blocks.transformer import decoder
 from explorer.graph.sketch import Sketch, chain
+from explorer.interop.catalog import CATALOG
 from explorer.layers.dense import Dense
 from explorer.layers.embedding import Embedding
 from explorer.layers.ends import Input, Output

@@ -5,8 +5,8 @@ Usage: python packaging/make_writers.py
 
 from dataclasses import replace
 
-from explorer.catalog import CATALOG
 from explorer.core.jobs import prepare_for_training
+from explorer.interop.catalog import CATALOG
 from explorer.interop.export_file import export
 from explorer.project.starting import new_run
 from explorer.project.training import Train

@@ -2,7 +2,7 @@ import re
 import runpy
 from pathlib import Path
 
-from explorer.catalog import CATALOG
+from explorer.interop.catalog import CATALOG
 
 ROOT = Path(__file__).parent.parent
 

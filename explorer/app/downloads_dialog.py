@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from explorer.core import paths
 from explorer.core.jobs import Call, Job
 from explorer.core.wording import bytes_text
-from explorer.project.downloads import Download, downloads
-from explorer.project.loading import Fetch
+from explorer.interop.downloads import Download, Fetch, downloads
 from explorer.widgets.parts import STRETCH, allow, button, column, frame, label, named, row, show_text
 from explorer.widgets.runner import Runner
 from explorer.widgets.table import Table

@@ -18,7 +18,6 @@ from explorer.app.looks import look_commands
 from explorer.app.manual import Manual
 from explorer.app.status_bar import StatusBar
 from explorer.app.transfers import WEIGHT_SUFFIXES
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError, explaining, refusal_of
 from explorer.core.jobs import Call
 from explorer.core.paths import ASSETS
@@ -26,6 +25,7 @@ from explorer.data.games.maze import MAZE
 from explorer.data.images.recordings import Recordings
 from explorer.data.tables.points import PLAYGROUND
 from explorer.graph.summary import totals
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import entry_with_weights
 from explorer.interop.opening import open_network
 from explorer.interop.preset import Preset

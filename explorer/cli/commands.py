@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from explorer.catalog import CATALOG
 from explorer.cli.compress import compress
 from explorer.cli.console import note, print_json, print_table
 from explorer.cli.exchange import export_network, import_network
@@ -20,6 +19,7 @@ from explorer.graph.blocks import EXPLANATIONS
 from explorer.graph.fixes import fit_heads
 from explorer.graph.plan import Goal
 from explorer.graph.planner import plan
+from explorer.interop.catalog import CATALOG
 from explorer.interop.opening import open_network
 from explorer.layers import PALETTE
 from explorer.layers.ends import Input
@@ -62,7 +62,7 @@ def summarise(
     graph = project.graph
     if shape and plan(graph).inputs:
         graph = fitting.with_input(graph, Input().changed(shape=shape).shape)
-    goal = Goal((classes,), project.data.goal.each_step) if classes else Goal(each_step=project.data.goal.each_step)
+    goal = Goal((classes,), project.goal.each_step) if classes else Goal(each_step=project.goal.each_step)
     planned = plan(fit_heads(graph, goal) if classes else graph, goal)
     if planned.obstacle:
         raise UserError(planned.obstacle)

@@ -58,7 +58,7 @@ def _report(compressed: Compressed, as_json: bool) -> None:
     if as_json:
         print_json(_record(compressed))
     else:
-        headline = compressed.project.data.headline
+        headline = compressed.project.metric
         print_table([COLUMNS, *(stage.cells(headline) for stage in compressed.stages)], left_aligned=1)
         print(f"\n{compressed.summary}")
     for text in compressed.notes:

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.cli import options
 from explorer.cli.console import note, print_json
 from explorer.cli.options import AsJson, NetworkName, WeightsFile, with_weights
@@ -20,6 +19,7 @@ from explorer.core.wording import listing
 from explorer.data.dataset import Kind
 from explorer.data.folders import is_litter, natural_order
 from explorer.data.images.pictures import open_picture
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import entry_with_weights
 from explorer.interop.opening import open_network
 from explorer.project.interpretation import explanation
@@ -47,7 +47,7 @@ def predict(
 ) -> None:
     """Give the answer for each picture, message or row, or the next value of a series."""
     project = open_network(network).project
-    if project.data.goal.each_step:
+    if project.goal.each_step:
         raise UserError("This network writes text. Use 'nn-explorer generate' with --prompt.")
     if project.data.kind is Kind.GAME:
         raise UserError("This network plays a game. Open it in the window to watch it.")

@@ -16,7 +16,7 @@ from explorer.core.jobs import Call, Worker, prepare_for_training
 from explorer.core.wording import listing
 from explorer.data import describing
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import Dataset, Kind, Schema
+from explorer.data.dataset import Dataset, Kind
 from explorer.data.reading import Reading
 from explorer.interop.opening import open_network
 from explorer.project import file, fitting, starting
@@ -29,6 +29,7 @@ from explorer.project.warm_up import pace_of
 from explorer.tasks.classification.estimates import PHOTO_BASE, estimate
 from explorer.training.evaluation import metric_text, metric_title
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
+from explorer.training.registry import TASKS, task_spec
 from explorer.training.run import Run
 
 
@@ -50,7 +51,7 @@ def train(
     seed: Annotated[int | None, typer.Option(help="Fixes the first weights and the order of samples.")] = None,
     device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
     more: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting of the recipe.")
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other hyperparameter.")
     ] = None,
     pretrained: Pretrained = False,
     head_only: Annotated[bool, typer.Option("--head-only", help="Freeze all pretrained layers but the head.")] = False,
@@ -79,7 +80,8 @@ def train(
         project = starting_from(project, Start.NEW_HEAD)
     if not (source := data or opened.data.source or project.data.source):
         raise UserError(f"{network} comes without data. Name some with --data, such as --data fashion-mnist.")
-    project = before = replace(project, hparams=project.hparams.changed(**settings))
+    shared = {name: value for name, value in settings.items() if name in Hyperparameters.names()}
+    project = before = replace(project, hparams=project.hparams.changed(**shared))
     reading = _reading(project, source, go_on, forecast, tuple(target or ()), tuple(map(_column_type, types or ())))
 
     with closing(Worker("training", prepare_for_training)) as worker:
@@ -90,12 +92,15 @@ def train(
             raise UserError("--type is for tables.")
         _describe(dataset)
         project = fitting.with_dataset(project, dataset)
-        project = replace(project, hparams=project.hparams.changed(**settings))
+        if foreign := [name for name in settings if name not in project.hparams.names()]:
+            note(f"{project.task.title} does not use {listing(foreign)}.")
+        own = {name: value for name, value in settings.items() if name not in foreign}
+        project = replace(project, hparams=project.hparams.changed(**own))
         note(fitting.refit_note(before, project))
         if go_on:
             note(fitting.reset_note(before, project).replace("; Undo brings them back", " to suit the data"))
         pace = watch(Call("Preparing", lambda: pace_of(project.hparams.device)), worker)
-        foreseen = estimate(project, dataset.epoch_size(project.plan.input_shape), pace)
+        foreseen = estimate(project, project.task.epoch_size(project.plan, dataset), pace)
         note(
             foreseen.warning
             + f" For that, train {PHOTO_BASE} with --pretrained --head-only." * bool(foreseen.to_fine_tune)
@@ -182,16 +187,17 @@ def _report(run: Run, first: Run, as_json: bool) -> None:
     part = run.held_out.split if run.held_out else "validation"
     if as_json:
         record = {"steps": steps, "seconds": seconds, "samples_per_second": speed, "metrics": metrics, "split": part}
-        print_json(record | _schema(run.data) | ({"caveat": run.caveat} if run.caveat else {}))
+        print_json(record | _schema(run) | ({"caveat": run.caveat} if run.caveat else {}))
     else:
         print(f"{steps:,} steps in {seconds:.1f} s on the {run.device} ({speed:,.0f} samples/s)")
         for name, value in metrics.items():
             print(f"{part} {metric_title(name)}: {metric_text(name, value, digits=2)}")
 
 
-def _schema(data: Schema) -> dict[str, object]:
+def _schema(run: Run) -> dict[str, object]:
     """The first target, and its classes."""
-    classes = () if data.goal.each_step or data.kind is Kind.GAME else data.answers(0)
+    data = run.data
+    classes = () if run.goal.each_step or not run.task.has_epochs else data.answers(0)
     return given(target=data.targets[0].name if data.targets else None, classes=classes or None)
 
 
@@ -199,10 +205,10 @@ def _setting(text: str) -> tuple[str, str]:
     """The name and value of one --set."""
     typed, equals, value = text.partition("=")
     name = typed.strip().replace("-", "_")
-    if not equals or name not in Hyperparameters.model_fields:
+    names = sorted({name for task in TASKS for name in task_spec(task).settings.names()})
+    if not equals or name not in names:
         about_layers = " A layer's settings are changed in the window." if "." in name else ""
         raise UserError(
-            f"--set {text}: --set takes NAME=VALUE, where NAME is a hyperparameter: "
-            f"{', '.join(sorted(Hyperparameters.names()))}.{about_layers}"
+            f"--set {text}: --set takes NAME=VALUE, where NAME is a hyperparameter: {', '.join(names)}.{about_layers}"
         )
     return name, value

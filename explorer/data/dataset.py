@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from math import prod
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from explorer.core.errors import UserError
 from explorer.core.settings import Sizes
 from explorer.data.columns import Column, ColumnType
 from explorer.data.games.maze import MAZE, START, Maze
-from explorer.graph.plan import Goal
 
 Pixels = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
@@ -27,7 +27,7 @@ RECORDED = "recordings"
 PASTED = "pasted"
 """The source that stands for the text that the project holds."""
 
-MOST_HELD_OUT, GAME_EPOCH = 2000, 100_000
+MOST_HELD_OUT = 2000
 
 
 class Kind(StrEnum):
@@ -78,18 +78,11 @@ class Schema:
             return self.targets[target].categories
         return tuple(dict.fromkeys(self.groups)) if target else self.labels
 
-    @property
-    def goal(self) -> Goal:
-        if self.targets:
-            return Goal(tuple(len(each.categories) or 1 for each in self.targets), in_order=True)
-        return Goal((len(self.answers(0)), len(self.answers(1))), each_step=self.kind in (Kind.TEXT, Kind.PAIRS))
-
-    @property
-    def headline(self) -> str:
-        """The metric that a run is judged by."""
-        if self.targets and not self.targets[0].categories:
-            return "rmse"
-        return {Kind.TEXT: "perplexity", Kind.PAIRS: "exact_match", Kind.GAME: "return"}.get(self.kind, "accuracy")
+    def fills(self, shape: Sizes) -> bool:
+        """Whether a sample can be fed to an Input of this shape. Pictures are resized, and texts cut to length."""
+        if self.kind is Kind.PICTURES:
+            return shape[0] in (1, 3) if len(shape) == 3 else prod(shape) == prod(self.shape)
+        return self.kind.is_text or shape == self.shape
 
 
 class Split(NamedTuple):
@@ -151,12 +144,6 @@ class Dataset:
             kept = replace(kept, test=None if test.all() else self.test.part(np.flatnonzero(~test)))
             keys = keys and keys._replace(test=keys.test[~test])
         return replace(kept, keys=keys)
-
-    def epoch_size(self, input_shape: tuple[int, ...]) -> int:
-        """A text is read in windows of the input's length. A game has no end, so its epoch is only a unit."""
-        if self.schema.kind is Kind.GAME:
-            return GAME_EPOCH
-        return max(1, self.train.size // max([1, *input_shape])) if self.schema.kind is Kind.TEXT else self.train.size
 
 
 def game_dataset(schema: Schema, maze: Maze) -> Dataset:

@@ -78,7 +78,7 @@ def _way(written: Format) -> str:
 
 def class_counts(dataset: Dataset) -> dict[str, int]:
     """Over all the splits. Empty unless it has classes."""
-    if dataset.schema.goal.each_step or not dataset.schema.labels or not dataset.train.size:
+    if dataset.schema.kind in (Kind.TEXT, Kind.PAIRS) or not dataset.schema.labels or not dataset.train.size:
         return {}
     splits = (
         each.targets.reshape(each.size, -1)[:, 0] for each in (dataset.train, dataset.validation, dataset.test) if each

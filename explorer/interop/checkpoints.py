@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.core.jobs import Job
 from explorer.core.wording import listing
@@ -16,6 +15,7 @@ from explorer.graph import edits
 from explorer.graph.fixes import fit_heads
 from explorer.graph.planner import plan
 from explorer.graph.weights import Weights
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoint_file import Checkpoint, is_usual, read_checkpoint
 from explorer.interop.description import KEY, Description
 from explorer.interop.matching import class_count, match
@@ -115,7 +115,7 @@ def _as_described(project: Project, description: Description) -> Project:
     shape = project.data.shape if data.kind is Kind.PICTURES else data.shape
     if project.data.source and replace(data, source=project.data.source, shape=shape) == project.data:
         data = project.data
-    return replace(project, data=data, graph=fit_heads(graph, data.goal))
+    return replace(project := replace(project, data=data), graph=fit_heads(graph, project.goal))
 
 
 def _with_classes(project: Project, tensors: Tensors, checkpoint: Checkpoint) -> Project:
@@ -136,7 +136,7 @@ def _with_classes(project: Project, tensors: Tensors, checkpoint: Checkpoint) ->
         # A second head's answers are numbered too. Only training reads which class is in which group.
         groups = [str(index % len(data.answers(1))) for index in range(count)] if data.groups else []
         data = Schema(NO_DATA, labels, data.shape, tuple(groups))
-    return replace(project, data=data, graph=fit_heads(project.graph, data.goal))
+    return replace(project := replace(project, data=data), graph=fit_heads(project.graph, project.goal))
 
 
 def _may_keep_labels(project: Project) -> bool:

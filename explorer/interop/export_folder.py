@@ -107,14 +107,14 @@ class ExportResults(FolderExport):
     def require_possible(project: Project) -> None:
         project.require_usable()
         if project.data.kind in PREDICTING:
-            require_fed(project.plan, project.data)
+            require_fed(project.plan, project.data, project.hparams)
 
     def contents(self) -> tuple[Files, str]:
         from explorer.interop.results import results_files
 
         project = self._project
         score, remarks = score_of(project, self._measured), [f"Weights: {project.origin}."]
-        scored, headline = score.evaluation, project.data.headline
+        scored, headline = score.evaluation, project.metric
         if scored and headline in scored.metrics:
             value = metric_text(headline, scored.metrics[headline])
             remarks.append(f"{scored.split.title()} {metric_title(headline)}: {value}.")
@@ -125,7 +125,7 @@ class ExportResults(FolderExport):
     def _measured(self) -> Evaluation | None:
         import torch
 
-        from explorer.training.kinds import task_for
+        from explorer.training.task import task_for
 
         trained = self._project.require_usable()
         project = replace(self._project, data=trained.data)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
+from explorer.interop.catalog import CATALOG
 from explorer.interop.pretrained import imagenet
 from explorer.project import file
 from explorer.project.document import Document

@@ -116,7 +116,7 @@ def _read_me(project: Project, name: str, run: Run | None, score: Score, files: 
         seconds = duration_text(run.clock.seconds)
         yield f"## {run.name}"
         yield f"{run.state.title()} after {run.clock.steps:,} steps and {seconds} on the {_plain(run.device)}."
-        settings = {each: getattr(run.hparams, each) for each in run.hparams.names_for(project.plan, run.data)}
+        settings = {each: getattr(run.hparams, each) for each in run.hparams.names_for(project.plan)}
         yield _table("Setting", "Value", {f"`{each}`": setting_text(value) for each, value in settings.items()})
     yield "## Files"
     yield _table("File", "Contents", {f"`{file}`": what for file, what in _CONTENTS.items() if file in files})

@@ -30,9 +30,7 @@ _ACTIVATIONS = {
 
 def sweepable(project: Project) -> list[str]:
     """The names of what a sweep can vary, the most common first."""
-    settings = [
-        name for name in project.hparams.names_for(project.plan, project.data) if name not in ("unit", "device")
-    ]
+    settings = [name for name in project.hparams.names_for(project.plan) if name not in ("unit", "device")]
     first = ["learning_rate", "optimizer", *[ACTIVATION] * bool(_hidden_activations(project))]
     return list(dict.fromkeys([*first, *settings]))
 

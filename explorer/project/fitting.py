@@ -19,14 +19,14 @@ from explorer.layers.ends import Input
 from explorer.project.project import Project, still_valid
 
 _FALLBACK_SIDES = (32, 48, 64, 80, 96, 128)
-_USUAL_WINDOW = (64,)
 _FEWEST_STEPS, _FEWEST_STEPS_ON_PICTURES, _MOST_STEPS = 800, 60, 30_000
 
 
 def with_data(project: Project, data: Schema) -> Project:
     """Refits the input and the head. Pretrained weights keep the input that they know, and the data is resized."""
     project = project.with_weights(still_valid(project.plan, project.weights, project.data, data))
-    return replace(project, data=data).with_graph(fit_heads(_with_fitted_inputs(project, data), data.goal))
+    fitted = replace(project, data=data)
+    return fitted.with_graph(fit_heads(_with_fitted_inputs(project, fitted), fitted.goal))
 
 
 def with_dataset(project: Project, dataset: Dataset) -> Project:
@@ -37,7 +37,7 @@ def with_dataset(project: Project, dataset: Dataset) -> Project:
     hparams, is_pictures = project.hparams, dataset.schema.kind is Kind.PICTURES
     if hparams.unit != "epochs" or not dataset.train.size or (is_pictures and not is_path(dataset.schema.source)):
         return project
-    steps = ceil(dataset.epoch_size(project.plan.input_shape) / hparams.batch_size)
+    steps = ceil(project.task.epoch_size(project.plan, dataset) / hparams.batch_size)
     fewest = _FEWEST_STEPS_ON_PICTURES if is_pictures else _FEWEST_STEPS
     length = min(max(hparams.length, ceil(fewest / steps)), max(1, _MOST_STEPS // steps))
     return project if length == hparams.length else replace(project, hparams=hparams.changed(length=length))
@@ -52,17 +52,12 @@ def with_pasted_text(project: Project, text: str) -> Project:
     return with_dataset(replace(project, pasted=text), running_text(PASTED, text))
 
 
-def _with_fitted_inputs(project: Project, data: Schema) -> Graph:
-    graph = project.graph
+def _with_fitted_inputs(project: Project, fitted: Project) -> Graph:
+    graph, data = project.graph, fitted.data
     for node in graph.of_kind(Input):
         assert isinstance(node.layer, Input)
-        shape = node.layer.shape
-        if data.kind is Kind.PAIRS:
-            shape = (data.shape[node.layer.decoder],)
-        elif data.kind is Kind.TEXT:
-            shape = shape if node.layer.vocabulary else _USUAL_WINDOW
-        elif data.kind is not Kind.PICTURES or project.data.kind is not Kind.PICTURES:
-            shape = data.shape
+        is_resized = data.kind is Kind.PICTURES and project.data.kind is Kind.PICTURES
+        shape = node.layer.shape if is_resized else fitted.task.input_shape(node.layer, data)
         graph = edits.configure(graph, node.id, shape=shape, vocabulary=len(data.vocabulary))
     is_new = data.shape != project.data.shape or project.data.source == NO_DATA
     return (
@@ -87,7 +82,7 @@ def with_nearest_input(graph: Graph, pictures: Shape) -> Graph:
 
 
 def with_fitted_head(project: Project) -> Project:
-    graph = fit_heads(project.graph, project.data.goal) if project.plan.problems else project.graph
+    graph = fit_heads(project.graph, project.goal) if project.plan.problems else project.graph
     return project if graph is project.graph else project.with_graph(graph)
 
 

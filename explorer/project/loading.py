@@ -9,17 +9,7 @@ from explorer.data.images import photos, recordings
 from explorer.data.reading import Reading
 from explorer.data.tables import points
 from explorer.data.text.texts import running_text
-from explorer.project.downloads import Download
 from explorer.project.project import Project
-
-
-class Fetch(Job[None]):
-    def __init__(self, wanted: Download) -> None:
-        super().__init__(wanted.title)
-        self._wanted = wanted
-
-    def work(self) -> None:
-        download.fetch(self._wanted.remotes, self._wanted.folder, self.report)
 
 
 class FetchData(Job[Dataset]):

@@ -5,8 +5,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from explorer.data.sources import is_path
+from explorer.training.registry import task_spec
 
 Description = dict[str, Any]
+_TASKS_OF_FORMAT_1 = {
+    "pictures": "classification",
+    "table": "tabular",
+    "series": "forecasting",
+    "text": "language",
+    "sentence pairs": "translation",
+    "labelled messages": "text_classification",
+    "game": "reinforcement",
+}
 
 
 def migrate(description: Description, version: int) -> None:
@@ -15,6 +25,7 @@ def migrate(description: Description, version: int) -> None:
         _rename_fields(description)
         for holder in (description, *description.get("runs", ())):
             _store_layer_ids(holder.get("graph", {}))
+        _name_tasks(description)
         _stretch_deep_pictures(description)
 
 
@@ -23,6 +34,15 @@ def _rename_fields(description: Description) -> None:
         _rename(holder, recipe="hparams", learnt="trained", vitals="statistics")
         settings = holder.get("hparams", {})
         _rename(settings, averaging="beta2", lookahead="n_step", players="num_envs", settling="exploration_fraction")
+
+
+def _name_tasks(description: Description) -> None:
+    """In format 1 the kind of data decided the task, and every task stored the settings of all."""
+    for holder in (description, *description.get("runs", ())):
+        task = _TASKS_OF_FORMAT_1[holder["data"].get("kind", "pictures")]
+        own = task_spec(task).settings.model_fields
+        settings = holder.get("hparams", {}).items()
+        holder["hparams"] = {name: value for name, value in settings if name in own} | {"task": task}
 
 
 def _rename(fields: Description, **names: str) -> None:

@@ -17,9 +17,8 @@ from explorer.data.tables.points import Drawing
 from explorer.graph.model import Graph
 from explorer.graph.plan import Plan
 from explorer.graph.planner import plan
-from explorer.graph.storage import StoredGraph
 from explorer.graph.weights import Weights, head_keys, reader_keys, untrained
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.experiment import Experiment
 from explorer.training.run import Run
 
 
@@ -46,10 +45,7 @@ class TrainedWeights:
 
 
 @dataclass(frozen=True, eq=False)
-class Project:
-    graph: StoredGraph
-    data: Schema
-    hparams: Hyperparameters = field(default_factory=Hyperparameters)
+class Project(Experiment):
     trained: TrainedWeights | None = None
     runs: tuple[Run, ...] = ()
     pretrained: TrainedWeights | None = None
@@ -62,10 +58,6 @@ class Project:
     """The catalog network that this began as."""
     published_preprocessing: Preprocessing | None = None
     """What the library that this was imported from says that its model takes."""
-
-    @cached_property
-    def plan(self) -> Plan:
-        return plan(self.graph, self.data.goal)
 
     @property
     def weights(self) -> Weights:
@@ -100,7 +92,9 @@ class Project:
         if self.changed_since:
             return None  # its score was of another network
         in_use = (each for each in self.runs if self.trained and each.number == self.trained.run and self.is_usable)
-        return next((each for each in in_use if each.data == run.data and each.merit > run.merit), None)
+        return next(
+            (each for each in in_use if (each.data, each.task) == (run.data, run.task) and each.merit > run.merit), None
+        )
 
     def using(self, run: Run) -> Project:
         """With the run's best weights, wherever the canvas still has their layers and their classes."""

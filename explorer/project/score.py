@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from explorer.core.errors import UserError
-from explorer.data.dataset import Kind
 from explorer.data.unseen import NO_RECORD
 from explorer.graph.planner import plan
 from explorer.project.project import Project
@@ -54,7 +53,7 @@ def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Scor
         if (seen := project.require_usable().seen) and seen.is_complete:
             doubt = "The weights are from no run of this project. No score counts samples that they were trained on."
         return Score(scored, [doubt, *also] if scored and scored.split == "test" else [lack, doubt, *also])
-    caveat = run.caveat if run.seen or project.data.kind is Kind.GAME else NO_RECORD
+    caveat = run.caveat if run.seen or not project.task.has_epochs else NO_RECORD
     if not scored:
         return Score(None, [caveat or lack, *also])
     also += [caveat] if caveat else []
@@ -64,7 +63,7 @@ def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Scor
         also.append(
             f"The project has {len(project.runs)} runs, and the score is fair only if it did not pick this one."
         )
-    if project.data.kind is Kind.GAME:
+    if not project.task.has_epochs:
         return Score(
             scored, ["The test episodes did not pick the weights. They are of the game that it learnt.", *also]
         )

@@ -32,10 +32,10 @@ def _seen_by(trained: TrainedWeights | None, project: Project) -> Seen:
 def _first(project: Project, number: int, weights: Weights, trained: TrainedWeights | None, seen: Seen) -> Run:
     preprocessing = trained.preprocessing if trained else None
     return Run(
-        number,
         project.graph,
         project.data,
         project.hparams,
+        number,
         preprocessing,
         project.hparams.learning_rate,
         checkpoint=Checkpoint(weights),
@@ -66,7 +66,11 @@ def continued_run(project: Project, number: int) -> Run:
 
 
 def resumable(project: Project) -> Run | None:
-    if not project.runs or not (run := project.runs[-1]).checkpoint or run.data != project.data:
+    if (
+        not project.runs
+        or not (run := project.runs[-1]).checkpoint
+        or (run.data, run.task) != (project.data, project.task)
+    ):
         return None
     is_current = run.state == "stopped" or (project.trained and project.trained.run == run.number)
     return run if is_current and structure(plan(run.graph)) == structure(project.plan) else None

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from explorer.core.jobs import Job, Status
 from explorer.core.wording import duration_text
-from explorer.data.dataset import Kind
 from explorer.data.tables.points import PLAYGROUND
 from explorer.graph.planner import plan
 from explorer.graph.weights import Weights
@@ -108,7 +107,7 @@ class Train(Job[Run]):
         began = perf_counter()
         with_preview = self._watched and began >= self._preview_due
         self.latest = trainer.report(with_preview)
-        if with_preview and self.latest.data.kind is Kind.GAME:
+        if with_preview and not self.latest.task.has_epochs:
             self.weights_now = trainer.task.network.snapshot()
         if began >= self._keeping_due or self.paused:
             self.as_if_stopped, self._keeping_due = trainer.as_it_stands("stopped"), began + KEEP_SECONDS
@@ -127,7 +126,7 @@ class Train(Job[Run]):
 
     def _describe(self, trainer: Trainer) -> str:
         clock = self.latest.clock
-        epoch = f"epoch {clock.samples / trainer.task.epoch_size:.1f}" * (self.latest.data.kind is not Kind.GAME)
+        epoch = f"epoch {clock.samples / trainer.task.epoch_size:.1f}" if self.latest.task.has_epochs else ""
         parts = [f"step {clock.steps:,}", trainer.phases.current.title or epoch]
         gained, spent = trainer.progress - self._start[0], clock.seconds - self._start[1]
         if self.paused:

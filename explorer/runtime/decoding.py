@@ -18,7 +18,11 @@ from explorer.runtime.parts import Attention
 
 State = list[Any]
 """What one layer keeps. Emptying it starts a new text."""
-_CELLS: dict[str, Callable[..., Any]] = {"RNN_TANH": torch.rnn_tanh_cell, "LSTM": torch.lstm_cell, "GRU": torch.gru_cell}
+_CELLS: dict[str, Callable[..., Any]] = {
+    "RNN_TANH": torch.rnn_tanh_cell,
+    "LSTM": torch.lstm_cell,
+    "GRU": torch.gru_cell,
+}
 
 
 def context_of(plan: Plan) -> int | None:

@@ -5,11 +5,9 @@ from typing import ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator
 
-from explorer.core.settings import Probability
-from explorer.data.dataset import Kind, Schema
+from explorer.core.settings import Probability, Settings
 from explorer.graph.plan import Plan
 from explorer.layers.dense import RBM
-from explorer.training.practice import FOR_GAMES, FOR_Q_LEARNING, Practice
 
 
 class Optimizer(NamedTuple):
@@ -44,9 +42,11 @@ _WARM_UP = 0.05
 _USUAL_BATCH = 64
 
 
-class Hyperparameters(Practice):
-    title = "Recipe"
-    rare = (
+class Hyperparameters(Settings):
+    """The settings that every task has. Each task adds its own in a subclass, whose `task` names it."""
+
+    title = "Hyperparameters"
+    rare: ClassVar[tuple[str, ...]] = (
         "schedule",
         "weight_decay",
         "clip",
@@ -55,19 +55,12 @@ class Hyperparameters(Practice):
         "patience",
         "seed",
         "device",
-        "cuda_graphs",
-        "method",
-        "double",
-        "exploration_fraction",
-        "memory",
-        "target_interval",
-        "n_step",
-        "num_envs",
     )
-
-    live: ClassVar[tuple[str, ...]] = ("learning_rate", "discount", "exploration")
+    live: ClassVar[tuple[str, ...]] = ("learning_rate",)
     """The settings that take effect in the middle of a run."""
 
+    task: str = ""
+    """Empty until a project's data decides it."""
     length: float = Field(default=8, gt=0, le=1e9, description="How long a run lasts")
     unit: Literal["epochs", "steps", "seconds"] = Field(
         default="epochs", description="An epoch is one pass over the data"
@@ -87,7 +80,12 @@ class Hyperparameters(Practice):
         "three quarters of the run",
     )
     weight_decay: float = Field(default=0.0, ge=0, description="Pulls weights towards zero, against overfitting")
-    clip: float = Field(default=0.0, ge=0, description="Shortens a gradient that is longer than this. 0 leaves it")
+    clip: float = Field(
+        default=0.0,
+        ge=0,
+        title="gradient clipping",
+        description="Scales down a gradient whose norm is above this. 0 leaves it",
+    )
     momentum: Probability = Field(default=0.9, description="How much of its earlier direction each step keeps")
     beta2: Probability = Field(
         default=0.999, description="Adam's β₂: how slowly its idea of each gradient's usual size follows"
@@ -99,9 +97,7 @@ class Hyperparameters(Practice):
         description="Ends the run after this many validations without a new best. 0 never does",
     )
     device: Literal["auto", "cpu", "cuda", "mps"] = Field(default="auto", description="Auto takes a GPU if one works")
-    cuda_graphs: bool = Field(
-        default=False, title="CUDA graphs", description="Replays each step as one graph, in mixed precision. Untried"
-    )
+    seed: int = Field(default=0, ge=0, le=2**31 - 1, description="Fixes the first weights and the order of the samples")
 
     @field_validator("optimizer")
     @classmethod
@@ -110,29 +106,11 @@ class Hyperparameters(Practice):
             raise ValueError(f"should be one of {', '.join(OPTIMIZERS)}")
         return name
 
-    @classmethod
-    def names(cls) -> list[str]:
-        return sorted(super().names(), key=lambda name: name in Practice.model_fields)
-
-    def names_for(self, plan: Plan, data: Schema) -> list[str]:
+    def names_for(self, plan: Plan) -> list[str]:
         """The settings that make a difference to this run."""
         applies = {name: name in OPTIMIZERS[self.optimizer].settings for name in OPTIMIZERS["adam"].settings}
-        applies["augmentation"] = data.kind is Kind.PICTURES
         applies["pretraining"] = any(isinstance(step.node.layer, RBM) for step in plan.in_use)
-        is_adam, is_regular = self.optimizer in ("adam", "adamw"), data.kind not in (Kind.GAME, Kind.PAIRS)
-        applies["cuda_graphs"] = self.device == "cuda" and is_adam and is_regular
-        applies |= dict.fromkeys(FOR_GAMES, data.kind is Kind.GAME)
-        applies |= dict.fromkeys(FOR_Q_LEARNING, data.kind is Kind.GAME and self.method == "q-learning")
         return [name for name in self.names() if applies.get(name, True)]
-
-    def plotted(self, data: Schema) -> tuple[str, ...]:
-        if data.kind is not Kind.GAME:
-            return "loss", data.headline
-        return (
-            ("return", "loss", "mean_q", "exploration")
-            if self.method == "q-learning"
-            else ("return", "loss", "entropy")
-        )
 
     def changed(self, **settings: object) -> Self:
         """Another optimiser brings its own learning rate and, if it must, batch size, unless they are given."""

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.data.dataset import Kind, Schema
-from explorer.data.games.rules import rules_of
+from explorer.data.dataset import Schema
 from explorer.graph.plan import Plan
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
+from explorer.training.registry import task_spec
 
 if TYPE_CHECKING:
     from explorer.runtime.device import Device
@@ -44,10 +44,7 @@ class Pace(NamedTuple):
         batch_size = min(hparams.batch_size, samples)
         steps = hparams.length * samples / batch_size if hparams.unit == "epochs" else hparams.length
         each = OPTIMIZERS[hparams.optimizer].passes * self.step_seconds(plan, batch_size)
-        if data.kind is Kind.GAME:
-            # An agent also plays, and runs forwards to act and to work out its targets.
-            actions = hparams.num_envs if hparams.method == "q-learning" else batch_size
-            each = 1.5 * each + actions * rules_of(data.source).seconds
+        each = task_spec(hparams.task).step_seconds(each, hparams, data)
         return hparams.length if hparams.unit == "seconds" else steps * each
 
 

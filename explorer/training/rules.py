@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from explorer.runtime.rng import random_state, set_random_state
-from explorer.training.cuda_graphs import CudaGraphStep
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.objective import Objective
 from explorer.training.searches import SEARCHES
@@ -18,8 +17,7 @@ from explorer.training.updates import Following, RuleState
 def rule_for(task: Task, phase: Phase, hparams: Hyperparameters) -> "Following | Searching":
     if hparams.optimizer in SEARCHES:
         return Searching(task, phase, hparams)
-    can_replay = task.device.type == "cuda" and "cuda_graphs" in hparams.names_for(task.plan, task.dataset.schema)
-    return (CudaGraphStep if hparams.cuda_graphs and can_replay else Following)(phase, hparams)
+    return Following(phase, hparams)
 
 
 class Searching:

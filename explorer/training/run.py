@@ -4,14 +4,12 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple
 
-from explorer.data.dataset import Schema
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import Seen
-from explorer.graph.storage import StoredGraph
 from explorer.graph.weights import Array, Weights
 from explorer.training.diagnostics import Finding, LayerStatistics
 from explorer.training.evaluation import Evaluation, Preview
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.experiment import Experiment
 
 State = Literal["running", "finished", "stopped", "diverged"]
 
@@ -44,11 +42,8 @@ class Checkpoint:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    number: int
-    graph: StoredGraph
-    data: Schema
-    hparams: Hyperparameters
+class Run(Experiment):
+    number: int = 0
     preprocessing: Preprocessing | None = None
     """Before the start, that of the weights which it starts from, if any."""
     first_rate: float | None = None

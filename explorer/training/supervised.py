@@ -5,25 +5,24 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from explorer.data.dataset import Dataset
-from explorer.graph.plan import Plan
-from explorer.training.evaluation import Evaluation
+from explorer.runtime.module import detached
+from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.heads import heads_of
-from explorer.training.practice import Practice
 from explorer.training.task import Batch, Check, Task
+
+_MOST_POINTS = 600
 
 
 class Supervised(Task):
-    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
-        super().__init__(plan, dataset, device, practice)
-        self.heads = heads_of(plan, dataset.schema, device)
-        self.input_shape = plan.input_shape
-        self._train, self.validation = self.resident(dataset.train), self.resident(dataset.validation)
+    def setup(self) -> None:
+        self.heads = heads_of(self.plan, self.dataset.schema, self.device)
+        self.input_shape = self.plan.input_shape
+        self._train, self.validation = self.resident(self.dataset.train), self.resident(self.dataset.validation)
         self._shuffled: tuple[int, Tensor] | None = None
 
     def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
         """Rows of the dataset as the network's input."""
-        raise NotImplementedError
+        return samples
 
     def batch(self, seen: int, size: int) -> Batch:
         epoch, start = divmod(seen, self.epoch_size)
@@ -49,6 +48,14 @@ class Supervised(Task):
 
     def test(self, check: Check) -> Evaluation | None:
         return self.dataset.test and replace(self._evaluate(*self.resident(self.dataset.test), check), split="test")
+
+    def preview(self) -> Preview:
+        """For a number, the predictions against the targets."""
+        head, (samples, targets) = self.heads[0], (values[:_MOST_POINTS] for values in self.validation)
+        if head.column.categories:
+            return Preview()
+        both = (head.truths(targets)[:, None], self.infer(samples)[0])
+        return Preview(pairs=detached(torch.stack([head.answers(each) for each in both], dim=1)))
 
     def infer(self, samples: Tensor, check: Check = lambda: None) -> list[Tensor]:
         batches = []

@@ -8,12 +8,14 @@ import torch
 from torch import Tensor
 
 from explorer.data.dataset import Dataset, Split
+from explorer.data.images.preprocessing import Preprocessing
 from explorer.graph.plan import Plan
 from explorer.graph.weights import Array
 from explorer.runtime.module import Network, score_keys
 from explorer.training.evaluation import Evaluation, Preview
+from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.memory import is_uploaded
-from explorer.training.practice import Practice
+from explorer.training.registry import task_spec
 
 Check = Callable[[], None]
 """Called between batches. It raises to interrupt."""
@@ -39,20 +41,37 @@ class Phase(NamedTuple):
 
 
 class Task:
+    """What the training loop asks of a task. `preprocessing` is given for pictures."""
+
     epoch_size: int
     validation_size: int
     validation_interval: int | None = None
     """In steps, where the size says nothing of the cost."""
 
-    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
-        self.plan, self.dataset, self.device, self.practice = plan, dataset, device, practice
+    def __init__(
+        self,
+        plan: Plan,
+        dataset: Dataset,
+        device: torch.device,
+        hparams: Hyperparameters,
+        preprocessing: Preprocessing | None,
+    ) -> None:
+        self.plan, self.dataset, self.device, self.hparams = plan, dataset, device, hparams
+        self.preprocessing = preprocessing
         self.network = Network(plan, score_keys(plan)).place(device)
-        self.epoch_size, self.validation_size = dataset.epoch_size(plan.input_shape), dataset.validation.size
+        self.epoch_size, self.validation_size = (
+            task_spec(hparams.task).epoch_size(plan, dataset),
+            dataset.validation.size,
+        )
         self.evaluation_batch = int(np.clip(_EVALUATION_BYTES // plan.activation_bytes, 4, 1024))
         self.progress = 0.0
-        """Of the run, from 0 to 1. The loop keeps it and `practice` up to date."""
+        """Of the run, from 0 to 1. The loop keeps it and `hparams` up to date."""
         self.check: Check = lambda: None
         """For a step that takes long."""
+        self.setup()
+
+    def setup(self) -> None:
+        """Prepares whatever else the task needs."""
 
     def main_phase(self) -> Phase:
         learning: list[Tensor] = [each for each in self.network.parameters() if each.requires_grad]
@@ -93,4 +112,11 @@ class Task:
         return inputs, targets
 
     def rng(self, *occasion: int) -> np.random.Generator:
-        return np.random.default_rng([self.practice.seed, *occasion])
+        return np.random.default_rng([self.hparams.seed, *occasion])
+
+
+def task_for(
+    plan: Plan, dataset: Dataset, preprocessing: Preprocessing | None, device: torch.device, hparams: Hyperparameters
+) -> Task:
+    """The task that the hyperparameters name, ready to train or score."""
+    return task_spec(hparams.task).task.get()(plan, dataset, device, hparams, preprocessing)

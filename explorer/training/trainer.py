@@ -17,7 +17,6 @@ from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import UNKNOWN
 from explorer.data.unseen import seen_in, unseen
 from explorer.graph.plan import Plan
-from explorer.graph.planner import plan
 from explorer.layers.dense import RBM
 from explorer.runtime.device import Device
 from explorer.runtime.module import Network
@@ -26,11 +25,10 @@ from explorer.training.checks import require_memory, require_trainable
 from explorer.training.curves import Curves
 from explorer.training.diagnostics import Finding, findings
 from explorer.training.hyperparameters import OPTIMIZERS
-from explorer.training.kinds import task_for
 from explorer.training.layer_statistics import Examination
 from explorer.training.phases import Phases
 from explorer.training.run import Best, Checkpoint, Clock, Run, State
-from explorer.training.task import Check
+from explorer.training.task import Check, task_for
 
 _TRAINING_PER_VALIDATION = 8
 """Samples learnt from for each one validated, which keeps validation to a few percent of the time."""
@@ -58,7 +56,7 @@ class Trainer:
         check: Check = lambda: None,
         constrain: Callable[[Network], None] | None = None,
     ) -> None:
-        planned, checkpoint = plan(run.graph, run.data.goal), run.checkpoint or Checkpoint({})
+        planned, checkpoint = run.plan, run.checkpoint or Checkpoint({})
         require_trainable(planned, run.data, run.hparams)
         require_memory(planned, run.hparams, dataset, device.free_bytes(), device.torch.type)
         seen = run.seen or UNKNOWN
@@ -111,7 +109,7 @@ class Trainer:
 
     def step(self) -> None:
         with self._timed(), suppress(Cancelled):
-            self.task.progress, self.task.practice = self.progress, self.hparams
+            self.task.progress, self.task.hparams = self.progress, self.hparams
             rate = self.phases.advance(self.task.progress, self.hparams)
             batch = self.task.batch(self._samples, self.hparams.batch_size)
             with self._examining() as inspect:

@@ -21,6 +21,7 @@ class SettingsForm(QWidget):
 
     def __init__(self, kind: type[Settings]) -> None:
         super().__init__()
+        self.kind = kind
         self.editors: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[Any], None]] = {}
         self._rare = QWidget(visible=False)

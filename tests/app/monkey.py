@@ -25,8 +25,8 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.app.editor import offers
-from explorer.catalog import CATALOG
 from explorer.core.paths import ASSETS
+from explorer.interop.catalog import CATALOG
 from explorer.interop.pytorch import zoo
 from explorer.widgets import dialogs
 from explorer.widgets.actions import MENUS, PAGES

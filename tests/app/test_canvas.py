@@ -4,8 +4,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from explorer.catalog import CATALOG
 from explorer.graph.layout import ROW
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense

@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from explorer.catalog import CATALOG
 from explorer.graph import storage
 from explorer.graph.blocks import EXPLANATIONS
+from explorer.interop.catalog import CATALOG
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from explorer.app.editor.items import BODY
-from explorer.catalog import CATALOG
 from explorer.graph import edits
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense

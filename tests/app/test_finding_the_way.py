@@ -8,8 +8,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtTest import QTest
 
 from explorer.app.manual import Manual
-from explorer.catalog import CATALOG
 from explorer.graph import edits
+from explorer.interop.catalog import CATALOG
 from explorer.layers.convolution import Conv2d
 from explorer.tasks.classification.sliding import Sliding
 from explorer.tasks.classification.ui.slide_dialog import SlideDialog

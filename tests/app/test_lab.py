@@ -5,8 +5,8 @@ from PySide6.QtTest import QTest
 from explorer.app.train.column_types import ColumnTypes
 from explorer.app.train.samples_dialog import SamplesDialog
 from explorer.app.train.sweep_dialog import SweepDialog
-from explorer.catalog import CATALOG
 from explorer.core.paths import ASSETS
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import Sigmoid
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten

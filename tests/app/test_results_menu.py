@@ -1,4 +1,4 @@
-from explorer.catalog import CATALOG
+from explorer.interop.catalog import CATALOG
 from explorer.widgets import dialogs
 
 

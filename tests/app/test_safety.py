@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from explorer.app.safety import drafts, recovery
 from explorer.app.safety.errors import ErrorReporter
-from explorer.catalog import CATALOG
 from explorer.core.errors import OUT_OF_MEMORY
 from explorer.data import sources
+from explorer.interop.catalog import CATALOG
 from explorer.project import file, training
 from explorer.project.fitting import with_data
 from explorer.training.trainer import Trainer

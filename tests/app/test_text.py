@@ -3,11 +3,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 
-from explorer.catalog import CATALOG
 from explorer.data import sources
 from explorer.data.dataset import PASTED, Kind
 from explorer.data.reading import Reading
 from explorer.graph import edits
+from explorer.interop.catalog import CATALOG
 from explorer.project.fitting import with_data
 from explorer.widgets import dialogs
 from tests.helpers import node, run_to_end, with_hparams

@@ -10,8 +10,8 @@ import sys
 import time
 from threading import Thread
 
-from explorer.catalog import CATALOG
 from explorer.graph import edits
+from explorer.interop.catalog import CATALOG
 from explorer.project import file
 from tests.helpers import steps
 

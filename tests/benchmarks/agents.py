@@ -8,9 +8,9 @@ import sys
 from statistics import median
 from time import perf_counter
 
-from explorer.catalog import CATALOG
 from explorer.core.jobs import prepare_for_training
 from explorer.data.games.maze import random_maze
+from explorer.interop.catalog import CATALOG
 from tests.benchmarks.command import SEEDS, learn, run_parts
 from tests.helpers import run_to_end, trainer_for, with_hparams
 from tests.tasks.test_agents import breadth_first, in_maze, moves_taken

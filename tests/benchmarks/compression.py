@@ -12,8 +12,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from explorer.catalog import CATALOG
 from explorer.graph.weights import completed
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import load_weights
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from explorer.catalog import CATALOG
+from explorer.interop.catalog import CATALOG
 from explorer.project.document import Document
 from tests.app.stand_in import StandInCamera
 from tests.app.victim import ACTIVITIES, kill_during

@@ -7,9 +7,9 @@ from dataclasses import replace
 from statistics import median
 from time import perf_counter
 
-from explorer.catalog import CATALOG
 from explorer.core.jobs import prepare_for_training
 from explorer.data import sources
+from explorer.interop.catalog import CATALOG
 from explorer.project import fitting, starting
 from explorer.project.fine_tuning import Start, starting_from
 from explorer.runtime.device import choose_device

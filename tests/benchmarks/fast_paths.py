@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 import torch
 
-from explorer.catalog import CATALOG
+from explorer.interop.catalog import CATALOG
 from explorer.runtime import cpu_kernels, module
 from explorer.tasks.classification import streaming, task
 from explorer.training import updates

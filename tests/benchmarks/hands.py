@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
 
-from explorer.catalog import CATALOG
 from explorer.data.folders import files_in
 from explorer.data.images.pictures import open_picture
 from explorer.data.images.recordings import Recordings, encode
+from explorer.interop.catalog import CATALOG
 from explorer.project.document import Document
 from explorer.tasks.classification.predictor import Predictor
 from explorer.tools.teaching.teaching import Features, FetchBase, Teach

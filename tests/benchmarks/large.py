@@ -15,10 +15,10 @@ from time import perf_counter
 import numpy as np
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.core.paths import ASSETS
 from explorer.graph.sketch import chain
 from explorer.graph.weights import completed
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output

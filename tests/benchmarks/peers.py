@@ -11,8 +11,8 @@ from time import perf_counter
 import numpy as np
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.data import sources
+from explorer.interop.catalog import CATALOG
 from explorer.interop.pytorch.code import write_code
 
 WARM_UP_STEPS = 10

@@ -14,8 +14,8 @@ from statistics import geometric_mean, median
 from time import perf_counter
 
 import explorer
-from explorer.catalog import CATALOG
 from explorer.graph.names import module_paths
+from explorer.interop.catalog import CATALOG
 from tests.benchmarks.command import output_of, run_parts, train
 
 ROUNDS, SECONDS = 3, 5

@@ -11,8 +11,8 @@ from time import perf_counter
 
 import torch
 
-from explorer.catalog import CATALOG
 from explorer.data.text.characters import encode
+from explorer.interop.catalog import CATALOG
 from explorer.runtime.module import Network
 from explorer.runtime.sampling import Sampling
 from explorer.widgets.text.writing import Write

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.app import launch
 from explorer.app.safety import recovery
-from explorer.catalog import CATALOG
 from explorer.graph import edits, grouping
 from explorer.graph.model import Block
 from explorer.graph.sketch import chain
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output

@@ -8,13 +8,13 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.core.paths import ASSETS
 from explorer.data import sources
 from explorer.data.dataset import Kind
 from explorer.data.reading import Reading
 from explorer.data.tables.sheets import parse_sheet, read_sheet
+from explorer.interop.catalog import CATALOG
 from explorer.project import file
 from explorer.tasks.tabular.predictor import RowPredictor
 from tests.helpers import trained_on
@@ -97,7 +97,7 @@ def test_repeated_rows_never_straddle_the_splits(read):
 
 def test_whole_numbers_are_classes_unless_told_otherwise(read):
     assert read(PENGUINS, "year").schema.labels == ("2007", "2008", "2009")
-    assert read(PENGUINS, "year:number").schema.headline == "rmse"
+    assert read(PENGUINS, "year:number").schema.targets[0].categories == ()
 
 
 def test_a_table_without_headings_keeps_its_first_row(read):

@@ -3,12 +3,12 @@ from itertools import combinations
 import pytest
 from pydantic import ValidationError
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.graph import edits, grouping, layout, storage, wiring
 from explorer.graph.model import Port, Wire
 from explorer.graph.planner import plan
 from explorer.graph.sketch import Sketch, chain
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU, Tanh
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output

@@ -13,7 +13,6 @@ import torch
 import torchvision
 from torch import nn
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.data import sources
 from explorer.data.dataset import Schema
@@ -21,6 +20,7 @@ from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import Seen
 from explorer.graph import edits
 from explorer.interop.assembly import project_from
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import load_weights
 from explorer.interop.export_file import export
 from explorer.interop.opening import open_network

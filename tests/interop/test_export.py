@@ -9,7 +9,6 @@ import torch
 from PIL import Image
 from torch import nn
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.data.dataset import NO_DATA, Schema
 from explorer.graph import edits, grouping
@@ -17,6 +16,7 @@ from explorer.graph.model import Port
 from explorer.graph.names import identifier
 from explorer.graph.planner import plan
 from explorer.graph.sketch import Sketch, chain, chain_block
+from explorer.interop.catalog import CATALOG
 from explorer.interop.export_file import export
 from explorer.interop.opening import open_network
 from explorer.interop.pytorch.code import write_code

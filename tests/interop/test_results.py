@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from explorer.catalog import CATALOG
 from explorer.core import paths
 from explorer.core.errors import Cancelled, UserError
 from explorer.data.reading import Reading
 from explorer.graph import edits
 from explorer.graph.grouping import group
 from explorer.graph.sketch import chain
+from explorer.interop.catalog import CATALOG
 from explorer.interop.export_folder import ExportResults
 from explorer.interop.figures import confusion_svg, curves_svg
 from explorer.layers.activation import Sigmoid, Softmax

@@ -14,13 +14,13 @@ import torch
 from PIL import Image
 from safetensors.numpy import load, load_file
 
-from explorer.catalog import CATALOG
 from explorer.cli.commands import app
 from explorer.core.errors import UserError
 from explorer.data.reading import Reading
 from explorer.graph import edits
 from explorer.graph.model import Port
 from explorer.graph.sketch import chain
+from explorer.interop.catalog import CATALOG
 from explorer.interop.export_folder import ExportScript
 from explorer.interop.scripts.scripts import model_files
 from explorer.layers.activation import ReLU, Softmax
@@ -206,7 +206,7 @@ def test_it_offers_only_settings_that_apply(tmp_path):
     project = CATALOG["table-net"].project
     hparams = exported(project, tmp_path).read_text(encoding="utf-8").split("class Recipe:")[1].split("def ")[0]
     offered = set(re.findall(r"^    (\w+):", hparams, re.MULTILINE))
-    assert {"learning_rate", "clip"} <= offered <= set(project.hparams.names_for(project.plan, project.data))
+    assert {"learning_rate", "clip"} <= offered <= set(project.hparams.names_for(project.plan))
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import zipfile
 
 import pytest
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.data.images import recordings
+from explorer.interop.catalog import CATALOG
 from explorer.project import archive, file
 from tests.project.test_file import rewrite
 from tests.scenes import scene

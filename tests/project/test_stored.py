@@ -11,8 +11,8 @@ import torch
 
 from explorer.data.dataset import Kind
 from explorer.project import file, starting
-from explorer.runtime.module import Network
 from explorer.project.migrations import migrate
+from explorer.runtime.module import Network
 from tests.helpers import run_to_end, steps
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*/*.nnx"))

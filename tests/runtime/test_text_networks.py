@@ -5,11 +5,11 @@ import random
 import pytest
 import torch
 
-from explorer.catalog import CATALOG
 from explorer.graph.blocks import transformer
 from explorer.graph.plan import Goal
 from explorer.graph.planner import plan
 from explorer.graph.sketch import Sketch, chain
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import Maxout, Softmax, Tanh
 from explorer.layers.attention import CrossAttention, SelfAttention
 from explorer.layers.convolution import Conv1d

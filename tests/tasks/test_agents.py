@@ -7,13 +7,13 @@ import pytest
 import torch
 from gymnasium.utils.env_checker import check_env
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.data import sources
 from explorer.data.games.environments import MazeEnvironment, Paddle
 from explorer.data.games.game import Game
 from explorer.data.games.maze import GOAL, MOVES, SIDE, START, WALL, Maze, random_maze
 from explorer.data.games.rules import GAMES
+from explorer.interop.catalog import CATALOG
 from explorer.project.comparing import with_network_of
 from explorer.tasks.reinforcement.frames import Player, action_for
 from explorer.tasks.reinforcement.replay import Replay
@@ -133,7 +133,7 @@ def test_a_maze_without_a_way_through_is_refused():
 def test_an_agent_learns_to_hold_the_pole_far_longer_than_chance(name, length):
     run = run_to_end(steps(CATALOG[name].project, length))
     assert run.test.metrics["return"] > 120
-    assert {f"training {each}" for each in run.hparams.plotted(run.data)} <= run.curves.keys()
+    assert {f"training {each}" for each in run.task.plotted(run.hparams, run.data)} <= run.curves.keys()
 
 
 @pytest.mark.parametrize(("name", "length"), [("dqn", 90), ("dqn-pixels", 40), ("policy-gradient", 4)])

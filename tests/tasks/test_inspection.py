@@ -3,10 +3,10 @@ import pytest
 import torch
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.graph import receptive_field
 from explorer.graph.planner import plan
 from explorer.graph.sketch import chain
+from explorer.interop.catalog import CATALOG
 from explorer.layers.convolution import Conv2d, DepthwiseConv2d
 from explorer.layers.ends import Input, Output
 from explorer.layers.pooling import AveragePool, MaxPool

@@ -5,12 +5,12 @@ import timm
 import torch
 import torchvision
 
-from explorer.catalog import CATALOG
 from explorer.data import sources
 from explorer.data.dataset import Kind
 from explorer.data.sources import SOURCES
 from explorer.graph import edits
 from explorer.graph.model import Block
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import load_weights
 from explorer.interop.export_file import export
 from explorer.interop.matching import match
@@ -153,7 +153,7 @@ def test_exports_match_and_the_onnx_opens_again(name, folder):
         assert_same(outputs_of(read, *inputs), expected)
 
 
-@pytest.mark.parametrize("name", [name for name in FOR_TEXT if CATALOG[name].data.goal.each_step])
+@pytest.mark.parametrize("name", [name for name in FOR_TEXT if CATALOG[name].project.goal.each_step])
 def test_the_exports_of_a_writer_take_shorter_texts(name, folder):
     project = with_random_weights(CATALOG[name].project)
     inputs = [each[:, : 5 + index] for index, each in enumerate(inputs_for(project.plan))]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.core.paths import ASSETS
 from explorer.data.text.characters import encode
+from explorer.interop.catalog import CATALOG
 from explorer.layers.attention import SelfAttention
 from explorer.layers.recurrent import LSTM
 from explorer.runtime.sampling import Sampling

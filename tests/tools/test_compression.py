@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.cli.main import main
 from explorer.data import sources
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.data.images import recordings
 from explorer.data.images.recordings import Recordings, decode, encode
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.interop.pretrained import PRETRAINED
 from explorer.project.fine_tuning import with_pretrained

@@ -6,8 +6,8 @@ import pytest
 import safetensors.torch
 import torch
 
-from explorer.catalog import CATALOG
 from explorer.graph.names import module_paths
+from explorer.interop.catalog import CATALOG
 from explorer.interop.export_file import export
 from explorer.runtime.module import Network
 from explorer.training.layer_statistics import Examination

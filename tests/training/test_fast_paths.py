@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from explorer.catalog import CATALOG
+from explorer.interop.catalog import CATALOG
 from explorer.runtime.module import Network
 from explorer.tasks.classification import streaming
 from explorer.tasks.classification.inspection import Probe
 from explorer.tasks.classification.predictor import Predictor
-from explorer.training.cuda_graphs import CudaGraphStep
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.updates import LeanAdam, TorchUpdate
-from tests.helpers import run_to_end, steps, tiny_cnn, trainer_for
+from tests.helpers import steps, trainer_for
 from tests.scenes import scene
 
 
@@ -66,11 +65,3 @@ def test_onnx_runtime_takes_over_a_stream_with_the_same_answers(layer, monkeypat
     assert handed_over and by_runtime.probabilities == pytest.approx(by_torch.probabilities, abs=1e-4)
     for name in ("arriving", "values"):
         np.testing.assert_allclose(getattr(by_runtime.inspection, name), getattr(by_torch.inspection, name), atol=1e-3)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="It needs a GPU.")
-def test_a_replayed_cuda_graph_learns_as_the_plain_path_does():
-    plain, replayed = (steps(tiny_cnn(), 400, device="cuda", cuda_graphs=each) for each in (False, True))
-    assert isinstance(trainer_for(replayed).phases.rule, CudaGraphStep)
-    expected, found = (run_to_end(each).best.validation.metrics["accuracy"] for each in (plain, replayed))
-    assert found == pytest.approx(expected, abs=0.02) and found > 0.9

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.data.sources import schema_of
 from explorer.graph import edits
+from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU, Sigmoid
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.catalog import CATALOG
 from explorer.data import sources
 from explorer.data.seen import Seen
 from explorer.data.unseen import NO_RECORD, seen_in, unseen
+from explorer.interop.catalog import CATALOG
 from explorer.interop.export_folder import ExportResults
 from explorer.layers.activation import ReLU
 from explorer.layers.dense import Dense

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from explorer.app.gallery.starters import STARTERS
 from explorer.app.gallery.thumbnail import draw_thumbnail
-from explorer.catalog import CATALOG
 from explorer.core.wording import count_text
+from explorer.interop.catalog import CATALOG
 from explorer.widgets.painted import RIGHT, draw_box, draw_paragraph, draw_text
 from explorer.widgets.theme import font, theme
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPen
 
-from explorer.catalog import CATALOG
 from explorer.core.wording import count_text
+from explorer.interop.catalog import CATALOG
 from explorer.interop.preset import Preset
 from explorer.layers.layer import Family
 from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_text

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QWidget
 
 from explorer.app.gallery.thumbnail import draw_thumbnail
 from explorer.app.gallery.timing import TimeInference
-from explorer.catalog import CATALOG
 from explorer.core.wording import shape_text, share_text
 from explorer.graph.plan import Plan
 from explorer.graph.summary import figures
+from explorer.interop.catalog import CATALOG
 from explorer.interop.preset import Preset
 from explorer.layers.layer import Family
 from explorer.project.project import Project

@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
 from explorer.app.gallery.starters import STARTERS, Starter
-from explorer.catalog import CATALOG
 from explorer.core.wording import bytes_text, count_text, shape_text
 from explorer.data.sources import title_of
+from explorer.interop.catalog import CATALOG
 from explorer.interop.preset import Preset
 from explorer.widgets.parts import (
     STRETCH,

@@ -11,7 +11,7 @@ from explorer.app.gallery.chart import AXES, Chart
 from explorer.app.gallery.details import Details
 from explorer.app.gallery.starters import STARTERS
 from explorer.app.gallery.welcome import Welcome
-from explorer.catalog import CATALOG
+from explorer.interop.catalog import CATALOG
 from explorer.widgets.page import Page
 from explorer.widgets.parts import STRETCH, button, clear, column, frame, label, named, row, search_box, tabs, tip
 from explorer.widgets.recent import recent_files

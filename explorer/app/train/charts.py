@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from explorer.core.wording import duration_text
-from explorer.data.dataset import Schema
 from explorer.training.evaluation import is_share, metric_text, metric_title, score_text
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.experiment import Experiment
 from explorer.training.run import Run
 from explorer.widgets.parts import column, frame, label, row, show_text
 from explorer.widgets.plot import Plot
@@ -53,11 +52,11 @@ class Charts(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def display(self, runs: Sequence[Run], data: Schema, hparams: Hyperparameters, in_turn: bool = False) -> None:
+    def display(self, runs: Sequence[Run], shown: Experiment, in_turn: bool = False) -> None:
         """With `in_turn`, only one plot is redrawn each time, so that the window never stalls for them all."""
         run = runs[0] if len(runs) == 1 else None
         pretrains = bool(run and any(_RECONSTRUCTION in name for name in run.curves))
-        self._arrange([*hparams.plotted(data), *[_RECONSTRUCTION] * pretrains])
+        self._arrange([*shown.task.plotted(shown.hparams, shown.data), *[_RECONSTRUCTION] * pretrains])
         self._turn = (self._turn + 1) % len(self.plots)
         for metric in [list(self.plots)[self._turn]] if in_turn else self.plots:
             plot = self.plots[metric]
@@ -66,7 +65,7 @@ class Charts(QWidget):
         key = f"{next(iter(self.plots.values())).key} &nbsp; <nobr>Marked: validation. Pale: training.</nobr>"
         show_text(self.key, key if len(runs) > 1 else "")
         self._tiles.setVisible(len(runs) <= 1)
-        self._show_figures(run, data.headline)
+        self._show_figures(run, shown.metric)
 
     def _arrange(self, metrics: list[str]) -> None:
         if metrics == list(self.plots):

@@ -48,11 +48,11 @@ class DataLook(QWidget):
         self._show_pictures()
 
     def _follow_hparams(self) -> None:
-        if self._augmentation != self._opened.project.hparams.augmentation:
+        if self._augmentation != getattr(self._opened.project.hparams, "augmentation", "none"):
             self._show_pictures()
 
     def _show_pictures(self) -> None:
-        self._augmentation, dataset = self._opened.project.hparams.augmentation, self._dataset
+        self._augmentation, dataset = getattr(self._opened.project.hparams, "augmentation", "none"), self._dataset
         self._altering.drop()
         some = (
             dataset.train.inputs[:: max(1, dataset.train.size // (2 * _COLUMNS))][: 2 * _COLUMNS]

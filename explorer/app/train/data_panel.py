@@ -64,7 +64,8 @@ class DataPanel(QWidget):
 
     @property
     def epoch_size(self) -> int | None:
-        return self.dataset.epoch_size(self._opened.project.plan.input_shape) if self.dataset else None
+        project = self._opened.project
+        return project.task.epoch_size(project.plan, self.dataset) if self.dataset else None
 
     @property
     def _source(self) -> str:

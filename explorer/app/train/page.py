@@ -12,7 +12,6 @@ from explorer.app.train.start_panel import Forecast, StartChoice
 from explorer.app.transfers import Transfers
 from explorer.data.dataset import NO_DATA
 from explorer.tasks.reinforcement.ui.stage import Stage
-from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.run import Run
 from explorer.widgets.actions import Actions
 from explorer.widgets.findings import Findings
@@ -29,7 +28,7 @@ class TrainPage(Page):
         self._opened, self._control = opened, control
         self.data = DataPanel(opened)
         self.start, self.forecast = StartChoice(opened, transfers), Forecast(opened, transfers)
-        self.hparams = SettingsForm(Hyperparameters)
+        self.hparams = SettingsForm(opened.project.task.settings)
         self.buttons = {
             name: action_button(actions[name], "primary" if name == "new_run" else "")
             for name in ("new_run", "continue", "pause", "step", "stop")
@@ -45,10 +44,10 @@ class TrainPage(Page):
             self.buttons, ((0, 0, 1, 3), (0, 3, 1, 3), (1, 0, 1, 2), (1, 2, 1, 2), (1, 4, 1, 2)), strict=True
         ):
             controls.addWidget(self.buttons[name], *place)
-        settings = column(
+        self._settings = column(
             self.data, self.start, 6, label("Hyperparameters", "heading"), self.hparams, STRETCH, margin=14
         )
-        left = column(scrolling(frame(settings)), column(self.forecast.brief, controls, margin=14), spacing=0)
+        left = column(scrolling(frame(self._settings)), column(self.forecast.brief, controls, margin=14), spacing=0)
         centre = column(self.notice, self.forecast, self.findings, self.charts, self.runs, margin=12, spacing=10)
         centre.setStretchFactor(self.charts, 1)
         self.lay_out(frame(left), frame(centre, "canvas"), self.preview, sides=(296, 320))
@@ -74,13 +73,21 @@ class TrainPage(Page):
             return
         control = self._control
         project = self._opened.project
+        if self.hparams.kind is not project.task.settings:
+            self._swap_form(SettingsForm(project.task.settings))
         self.hparams.display(project.hparams)
-        self.hparams.show_only(project.hparams.names_for(project.plan, project.data))
+        self.hparams.show_only(project.hparams.names_for(project.plan))
         show_text(self.notice, "" if control.job else control.refusal or control.failure)
         self.start.refresh()
         self.forecast.refresh(None if control.job or control.refusal else self.data.epoch_size)
         self.runs.refresh()
         self._show_runs()
+
+    def _swap_form(self, form: SettingsForm) -> None:
+        self._settings.replaceWidget(self.hparams, form)
+        self.hparams.deleteLater()
+        self.hparams = form
+        form.edited.connect(self._control.change_setting)
 
     def _show_progress(self) -> None:
         job = self._control.job
@@ -90,12 +97,11 @@ class TrainPage(Page):
         if not self.isVisible():
             return
         runs, job = self.runs.shown, self._control.job
-        data = runs[0].data if runs else self._opened.project.data
         in_front = next((run for run in runs if job and run.number == job.latest.number), runs[-1] if runs else None)
-        self.charts.display(runs, data, runs[0].hparams if runs else self._opened.project.hparams, in_turn)
+        self.charts.display(runs, runs[0] if runs else self._opened.project, in_turn)
         self.findings.display(runs[0].findings if len(runs) == 1 else ())
         self.runs.table.viewport().update()
-        self.preview.display(in_front, in_front.data if in_front else data)
+        self.preview.display(in_front, in_front or self._opened.project)
 
     def _show_samples(self, run: Run, cell: int) -> None:
         dataset = self.data.dataset

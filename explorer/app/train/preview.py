@@ -9,6 +9,7 @@ from explorer.data.dataset import Kind, Schema
 from explorer.data.tables.points import is_planar
 from explorer.tasks.reinforcement.ui.stage import Stage
 from explorer.training.evaluation import Example, Preview
+from explorer.training.experiment import Experiment
 from explorer.training.run import Run
 from explorer.widgets.agreement import Agreement
 from explorer.widgets.confusion import Confusion
@@ -47,7 +48,8 @@ class PreviewPanel(QFrame):
         self.confusion.clicked.connect(lambda cell: self.samples_wanted.emit(self._run, cell))
         theme.changed.connect(self._write)
 
-    def display(self, run: Run | None, data: Schema) -> None:
+    def display(self, run: Run | None, shown: Experiment) -> None:
+        data = shown.data
         self._run, preview, writes = run, run.preview if run else _NONE, data.kind is Kind.TEXT
         wanted = self.panels if preview.panels else self._view_for(data)
         for view in self._views:
@@ -63,7 +65,7 @@ class PreviewPanel(QFrame):
             self.agreement.display(preview.pairs)
             self._write()
         scored = run.held_out if run else None
-        self._matrix.setVisible(data.headline == "accuracy")
+        self._matrix.setVisible(shown.metric == "accuracy")
         self.confusion.display(scored.confusion if scored else None, scored.labels if scored else ())
         show_text(
             self._confusion_note,

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QInputDialog, QMessageBox
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.core.settings import setting_text
 from explorer.core.wording import choice_text, listing
 from explorer.data.sources import title_of
+from explorer.interop.catalog import CATALOG
 from explorer.project.comparing import MOST_TRIALS, differences, restored
 from explorer.project.project import Project
 from explorer.training.evaluation import score_text
@@ -160,7 +160,7 @@ class RunsPanel(QFrame):
             run.note or f"{choice_text(run.hparams.optimizer)} {rate}, batch {run.hparams.batch_size}",
             state,
             f"{run.clock.steps:,}",
-            *(score_text(scored, run.data.headline) for scored in run.scores),
+            *(score_text(scored, run.metric) for scored in run.scores),
         )
 
     def _pick(self, numbers: list[int]) -> None:

@@ -9,8 +9,6 @@ import numpy as np
 from PIL import Image
 from pydantic import Field, FiniteFloat
 
-from explorer.core.errors import UserError
-from explorer.core.wording import shape_text
 from explorer.data.dataset import Dataset, Framing, Pixels
 from explorer.data.images.framing import frame
 from explorer.layers.analysis import Shape
@@ -85,15 +83,3 @@ class Preprocessing:
 def is_channels_last(shape: Shape) -> bool:
     """Whether an input is height × width × channels, as in a model from TensorFlow."""
     return len(shape) == 3 and shape[0] not in (1, 3) and shape[2] in (1, 3)
-
-
-def require_feedable(pictures: Shape, shape: Shape) -> None:
-    """Pictures can be resized and made grey or coloured, or read as they are into a flatter input."""
-    if len(shape) == 3 and (shape[0] in (1, 3) or is_channels_last(shape)):
-        return
-    if len(shape) != 3 and np.prod(shape) == np.prod(pictures):
-        return
-    raise UserError(
-        f"The data's {shape_text(pictures)} pictures cannot fill an Input of {shape_text(shape)}. "
-        f"Set the Input's shape to {shape_text(pictures)}."
-    )

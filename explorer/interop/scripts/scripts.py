@@ -59,7 +59,7 @@ def model_files(project: Project, weights: Weights, weights_name: str, descripti
 
 def prediction_files(project: Project) -> Files:
     given = _given(project) | {"PREPROCESSING": project.require_usable().preprocessing}
-    if not project.data.goal.each_step:
+    if not project.goal.each_step:
         heads = heads_of(project.plan, project.data)
         given["HEADS"] = [head for head in heads if not head.output.auxiliary] or heads[:1]
     return {**link(PREDICTING[project.data.kind], "predict.py", given)}

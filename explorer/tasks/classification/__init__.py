@@ -1,1 +1,33 @@
 """Image classification."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Kind, Schema
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec
+
+
+class ClassificationSettings(Hyperparameters):
+    task: str = "classification"
+    augmentation: Literal["none", "upright", "mirrored"] = Field(
+        default="none", description="Turns, zooms, shifts and relights each picture at random. Mirrored also flips it"
+    )
+
+
+class Spec(TaskSpec):
+    title = "Image classification"
+    settings = ClassificationSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:ClassifyPictures")
+    page = Lazy(__name__, "ui.page:PlayPage")
+    predict_script = "predict_pictures"
+    train_script = "train_pictures"
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.PICTURES
+
+
+SPEC = Spec()

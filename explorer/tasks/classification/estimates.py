@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from explorer.catalog import CATALOG
 from explorer.core.wording import duration_text
 from explorer.data.dataset import Kind
 from explorer.data.images.photos import USUAL_SIDE
 from explorer.data.sources import is_path
+from explorer.interop.catalog import CATALOG
 from explorer.project.comparing import with_network_of
 from explorer.project.fine_tuning import Start, starting_from
 from explorer.project.fitting import with_data, with_input

@@ -1,5 +1,6 @@
 """Asking a trained network about a picture, and looking inside while it answers."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from torch import Tensor
 from explorer.core.errors import UserError
 from explorer.core.wording import share_text
 from explorer.data.dataset import Pixels
-from explorer.data.images.preprocessing import require_feedable
 from explorer.graph.plan import Step
 from explorer.graph.weights import Array, tensors_of
 from explorer.layers.normalisation import BatchNorm, Dropout
@@ -60,7 +60,7 @@ class Predictor:
             for head, step in zip(self._heads, heads, strict=True)
         ):
             raise UserError("This network's output is not a row of class scores, so it has no answer to give.")
-        require_feedable(trained.preprocessing.shape, plan.input_shape)
+        project.task.check_inputs(plan, replace(project.data, shape=trained.preprocessing.shape))
         self._plan, self._trained, self._preprocessing = plan, trained, trained.preprocessing
         self._scores = score_keys(plan)[: len(heads)]
         spatial = (

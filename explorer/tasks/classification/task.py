@@ -2,15 +2,12 @@
 
 from functools import cached_property
 
-import torch
 from torch import Tensor
 
-from explorer.data.dataset import Dataset
 from explorer.data.images.augmentation import augmented
-from explorer.data.images.preprocessing import Preprocessing
-from explorer.graph.plan import FLOAT_BYTES, Plan
+from explorer.graph.plan import FLOAT_BYTES
+from explorer.tasks.classification import ClassificationSettings
 from explorer.training.evaluation import Example, Preview
-from explorer.training.practice import Practice
 from explorer.training.supervised import Supervised
 
 _EXAMPLES = 12
@@ -18,21 +15,23 @@ _MOST_PREPARED_BYTES = 200_000_000
 
 
 class ClassifyPictures(Supervised):
-    def __init__(
-        self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice, preprocessing: Preprocessing
-    ) -> None:
-        super().__init__(plan, dataset, device, practice)
-        self._preprocessing = preprocessing
-        largest = max(FLOAT_BYTES * dataset.train.inputs.size, self.epoch_size * plan.inputs[0].activation_bytes)
+    hparams: ClassificationSettings
+
+    def setup(self) -> None:
+        super().setup()
+        largest = max(
+            FLOAT_BYTES * self.dataset.train.inputs.size, self.epoch_size * self.plan.inputs[0].activation_bytes
+        )
         self._fits_prepared = largest < _MOST_PREPARED_BYTES
 
     def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
-        if training and self.practice.augmentation != "none":
-            samples = augmented(samples, mirrored=self.practice.augmentation == "mirrored")
-        return self._preprocessing.inputs(samples, self.input_shape)
+        if training and self.hparams.augmentation != "none":
+            samples = augmented(samples, mirrored=self.hparams.augmentation == "mirrored")
+        assert self.preprocessing
+        return self.preprocessing.inputs(samples, self.input_shape)
 
     def _inputs_at(self, rows: Tensor) -> Tensor:
-        if not self._fits_prepared or self.practice.augmentation != "none":
+        if not self._fits_prepared or self.hparams.augmentation != "none":
             return super()._inputs_at(rows)
         inputs = self._all_prepared.index_select(0, rows.to(self.device))
         return inputs.permute(0, 3, 1, 2) if inputs.dim() == 4 else inputs

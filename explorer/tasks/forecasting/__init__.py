@@ -1,1 +1,26 @@
 """Forecasting the next value of a series."""
+
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Kind, Schema
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec
+
+
+class ForecastingSettings(Hyperparameters):
+    task: str = "forecasting"
+
+
+class Spec(TaskSpec):
+    title = "Forecasting"
+    settings = ForecastingSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:Forecast")
+    page = Lazy(__name__, "ui.page:SeriesPage")
+    predict_script = "predict_series"
+    train_script = "train_rows"
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.SERIES
+
+
+SPEC = Spec()

@@ -1,1 +1,49 @@
 """Language modelling, a character at a time."""
+
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Dataset, Kind, Schema
+from explorer.graph.plan import Goal, Plan
+from explorer.layers.analysis import Shape
+from explorer.layers.ends import Input
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec, require_cross_entropy, require_one_output
+
+_USUAL_CONTEXT = (64,)
+
+
+class LanguageSettings(Hyperparameters):
+    task: str = "language"
+
+
+class Spec(TaskSpec):
+    title = "Language modelling"
+    settings = LanguageSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:Language")
+    page = Lazy(__name__, "ui.page:LanguagePage")
+    predict_script = "predict_text"
+    train_script = "train_text"
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.TEXT
+
+    def goal(self, schema: Schema) -> Goal:
+        return Goal((len(schema.labels), 0), each_step=True)
+
+    def check_outputs(self, plan: Plan, schema: Schema) -> None:
+        require_one_output(plan, "the next character")
+        super().check_outputs(plan, schema)
+        require_cross_entropy(plan)
+
+    def input_shape(self, layer: Input, schema: Schema) -> Shape:
+        return layer.shape if layer.vocabulary else _USUAL_CONTEXT
+
+    def metric(self, schema: Schema) -> str:
+        return "perplexity"
+
+    def epoch_size(self, plan: Plan, dataset: Dataset) -> int:
+        """The text is read in windows of the input's length."""
+        return max(1, dataset.train.size // max([1, *plan.input_shape]))
+
+
+SPEC = Spec()

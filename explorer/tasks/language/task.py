@@ -10,13 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from explorer.data.dataset import Dataset
 from explorer.data.text.characters import decode
-from explorer.graph.plan import Plan
 from explorer.runtime.decoding import Decoder
 from explorer.runtime.sampling import Sampling
 from explorer.training.evaluation import Evaluation, Passage, Preview
-from explorer.training.practice import Practice
 from explorer.training.task import Batch, Check, Task
 
 _WATCHED_CHARACTERS, _MOST_SCORED = 12_000, 500_000
@@ -25,10 +22,9 @@ _PREVIEW = Sampling(length=240, seed=0)
 
 
 class Language(Task):
-    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
-        super().__init__(plan, dataset, device, practice)
-        self._train, self._validation = self.resident(dataset.train), self.resident(dataset.validation)
-        self._window = plan.input_shape[0]
+    def setup(self) -> None:
+        self._train, self._validation = self.resident(self.dataset.train), self.resident(self.dataset.validation)
+        self._window = self.plan.input_shape[0]
         self.validation_size = len(self._validation_windows(_WATCHED_CHARACTERS)[0])
 
     def batch(self, seen: int, size: int) -> Batch:

@@ -1,1 +1,58 @@
-"""Learning to play: the network's outputs stand for actions, and its samples come from its own games."""
+"""Reinforcement learning: agents that learn from their own play."""
+
+from math import prod
+
+from explorer.core.errors import UserError
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Dataset, Kind, Schema
+from explorer.data.games.rules import rules_of
+from explorer.graph.plan import FLOAT_BYTES, Plan
+from explorer.tasks.reinforcement.settings import AgentSettings
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec, require_one_output
+
+_STEPS_PER_EPOCH = 100_000
+"""A game has no end, so its epoch is only a unit."""
+
+
+class Spec(TaskSpec):
+    title = "Reinforcement learning"
+    settings = AgentSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:agent_for")
+    page = Lazy(__name__, "ui.page:AgentPage")
+    has_epochs = False
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.GAME
+
+    def metric(self, schema: Schema) -> str:
+        return "return"
+
+    def plotted(self, hparams: Hyperparameters, schema: Schema) -> tuple[str, ...]:
+        assert isinstance(hparams, AgentSettings)
+        return ("return", "loss", "mean_q", "exploration") if hparams.is_q_learning else ("return", "loss", "entropy")
+
+    def epoch_size(self, plan: Plan, dataset: Dataset) -> int:
+        return _STEPS_PER_EPOCH
+
+    def step_seconds(self, network_seconds: float, hparams: Hyperparameters, schema: Schema) -> float:
+        """An agent also plays, and runs forwards to act and to work out its targets."""
+        assert isinstance(hparams, AgentSettings)
+        actions = hparams.num_envs if hparams.is_q_learning else hparams.batch_size
+        return 1.5 * network_seconds + actions * rules_of(schema.source).seconds
+
+    def buffer_bytes(self, hparams: Hyperparameters, schema: Schema) -> int:
+        """The replay buffer holds each frame once, as bytes."""
+        assert isinstance(hparams, AgentSettings)
+        each = prod(schema.shape[1:]) if len(schema.shape) == 3 else FLOAT_BYTES * prod(schema.shape)
+        return hparams.memory * each if hparams.is_q_learning else 0
+
+    def check_outputs(self, plan: Plan, schema: Schema) -> None:
+        require_one_output(plan, "the actions")
+        super().check_outputs(plan, schema)
+        if (loss := (output := plan.outputs[0]).output.loss).endswith("cross-entropy"):
+            raise UserError(f"A Q-value is a number, and {loss} is for classes. Set the loss of {output.path} to auto.")
+
+
+SPEC = Spec()

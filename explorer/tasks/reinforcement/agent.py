@@ -11,13 +11,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from explorer.data.dataset import Dataset
 from explorer.data.games.environments import Paddle
 from explorer.data.games.game import Game, Outcome
 from explorer.data.games.maze import MAZE
-from explorer.graph.plan import Plan
+from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.training.evaluation import Evaluation, Preview
-from explorer.training.practice import Practice
 from explorer.training.task import Check, Task
 
 Actions = NDArray[np.int64]
@@ -52,9 +50,10 @@ def exploration_in_play(game: Game) -> float:
 
 
 class Agent(Task):
-    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
-        super().__init__(plan, dataset, device, practice)
-        self.games = [self._game(practising=True) for _ in range(practice.num_envs)]
+    hparams: AgentSettings
+
+    def setup(self) -> None:
+        self.games = [self._game(practising=True) for _ in range(self.hparams.num_envs)]
         self._for_scoring: list[Game] = []
 
     def held_out_loss(self, episodes: list[list[Turn]]) -> float:

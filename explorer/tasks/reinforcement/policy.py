@@ -54,5 +54,5 @@ class PolicyGradient(Agent):
         returns, later = np.zeros(len(turns)), dict[int, float]()
         for at, turn in reversed(list(enumerate(turns))):
             player, (reward, ended) = turn.player, turn.outcome
-            returns[at] = later[player] = reward + (not ended) * self.practice.discount * later.get(player, 0)
+            returns[at] = later[player] = reward + (not ended) * self.hparams.discount * later.get(player, 0)
         return (returns - float(returns.mean())) / (float(returns.std()) + 1e-6)

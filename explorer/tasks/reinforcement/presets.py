@@ -9,10 +9,10 @@ from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.shaping import Flatten
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.tasks.reinforcement.settings import AgentSettings
 
 _MAZE, _CARTPOLE, _PADDLE, _PONG = map(schema_of, ("maze", "cartpole", "paddle", "pong"))
-_DEEP = Hyperparameters(unit="steps", optimizer="adam", exploration_fraction=0.1, num_envs=4)
+_DEEP = AgentSettings(unit="steps", optimizer="adam", exploration_fraction=0.1, num_envs=4)
 
 
 def q_table() -> Graph:
@@ -44,7 +44,7 @@ def policy() -> Graph:
     return chain(Input(shape=_CARTPOLE.shape), Dense(units=64), Tanh(), Dense(units=2), Output())
 
 
-ENTRIES = (
+PRESETS = (
     Preset(
         "q-table",
         "Q-table",
@@ -58,7 +58,7 @@ ENTRIES = (
         "Watch the worth spread back from the goal. Then block its path, or lower the discount while it learns.",
         q_table,
         _MAZE,
-        Hyperparameters(
+        AgentSettings(
             length=12_000, unit="steps", optimizer="none", learning_rate=1, schedule="constant", batch_size=1
         ).changed(
             discount=0.95,
@@ -129,7 +129,7 @@ ENTRIES = (
         "Watch the entropy fall as it makes up its mind.",
         policy,
         _CARTPOLE,
-        Hyperparameters(
+        AgentSettings(
             length=120, unit="steps", optimizer="adam", learning_rate=0.02, batch_size=2048, method="policy gradient"
         ),
     ),

@@ -9,13 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import huber_loss, mse_loss
 
-from explorer.data.dataset import Dataset
-from explorer.graph.plan import Plan
 from explorer.graph.weights import Array
 from explorer.runtime.module import Network
 from explorer.tasks.reinforcement.agent import Agent, Turn, as_input, greedy
 from explorer.tasks.reinforcement.replay import Memories, Replay
-from explorer.training.practice import Practice
 from explorer.training.task import Batch
 
 _VALIDATION_INTERVAL, _ATARI_VALIDATION_INTERVAL = 500, 10_000
@@ -24,37 +21,35 @@ _VALIDATION_INTERVAL, _ATARI_VALIDATION_INTERVAL = 500, 10_000
 class QLearning(Agent):
     """In each step, every player takes one action, and the network learns from one batch."""
 
-    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
-        super().__init__(plan, dataset, device, practice)
+    def setup(self) -> None:
+        super().setup()
         self.validation_interval = _ATARI_VALIDATION_INTERVAL if self.games[0].rules.is_atari else _VALIDATION_INTERVAL
-        self._loss = mse_loss if plan.outputs[0].output.loss == "mean squared error" else huber_loss
-        self._older = Network(plan, self.network.wanted).place(device).requires_grad_(False).eval()
-        self._steps, self._returns = 0, deque[float](maxlen=max(10, practice.num_envs))
+        self._loss = mse_loss if self.plan.outputs[0].output.loss == "mean squared error" else huber_loss
+        self._older = Network(self.plan, self.network.wanted).place(self.device).requires_grad_(False).eval()
+        self._steps, self._returns = 0, deque[float](maxlen=max(10, self.hparams.num_envs))
         self._episodes: list[list[int]] = [[] for _ in self.games]
         """Each player's seed and then its actions, from which its game can be played up to where it is."""
 
     @property
     def exploration(self) -> float:
-        settled = (
-            min(1, self.progress / self.practice.exploration_fraction) if self.practice.exploration_fraction else 1
-        )
-        return 1 + (self.practice.exploration - 1) * settled
+        settled = min(1, self.progress / self.hparams.exploration_fraction) if self.hparams.exploration_fraction else 1
+        return 1 + (self.hparams.exploration - 1) * settled
 
     def batch(self, seen: int, size: int) -> Batch:
-        practice, rng = self.practice, self.rng(self._steps)
+        hparams, rng = self.hparams, self.rng(self._steps)
         self._play_a_turn(rng)
-        while practice.replay and self.replay.written * len(self.games) < min(size, practice.memory // 2):
+        while hparams.replay and self.replay.written * len(self.games) < min(size, hparams.memory // 2):
             self._play_a_turn(rng)
-        count, mixing = (size, rng) if practice.replay else (len(self.games), None)
-        memories = self.replay.draw(count, mixing, practice.n_step, practice.discount)
+        count, mixing = (size, rng) if hparams.replay else (len(self.games), None)
+        memories = self.replay.draw(count, mixing, hparams.n_step, hparams.discount)
         actions = torch.from_numpy(memories.actions.astype(np.int64)).to(self.device)
         return Batch((as_input(memories.observations, self.device),), self.targets(memories), (actions[:, None],))
 
     def targets(self, memories: Memories) -> Tensor:
-        later, practice = as_input(memories.later, self.device), self.practice
+        later, hparams = as_input(memories.later, self.device), self.hparams
         with self.network.inferring():
-            values = (self._older if practice.target_network else self.network)(later)[0]
-            judged = self.network(later)[0] if practice.double and practice.target_network else values
+            values = (self._older if hparams.target_network else self.network)(later)[0]
+            judged = self.network(later)[0] if hparams.double and hparams.target_network else values
         best: Tensor = values.gather(1, judged.argmax(dim=1, keepdim=True))[:, 0]
         rewards, discounts = (torch.from_numpy(each).to(self.device) for each in (memories.rewards, memories.discounts))
         return rewards.addcmul(discounts, best)
@@ -71,13 +66,13 @@ class QLearning(Agent):
 
     def after_step(self) -> None:
         self._steps += 1
-        if self._steps % self.practice.target_interval == 0:
+        if self._steps % self.hparams.target_interval == 0:
             self._older.load_state_dict(self.network.state_dict())
 
     def held_out_loss(self, episodes: list[list[Turn]]) -> float:
         def target(turn: Turn, following: Turn | None) -> float:
             worth = following.scores.max() if following and not turn.outcome.ended else 0
-            return turn.outcome.reward + self.practice.discount * float(worth)
+            return turn.outcome.reward + self.hparams.discount * float(worth)
 
         pairs = [
             (float(turn.scores[turn.action]), target(turn, following))
@@ -111,7 +106,7 @@ class QLearning(Agent):
             for action in self._episodes[player][1:]:
                 game.act(action)
         frame, observation = self.games[0].frame, self.games[0].observation
-        self.replay = Replay(self.practice.memory, len(self.games), frame, observation.size // frame.size)
+        self.replay = Replay(self.hparams.memory, len(self.games), frame, observation.size // frame.size)
         if not goes_on:
             self._remember_frames()
             return

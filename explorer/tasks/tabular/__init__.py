@@ -1,1 +1,26 @@
 """Classification and regression on the rows of a table."""
+
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Kind, Schema
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec
+
+
+class TabularSettings(Hyperparameters):
+    task: str = "tabular"
+
+
+class Spec(TaskSpec):
+    title = "Classification or regression"
+    settings = TabularSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:PredictRows")
+    page = Lazy(__name__, "ui.rows_page:RowsPage")
+    predict_script = "predict_table"
+    train_script = "train_rows"
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.TABLE
+
+
+SPEC = Spec()

@@ -62,7 +62,7 @@ class RowPredictor:
     def __init__(self, project: Project) -> None:
         plan, self._data = project.plan, project.data
         self._network = Network.trained(plan, project.require_usable().weights, score_keys(plan))
-        require_fed(plan, project.data)
+        require_fed(plan, project.data, project.hparams)
         self._heads = heads_of(plan, project.data)[: len(project.data.targets)]
 
     def table_of(self, sheet: Sheet) -> Table:

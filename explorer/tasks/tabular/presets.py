@@ -1,4 +1,4 @@
-"""Networks for points, curves, tables and series."""
+"""Networks for points, curves and tables."""
 
 from explorer.data.sources import schema_of
 from explorer.graph.model import Graph
@@ -7,10 +7,9 @@ from explorer.interop.preset import Preset
 from explorer.layers.activation import ReLU, Sigmoid, Tanh
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
-from explorer.layers.recurrent import LSTM
 from explorer.training.hyperparameters import Hyperparameters
 
-_PENGUINS, _CO2 = schema_of("penguins"), schema_of("co2")
+_PENGUINS = schema_of("penguins")
 _PLAYING = Hyperparameters(length=1500, unit="steps", learning_rate=0.03)
 
 
@@ -30,11 +29,7 @@ def table_network() -> Graph:
     return chain(Input(shape=_PENGUINS.shape), *(Dense(units=64), ReLU()) * 2, Dense(units=3), Output())
 
 
-def forecaster() -> Graph:
-    return chain(Input(shape=_CO2.shape), LSTM(units=32, output="last step"), Dense(units=1), Output())
-
-
-ENTRIES = (
+PRESETS = (
     Preset(
         "perceptron",
         "Perceptron",
@@ -91,19 +86,5 @@ ENTRIES = (
         table_network,
         _PENGUINS,
         Hyperparameters(length=200, weight_decay=0.05),
-    ),
-    Preset(
-        "forecaster",
-        "Forecaster",
-        "Tables",
-        None,
-        "An LSTM on a series",
-        "Reads a series, and predicts what comes next.",
-        "It sees how the value has changed over the last rows, and predicts the next change. The data is split by "
-        "time, so it is scored on a future that it never saw. It comes with 43 years of carbon dioxide readings.",
-        "Compare its error with that of simply repeating the last value.",
-        forecaster,
-        _CO2,
-        Hyperparameters(length=40, learning_rate=0.01, clip=1),
     ),
 )

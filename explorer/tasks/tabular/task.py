@@ -1,6 +1,4 @@
-"""Predicting columns of a table from its others, or the next value of a series."""
-
-from math import sqrt
+"""Predicting columns of a table from its others."""
 
 import numpy as np
 import torch
@@ -10,26 +8,18 @@ from explorer.data.tables.points import REACH, is_planar
 from explorer.graph.plan import Step
 from explorer.layers.layer import Family
 from explorer.runtime.module import detached
-from explorer.training.evaluation import Evaluation, Panel, Plane, Preview
+from explorer.training.evaluation import Panel, Plane, Preview
 from explorer.training.supervised import Supervised
-from explorer.training.task import Check
 
 _MOST_POINTS = 600
 _GRID, _LINE, _MOST_UNITS, _MOST_LAYERS = 72, 240, 16, 4
 
 
 class PredictRows(Supervised):
-    def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
-        return samples
-
     def preview(self) -> Preview:
         if is_planar(self.dataset.schema):
             return Preview(plane=self._plane())
-        head, (samples, targets) = self.heads[0], (values[:_MOST_POINTS] for values in self.validation)
-        if head.column.categories:
-            return Preview()
-        both = (head.truths(targets)[:, None], self.infer(samples)[0])
-        return Preview(pairs=detached(torch.stack([head.answers(each) for each in both], dim=1)))
+        return super().preview()
 
     def _plane(self) -> Plane:
         head, is_line = self.heads[0], self.input_shape == (1,)
@@ -55,13 +45,3 @@ class PredictRows(Supervised):
         samples, targets = self.dataset.train.part(slice(_MOST_POINTS))
         points = np.column_stack([samples, targets[:, head.target]])
         return Plane(detached(answers).reshape(*shape, -1), points, tuple(units[:_MOST_LAYERS]))
-
-
-class Forecast(PredictRows):
-    """It reads a window of changes and predicts the next, so a trend never carries it outside what it has seen."""
-
-    def _evaluate(self, samples: Tensor, targets: Tensor, check: Check) -> Evaluation:
-        scored, column = super()._evaluate(samples, targets, check), self.heads[0].column
-        changes = targets[:, 0] * column.deviation + column.mean
-        scored.metrics["rmse of repeating the last value"] = sqrt(changes.square().mean().item())
-        return scored

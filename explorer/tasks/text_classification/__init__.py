@@ -1,1 +1,31 @@
 """Text classification."""
+
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Kind, Schema
+from explorer.graph.plan import Plan
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec, require_cross_entropy
+
+
+class TextClassificationSettings(Hyperparameters):
+    task: str = "text_classification"
+
+
+class Spec(TaskSpec):
+    title = "Text classification"
+    settings = TextClassificationSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:ClassifyMessages")
+    page = Lazy(__name__, "ui.page:MessagesPage")
+    predict_script = "predict_messages"
+    train_script = "train_rows"
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.MESSAGES
+
+    def check_outputs(self, plan: Plan, schema: Schema) -> None:
+        super().check_outputs(plan, schema)
+        require_cross_entropy(plan)
+
+
+SPEC = Spec()

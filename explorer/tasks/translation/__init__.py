@@ -1,1 +1,53 @@
 """Sequence-to-sequence translation."""
+
+from explorer.core.errors import UserError
+from explorer.core.lazy import Lazy
+from explorer.data.dataset import Kind, Schema
+from explorer.graph.plan import Goal, Plan
+from explorer.layers.analysis import Shape
+from explorer.layers.ends import Input
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.spec import TaskSpec, require_cross_entropy, require_one_output
+
+
+class TranslationSettings(Hyperparameters):
+    task: str = "translation"
+
+
+class Spec(TaskSpec):
+    title = "Translation"
+    settings = TranslationSettings
+    presets = Lazy(__name__, "presets:PRESETS")
+    task = Lazy(__name__, "task:Translate")
+    page = Lazy(__name__, "ui.page:TranslationPage")
+    predict_script = "predict_translation"
+
+    def accepts(self, schema: Schema) -> bool:
+        return schema.kind is Kind.PAIRS
+
+    def goal(self, schema: Schema) -> Goal:
+        return Goal((len(schema.labels), 0), each_step=True)
+
+    def check_outputs(self, plan: Plan, schema: Schema) -> None:
+        require_one_output(plan, "the next character")
+        super().check_outputs(plan, schema)
+        require_cross_entropy(plan)
+
+    def input_shape(self, layer: Input, schema: Schema) -> Shape:
+        return (schema.shape[layer.decoder],)
+
+    def metric(self, schema: Schema) -> str:
+        return "exact_match"
+
+    def check_inputs(self, plan: Plan, schema: Schema) -> None:
+        inputs = [layer for step in plan.inputs if isinstance(layer := step.node.layer, Input)]
+        if sorted(each.decoder for each in inputs) != [False, True]:
+            raise UserError(
+                "Translation needs two Inputs: one for the sentence, and one with Decoder on for the answer so far. "
+                "The gallery's Transformer has them."
+            )
+        if any(each.shape[0] < schema.shape[each.decoder] for each in inputs):
+            raise UserError(f"The Inputs need lengths of {schema.shape[0]} and, for the decoder, {schema.shape[1]}.")
+
+
+SPEC = Spec()

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy, pad
 
-from explorer.data.dataset import Dataset, Split
+from explorer.data.dataset import Split
 from explorer.data.text.characters import decode
 from explorer.graph.plan import Plan
 from explorer.runtime.decoding import Decoder
 from explorer.tasks.translation.chrf import chrf
 from explorer.training.evaluation import Evaluation, Passage, Preview
-from explorer.training.practice import Practice
 from explorer.training.task import Batch, Check, Task
 
 Rows = NDArray[np.intp]
@@ -28,9 +27,8 @@ _WATCHED, _EXAMPLES = 500, 4
 
 
 class Translate(Task):
-    def __init__(self, plan: Plan, dataset: Dataset, device: torch.device, practice: Practice) -> None:
-        super().__init__(plan, dataset, device, practice)
-        self._watched = dataset.validation.part(slice(_WATCHED))
+    def setup(self) -> None:
+        self._watched = self.dataset.validation.part(slice(_WATCHED))
         self.validation_size = self._watched.size
         self._shuffled: tuple[tuple[int, int], list[Rows], Rows] | None = None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from explorer.core.errors import UserError
 from explorer.core.jobs import Job
 from explorer.core.wording import bytes_text, share_text
-from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind, Schema
+from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Schema
 from explorer.data.images.recordings import Recordings
 from explorer.data.seen import UNKNOWN
 from explorer.data.sources import is_path, title_of
@@ -53,7 +53,7 @@ class Compressed(NamedTuple):
 
     @property
     def summary(self) -> str:
-        first, last, metric = self.stages[0], self.stages[-1], self.project.data.headline
+        first, last, metric = self.stages[0], self.stages[-1], self.project.metric
         text = f"{bytes_text(float_bytes(self.project))} of float32 weights became a file of {bytes_text(last.size)}."
         if (before := first.test or first.validation) and (after := last.test or last.validation):
             was, now = (metric_text(metric, each.metrics[metric], 2) for each in (before, after))
@@ -98,7 +98,7 @@ class Compress(Job[Compressed]):
             self._project = replace(self._project, trained=trained)
             self._search = CompressionSearch(self._run(), dataset, weights, limits, self.report, self.check)
         self._record("Original", weights)
-        is_agent = self._project.data.kind is Kind.GAME
+        is_agent = not self._project.task.has_epochs
         if self._search and not is_agent:
             self._record("Pruned and retrained", weights := self._search.pruned(weights))
             self._record("Shared and retrained", weights := self._search.shared(weights))
@@ -136,7 +136,7 @@ class Compress(Job[Compressed]):
     def _run(self) -> Run:
         project, trained = self._project, self._project.require_usable()
         run = next((each for each in project.runs if each.number == trained.run), None)
-        run = run or Run(0, project.graph, project.data, project.hparams)
+        run = run or Run(project.graph, project.data, project.hparams)
         hparams = run.hparams.changed(device=project.hparams.device)
         return replace(
             run, graph=project.graph, data=project.data, hparams=hparams, preprocessing=trained.preprocessing

@@ -4,18 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import ceil
 
-from explorer.data.dataset import Dataset, Kind
+from explorer.data.dataset import Dataset
 from explorer.data.seen import Seen
-from explorer.graph.planner import plan
 from explorer.graph.weights import Weights
 from explorer.runtime.device import choose_device
 from explorer.tools.compression.constraints import constraint, equals_stay, zeros_stay
 from explorer.tools.compression.pruning import matrices
 from explorer.training.evaluation import Evaluation
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
-from explorer.training.kinds import task_for
 from explorer.training.run import Checkpoint, Run
-from explorer.training.task import Check
+from explorer.training.task import Check, task_for
 from explorer.training.trainer import Trainer
 
 _SHARE_OF_A_RUN, _FEWEST_STEPS, _MOST_STEPS = 1 / 3, 1000, 4000
@@ -28,12 +26,12 @@ class Retraining:
     """`run` is the one that made the weights or, if they came from elsewhere, one that has not started."""
 
     def __init__(self, run: Run, dataset: Dataset, check: Check, steps: int | None = None) -> None:
-        self._plan = plan(run.graph, run.data.goal)
+        self._plan = run.plan
         self._device = choose_device(run.hparams.device, self._plan)
         self._dataset, self._check = dataset, check
-        steps = steps or _steps_like(run, dataset.epoch_size(self._plan.input_shape))
+        steps = steps or _steps_like(run, run.task.epoch_size(self._plan, dataset))
         hparams = _recovering(run.hparams, steps)
-        self._run = Run(run.number, run.graph, run.data, hparams, run.preprocessing, seen=Seen())
+        self._run = Run(run.graph, run.data, hparams, run.number, run.preprocessing, seen=Seen())
         self._scorer = task_for(self._plan, dataset, run.preprocessing, self._device.torch, run.hparams)
 
     def validate(self, weights: Weights) -> Evaluation:
@@ -42,7 +40,7 @@ class Retraining:
 
     def test(self, weights: Weights) -> Evaluation | None:
         self._scorer.network.load(weights)
-        is_apart = self._dataset.test or self._dataset.schema.kind is Kind.GAME
+        is_apart = self._dataset.test or not self._run.task.has_epochs
         return self._scorer.test(self._check) if is_apart else None
 
     def retrain(

@@ -7,7 +7,6 @@ from pydantic import Field
 from explorer.core.settings import Settings
 from explorer.core.wording import plural, share_text
 from explorer.data.dataset import Dataset
-from explorer.graph.planner import plan
 from explorer.graph.weights import Weights
 from explorer.tools.compression import pruning
 from explorer.training.evaluation import Evaluation, is_share, metric_title
@@ -69,7 +68,7 @@ class CompressionSearch:
         from explorer.tools.compression.retraining import Retraining  # here, so that the window starts without torch
 
         self.notes: list[str] = []
-        self._plan, self._metric = plan(run.graph, run.data.goal), run.data.headline
+        self._plan, self._metric = run.plan, run.metric
         self._limits, self._report = limits, report
         self._can_validate = dataset.can_validate
         self._retraining = Retraining(run, dataset, check, limits.steps)

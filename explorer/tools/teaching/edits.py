@@ -70,9 +70,10 @@ def _with_dense_head(graph: Graph, plan: Plan, classes: int, pooled: bool) -> tu
 def with_recordings_as_data(project: Project) -> Project:
     """For training the whole network on them."""
     schema = project.recordings.schema()
-    if project.data.source != RECORDED and project.hparams.augmentation == "none":
-        project = replace(project, hparams=project.hparams.changed(augmentation="upright"))
-    return project if project.data == schema else with_data(project, schema)
+    fitted = project if project.data == schema else with_data(project, schema)
+    if project.data.source != RECORDED and dict(fitted.hparams).get("augmentation") == "none":
+        return replace(fitted, hparams=fitted.hparams.changed(augmentation="upright"))
+    return fitted
 
 
 def with_class_renamed(project: Project, old: str, new: str) -> Project:

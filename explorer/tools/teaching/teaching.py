@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.catalog import CATALOG
 from explorer.core.errors import UserError
 from explorer.core.jobs import Job
 from explorer.data.dataset import Schema
@@ -18,6 +17,7 @@ from explorer.data.images.recordings import Imported, Recordings
 from explorer.data.images.signatures import Signatures, copies_note, has_copy, no_signatures
 from explorer.data.unseen import NO_RECORD, listed
 from explorer.graph.weights import Array
+from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.project.fine_tuning import with_pretrained
 from explorer.project.project import Project

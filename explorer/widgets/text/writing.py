@@ -21,7 +21,7 @@ class Letter(NamedTuple):
 def readable(project: Project, text: str) -> tuple[str, str]:
     """What the network can read of a text, and what there is to say about the rest. Raises if it cannot answer."""
     project.require_usable()
-    require_fed(project.plan, project.data)
+    require_fed(project.plan, project.data, project.hparams)
     data, plan = project.data, project.plan
     if data.kind is not Kind.TEXT:
         text = as_sentence(text, data.vocabulary)

@@ -3,8 +3,8 @@
 from explorer.data.dataset import NO_DATA, Schema
 from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
 from explorer.interop.preset import Preset
+from explorer.tasks.classification import ClassificationSettings
 from explorer.tasks.classification.presets import graphs
-from explorer.training.hyperparameters import Hyperparameters
 
 _SHAPE = (3, 128, 128)
 
@@ -21,7 +21,7 @@ RPS = Preset(
     experiment="On the Play page, turn on Grad-CAM to see which part of your hand it goes by.",
     graph=graphs.rock_paper_scissors,
     data=Schema(NO_DATA, ("rock", "paper", "scissors", "none"), _SHAPE),
-    hparams=Hyperparameters(length=5, learning_rate=0.0005, batch_size=32),
+    hparams=ClassificationSettings(length=5, learning_rate=0.0005, batch_size=32),
     bundled=True,
     preprocessing=Preprocessing("photo", _SHAPE, IMAGENET_MEAN, IMAGENET_DEVIATION),
 )

@@ -6,10 +6,10 @@ from functools import partial
 from explorer.interop.preset import Mark, Preset
 from explorer.interop.pretrained import imagenet
 from explorer.layers.convolution import Conv2d
+from explorer.tasks.classification import ClassificationSettings
 from explorer.tasks.classification.presets import graphs
-from explorer.training.hyperparameters import Hyperparameters
 
-_HPARAMS = Hyperparameters(length=3, learning_rate=0.001, weight_decay=0.05)
+_HPARAMS = ClassificationSettings(length=3, learning_rate=0.001, weight_decay=0.05)
 _WITHOUT_NORMALISATION = _HPARAMS.changed(learning_rate=0.0002)
 _classic = partial(Preset, data=imagenet(), hparams=_HPARAMS)
 _torchvision = partial(Mark, source="torchvision's first weights")
@@ -125,7 +125,7 @@ _SQUEEZENET = _classic(
     hparams=_WITHOUT_NORMALISATION.changed(learning_rate=0.0005),
 )
 
-ENTRIES = (
+PRESETS = (
     _ALEXNET,
     _VGG16,
     replace(_VGG16, name="vgg19", title="VGG-19", graph=partial(graphs.vgg, 2, 2, 4, 4, 4), error=_torchvision(9.1)),

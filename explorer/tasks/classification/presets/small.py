@@ -20,7 +20,7 @@ from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.layers.pooling import AveragePool, GlobalAveragePool, MaxPool
 from explorer.layers.shaping import Flatten
 from explorer.project.project import Project
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.tasks.classification import ClassificationSettings
 
 _MNIST, _FASHION = schema_of("mnist"), schema_of("fashion-mnist")
 
@@ -28,7 +28,7 @@ _MNIST, _FASHION = schema_of("mnist"), schema_of("fashion-mnist")
 def blank() -> Project:
     """An input wired to an output, far enough apart to drop a first network in between."""
     graph = chain(Input(), Output())
-    return Project(edits.move(graph, {graph.nodes[1].id: (0, 6 * ROW)}), _MNIST, Hyperparameters(length=5))
+    return Project(edits.move(graph, {graph.nodes[1].id: (0, 6 * ROW)}), _MNIST, ClassificationSettings(length=5))
 
 
 def mlp() -> Graph:
@@ -87,10 +87,10 @@ _SMALL_RESNET = Preset(
     "Train both variants and compare their training loss.",
     partial(deep_stack, residual),
     _FASHION,
-    Hyperparameters(length=3, learning_rate=0.005, weight_decay=0.05),
+    ClassificationSettings(length=3, learning_rate=0.005, weight_decay=0.05),
 )
 
-ENTRIES = (
+PRESETS = (
     Preset(
         "mlp",
         "Multilayer perceptron",
@@ -104,7 +104,7 @@ ENTRIES = (
         "Delete both ReLUs and train again. Three dense layers in a row can do no more than one.",
         mlp,
         _MNIST,
-        Hyperparameters(length=15),
+        ClassificationSettings(length=15),
     ),
     Preset(
         "lenet5",
@@ -119,7 +119,7 @@ ENTRIES = (
         "Replace Tanh by ReLU and average pooling by max pooling, then compare the two runs.",
         lenet5,
         _MNIST,
-        Hyperparameters(length=10),
+        ClassificationSettings(length=10),
     ),
     Preset(
         "small-cnn",
@@ -133,7 +133,7 @@ ENTRIES = (
         "Double-click a stage to go inside, and watch the receptive field grow down the summary.",
         small_cnn,
         _FASHION,
-        Hyperparameters(length=6, learning_rate=0.005, weight_decay=0.05),
+        ClassificationSettings(length=6, learning_rate=0.005, weight_decay=0.05),
     ),
     Preset(
         "two-heads",
@@ -147,7 +147,7 @@ ENTRIES = (
         "Set the loss weight of the class output to 0. How many digits does it still get right?",
         two_heads,
         _MNIST,
-        Hyperparameters(length=5),
+        ClassificationSettings(length=5),
     ),
     Preset(
         "dbn",
@@ -162,7 +162,7 @@ ENTRIES = (
         "Watch the filters turn into strokes. Then set Pretraining to 0, and compare the runs.",
         dbn,
         _MNIST,
-        Hyperparameters(length=40, pretraining=0.6, augmentation="upright"),
+        ClassificationSettings(length=40, pretraining=0.6, augmentation="upright"),
     ),
     _SMALL_RESNET,
     replace(

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QRadioButton
 
 from explorer.data.games.maze import MAZE, Maze, random_maze
 from explorer.tasks.reinforcement.frames import Frame, Player, action_for
+from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.tasks.reinforcement.ui.stage import Stage
-from explorer.training.hyperparameters import Hyperparameters
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import Page
@@ -52,7 +52,7 @@ class AgentPage(Page):
             label(role="muted"),
             label(role="problem", wrap=True),
         )
-        self.hparams = SettingsForm(Hyperparameters)
+        self.hparams = SettingsForm(AgentSettings)
         self.hparams.more.hide()
         self.shuffle = button("Another maze", lambda: self._redraw(random_maze(random.Random())), "shuffle")
         self._maze_tools = frame(
@@ -152,5 +152,5 @@ class AgentPage(Page):
         )
         self._maze_tools.setVisible(project.data.source == MAZE)
         self.hparams.display(project.hparams)
-        self.hparams.show_only({*Hyperparameters.live} & {*project.hparams.names_for(project.plan, project.data)})
+        self.hparams.show_only({*AgentSettings.live} & {*project.hparams.names_for(project.plan)})
         show_text(self.trouble, "" if self._control.job else self._control.refusal or self._control.failure)

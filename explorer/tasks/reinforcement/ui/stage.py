@@ -18,6 +18,7 @@ from explorer.data.games.rules import rules_of
 from explorer.graph.weights import Array
 from explorer.runtime.sampling import softmax
 from explorer.tasks.reinforcement.frames import Frame, Player, action_for
+from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.tasks.reinforcement.ui.screen import Screen
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_text
@@ -76,7 +77,7 @@ class Stage(QWidget):
 
     def _show(self, moment: Frame) -> None:
         project, values = self._control.performing, moment.values
-        if values is not None and project.hparams.method == "policy gradient":
+        if values is not None and isinstance(project.hparams, AgentSettings) and not project.hparams.is_q_learning:
             values = softmax(values)
         self.display.moment = moment
         self.display.update()

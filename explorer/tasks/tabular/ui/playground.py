@@ -112,7 +112,7 @@ class PlaygroundPage(Page):
         self.units.display(plane.units if plane else ())
         show_text(self.trouble, self._control.refusal or self._control.failure)
         if run and (scored := run.held_out):
-            headline = project.data.headline
+            headline = project.metric
             self.score.setText(
                 f"Step {run.clock.steps:,} · {scored.split} {metric_title(headline)} {score_text(scored, headline)}"
             )

@@ -37,7 +37,7 @@ class CompressDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._opened = opened
         self._work = Newest(opened.runner, self, "training")
-        self._metric = opened.project.data.headline
+        self._metric = opened.project.metric
         self._shown: tuple[Stage, ...] = ()
         self.compressed: Compressed | None = None
         self.keep = _schema("Weights kept", {f"{share:.0%}": share for share in (1, 0.5, 0.33, 0.2, 0.1, 0.05, 0.02)})
@@ -93,7 +93,7 @@ class CompressDialog(QDialog):
 
     def _start(self) -> None:
         project = self._opened.project
-        self.compressed, self._metric = None, project.data.headline
+        self.compressed, self._metric = None, project.metric
         job = Compress(project, Limits(keep=self.keep.currentData(), bits=self.bits.currentData()))
         self._work.submit(job, self._finish, lambda message: self._tell("" if message else "Stopped.", message))
         self._tell("")

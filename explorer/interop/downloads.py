@@ -4,10 +4,12 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from explorer.catalog import CATALOG
+from explorer.core.jobs import Job
+from explorer.data import download
 from explorer.data.download import Remote, missing
 from explorer.data.images import photos
 from explorer.data.sources import SOURCES
+from explorer.interop.catalog import CATALOG
 
 
 class Download(NamedTuple):
@@ -35,3 +37,12 @@ def downloads() -> list[Download]:
         *(Download(f"{title} weights", record.path.parent, (record.remote,)) for title, record in weights),
         Download("Decoded copies of your photos", photos.cache()),
     ]
+
+
+class Fetch(Job[None]):
+    def __init__(self, wanted: Download) -> None:
+        super().__init__(wanted.title)
+        self._wanted = wanted
+
+    def work(self) -> None:
+        download.fetch(self._wanted.remotes, self._wanted.folder, self.report)

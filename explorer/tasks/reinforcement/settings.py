@@ -1,28 +1,22 @@
-"""The part of a recipe that tasks read: how the samples of each step come about."""
+"""An agent's hyperparameters."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from explorer.core.settings import Probability, Settings
+from explorer.core.settings import Probability
+from explorer.graph.plan import Plan
+from explorer.training.hyperparameters import Hyperparameters
 
-FOR_Q_LEARNING = (
-    "exploration",
-    "replay",
-    "target_network",
-    "double",
-    "exploration_fraction",
-    "memory",
-    "target_interval",
-    "n_step",
-)
-FOR_GAMES = ("method", "discount", "num_envs", *FOR_Q_LEARNING)
+_RARE_FOR_Q_LEARNING = ("double", "exploration_fraction", "memory", "target_interval", "n_step")
+_FOR_Q_LEARNING = ("exploration", "replay", "target_network", *_RARE_FOR_Q_LEARNING)
 
 
-class Practice(Settings):
-    augmentation: Literal["none", "upright", "mirrored"] = Field(
-        default="none", description="Turns, zooms, shifts and relights each picture at random. Mirrored also flips it"
-    )
+class AgentSettings(Hyperparameters):
+    rare = (*Hyperparameters.rare, "method", "num_envs", *_RARE_FOR_Q_LEARNING)
+    live = (*Hyperparameters.live, "discount", "exploration")
+
+    task: str = "reinforcement"
     method: Literal["q-learning", "policy gradient"] = Field(
         default="q-learning", description="Whether the outputs are each action's worth, or how likely it is to be taken"
     )
@@ -42,4 +36,10 @@ class Practice(Settings):
     target_interval: int = Field(default=100, ge=1, le=1_000_000, description="How many steps the copy is kept for")
     n_step: int = Field(default=3, ge=1, le=100, description="How many real rewards come before the estimate")
     num_envs: int = Field(default=8, ge=1, le=256, description="How many games are played at once")
-    seed: int = Field(default=0, ge=0, le=2**31 - 1, description="Fixes the first weights and the order of the samples")
+
+    @property
+    def is_q_learning(self) -> bool:
+        return self.method == "q-learning"
+
+    def names_for(self, plan: Plan) -> list[str]:
+        return [name for name in super().names_for(plan) if self.is_q_learning or name not in _FOR_Q_LEARNING]

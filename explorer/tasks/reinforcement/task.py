@@ -1,0 +1,14 @@
+"""The choice between the two kinds of agent."""
+
+import torch
+
+from explorer.data.dataset import Dataset
+from explorer.graph.plan import Plan
+from explorer.tasks.reinforcement.agent import Agent
+from explorer.tasks.reinforcement.policy import PolicyGradient
+from explorer.tasks.reinforcement.q_learning import QLearning
+from explorer.tasks.reinforcement.settings import AgentSettings
+
+
+def agent_for(plan: Plan, dataset: Dataset, device: torch.device, hparams: AgentSettings, preprocessing: None) -> Agent:
+    return (QLearning if hparams.is_q_learning else PolicyGradient)(plan, dataset, device, hparams, preprocessing)

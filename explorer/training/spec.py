@@ -1,0 +1,114 @@
+"""What the rest of the application knows of a task. It imports neither torch nor Qt, so the gallery stays quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from explorer.core.errors import UserError
+from explorer.core.lazy import Lazy
+from explorer.core.wording import shape_text
+from explorer.data.dataset import Dataset, Schema
+from explorer.graph.plan import Goal, Plan
+from explorer.layers.activation import ReLU, Sigmoid, Softmax
+from explorer.layers.analysis import Shape
+from explorer.layers.ends import Input
+from explorer.training.hyperparameters import Hyperparameters
+
+if TYPE_CHECKING:
+    from explorer.training.task import Task
+
+
+class TaskSpec:
+    """A task's declaration. Its methods suit supervised learning, and a task overrides those that do not suit it."""
+
+    title: str
+    settings: type[Hyperparameters]
+    """The hyperparameters that every task has, with this task's own."""
+    presets: Lazy[tuple[Any, ...]]
+    task: Lazy[Callable[..., Task]]
+    predictor: Lazy[Any] | None = None
+    page: Lazy[Any]
+    predict_script: str | None = None
+    train_script: str | None = None
+    has_epochs = True
+    """False if it makes its own samples, as an agent does."""
+
+    @property
+    def id(self) -> str:
+        """The name that projects store, which is also that of its folder."""
+        return str(self.settings.model_fields["task"].default)
+
+    def accepts(self, schema: Schema) -> bool:
+        """Whether it can learn from such data."""
+        raise NotImplementedError
+
+    def goal(self, schema: Schema) -> Goal:
+        """What the network's outputs must give."""
+        if schema.targets:
+            return Goal(tuple(len(each.categories) or 1 for each in schema.targets), in_order=True)
+        return Goal((len(schema.answers(0)), len(schema.answers(1))))
+
+    def input_shape(self, layer: Input, schema: Schema) -> Shape:
+        """The shape that an Input takes on for new data."""
+        return schema.shape
+
+    def metric(self, schema: Schema) -> str:
+        """The metric that a run is judged by."""
+        return "rmse" if schema.targets and not schema.targets[0].categories else "accuracy"
+
+    def plotted(self, hparams: Hyperparameters, schema: Schema) -> tuple[str, ...]:
+        """The metrics that get a chart."""
+        return "loss", self.metric(schema)
+
+    def epoch_size(self, plan: Plan, dataset: Dataset) -> int:
+        """How many samples make an epoch."""
+        return dataset.train.size
+
+    def step_seconds(self, network_seconds: float, hparams: Hyperparameters, schema: Schema) -> float:
+        """An estimate of a whole step, from that of the network's forward and backward passes."""
+        return network_seconds
+
+    def buffer_bytes(self, hparams: Hyperparameters, schema: Schema) -> int:
+        """The RAM that it needs besides the network and the data."""
+        return 0
+
+    def check_inputs(self, plan: Plan, schema: Schema) -> None:
+        """Raises unless the data fills the network's inputs."""
+        if len(plan.inputs) > 1:
+            raise UserError(f"The data fills one input, but the network has {len(plan.inputs)}.")
+        if not schema.fills(plan.input_shape):
+            raise UserError(f"For this data, the Input's shape must be {shape_text(schema.shape)}.")
+
+    def check_outputs(self, plan: Plan, schema: Schema) -> None:
+        """Raises unless each output has something to learn, with a loss that suits it."""
+        for output in plan.outputs:
+            if not plan.wanted_shape(output) and schema.targets:
+                raise UserError(f"{output.path} has no column to learn. Choose a target for each output.")
+            if not plan.wanted_shape(output):
+                target = output.output.target
+                raise UserError(f"{output.path} has the target '{target}', which this data does not have.")
+            if not schema.targets or schema.answers(plan.target_of(output)):
+                continue
+            loss, last = output.output.loss, plan.by_key[output.sources[0]]
+            if isinstance(last.node.layer, Softmax | Sigmoid | ReLU):
+                raise UserError(
+                    f"{output.path} predicts a number, and {last.path} cannot give one below the mean. Delete it."
+                )
+            if loss.endswith("cross-entropy"):
+                raise UserError(
+                    f"{output.path} predicts a number, and {loss} is for classes. Set its loss to auto or huber."
+                )
+        if len(schema.targets) > len(plan.outputs):
+            raise UserError(f"There are {len(schema.targets)} targets, so the network needs as many outputs.")
+
+
+def require_one_output(plan: Plan, of_what: str) -> None:
+    if len(plan.outputs) > 1:
+        raise UserError(f"This network needs one Output, for {of_what}.")
+
+
+def require_cross_entropy(plan: Plan) -> None:
+    for output in plan.outputs:
+        if output.output.loss not in ("auto", "cross-entropy"):
+            raise UserError(f"Text is learnt with cross-entropy. Set the loss of {output.path} to auto.")
