@@ -41,5 +41,5 @@ def predict_series(project: Project, names: list[str]) -> Iterator[Prediction]:
         _, (value,) = predictor.forecast(table)
         note(" ".join(table.notes))
         yield Prediction(
-            {"input": name, "value": value}, f"{name}: the next {target.name} is {number_text(value, target.deviation)}"
+            {"input": name, "value": value}, f"{name}: the next {target.name} is {number_text(value, target.std)}"
         )

@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import FiniteFloat
+from pydantic import Field, FiniteFloat, with_config
 
 from explorer.data.folders import natural_order
 
@@ -40,13 +40,16 @@ class Format:
     """Words that stand for a missing value, besides the usual ones."""
 
 
+@with_config(serialize_by_alias=True)
 @dataclass(frozen=True)
 class Column:
+    """A column of a table, with its categories or its scale."""
+
     name: str
     categories: tuple[str, ...] = ()
     """Empty for a column of numbers."""
     mean: FiniteFloat = 0
-    deviation: FiniteFloat = 1
+    std: Annotated[FiniteFloat, Field(alias="deviation")] = 1
     has_gaps: bool = False
     """Whether the network is told when its number is missing."""
     format: Format | None = None

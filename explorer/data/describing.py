@@ -114,7 +114,7 @@ def answer_of(column: Column, value: float) -> str:
     return (
         column.categories[int(value)]
         if column.categories
-        else number_text(column.mean + column.deviation * float(value), column.deviation)
+        else number_text(column.mean + column.std * float(value), column.std)
     )
 
 
@@ -122,7 +122,7 @@ def cell_of(column: Column, value: float) -> str:
     """An input's value, written in its column's format so that it reads back the same."""
     written = column.format or Format()
     if written.type == "date":
-        return date_text(column.mean + column.deviation * float(value))
+        return date_text(column.mean + column.std * float(value))
     if column.categories:
         return answer_of(column, value)
     unit = written.unit if written.unit in ("", "%") else f" {written.unit}"

@@ -10,8 +10,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator
 
+from explorer.core.arrays import Array
 from explorer.data.images.signatures import SIDE, Signatures, no_signatures
-from explorer.graph.weights import Array
 
 _NO_KEYS, _NO_PICTURES = np.empty(0, np.int64), no_signatures()
 

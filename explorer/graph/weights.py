@@ -1,30 +1,14 @@
 """Learnt values, held apart from any module as arrays that nobody writes to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import prod
-from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
+from explorer.core.arrays import Array
 from explorer.graph.plan import Plan, Step
 from explorer.layers.analysis import Shape
 from explorer.layers.layer import Family
-
-
-def _store(array: NDArray[Any], info: SerializationInfo[dict[int, tuple[str, NDArray[Any]]]]) -> str:
-    return info.context.setdefault(id(array), (str(len(info.context)), array))[0]
-
-
-def _load(name: Any, info: ValidationInfo[Mapping[str, NDArray[Any]]]) -> NDArray[Any]:
-    if not isinstance(name, str) or name not in info.context:
-        raise ValueError("refers to a tensor that is missing")
-    return info.context[name]
-
-
-Array = Annotated[np.ndarray[Any, Any], PlainValidator(_load), PlainSerializer(_store)]
-"""In JSON it is a name in the tensor file beside it, which pydantic's context stands for."""
 
 Weights = dict[str, dict[str, Array]]
 """By step key, then by torch's name for the tensor."""

@@ -10,7 +10,7 @@ from explorer.core.jobs import Job
 from explorer.core.wording import listing
 from explorer.data import download
 from explorer.data.dataset import NO_DATA, Kind, Schema
-from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
+from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
 from explorer.graph import edits
 from explorer.graph.fixes import fit_heads
 from explorer.graph.planner import plan
@@ -171,4 +171,4 @@ def _usual_preprocessing(project: Project) -> Preprocessing | None:
     if (entry := entry_with_weights(project)) and entry.pretrained:
         return entry.pretrained.preprocessing
     _, height, width = project.data.shape
-    return Preprocessing("photo", (3, height, width), IMAGENET_MEAN, IMAGENET_DEVIATION, 0.875)
+    return Preprocessing("photo", (3, height, width), IMAGENET_MEAN, IMAGENET_STD, 0.875)

@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 
 import numpy as np
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.interop.diagram import FONTS, INK, MUTED, shortened, text_at
 from explorer.training.evaluation import is_share, metric_title
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from explorer.core import paths
 from explorer.data.dataset import NO_DATA, Schema
 from explorer.data.download import Remote, missing
-from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
+from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
 from explorer.interop.state_dict import KeyMap
 
 
@@ -35,8 +35,8 @@ class Pretrained:
 
 
 def _photo(side: int = 224, centred: bool = False, crop: float = 0.875, bicubic: bool = False) -> Preprocessing:
-    mean, deviation = ((0.5,) * 3,) * 2 if centred else (IMAGENET_MEAN, IMAGENET_DEVIATION)
-    return Preprocessing("photo", (3, side, side), mean, deviation, crop, bicubic)
+    mean, std = ((0.5,) * 3,) * 2 if centred else (IMAGENET_MEAN, IMAGENET_STD)
+    return Preprocessing("photo", (3, side, side), mean, std, crop, bicubic)
 
 
 def _timm(name: str, size: int, sha256: str, keys: KeyMap, preprocessing: Preprocessing) -> Pretrained:

@@ -6,14 +6,14 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
 
+from explorer.core.arrays import Array
 from explorer.core.settings import setting_text
 from explorer.core.wording import duration_text
 from explorer.data.dataset import Kind
 from explorer.data.sources import title_of
 from explorer.graph import summary
-from explorer.graph.weights import Array
+from explorer.interop.description import Description
 from explorer.interop.diagram import write_png, write_svg
 from explorer.interop.figures import confusion_svg, curves_svg
 from explorer.interop.scripts.script_kinds import PREDICTING
@@ -74,15 +74,10 @@ def _labels(project: Project) -> list[tuple[str, int, str]]:
 
 
 def _preprocessing(project: Project) -> dict[str, object]:
-    data, pictures = project.data, project.require_usable().preprocessing
-    facts = {
-        "kind": data.kind,
-        "input_shapes": [step.signal.shape for step in project.plan.inputs if step.signal],
-        "pictures": pictures and asdict(pictures),
-        "columns": list(map(asdict, data.columns)),
-        "targets": list(map(asdict, data.targets)),
-        "vocabulary": list(data.vocabulary),
-    }
+    described = json.loads(Description.of(project).to_json())
+    schema = described["data"]
+    facts = {"kind": schema["kind"], "input_shapes": described["inputs"], "pictures": described["preprocessing"]}
+    facts |= {name: list(schema.get(name, ())) for name in ("columns", "targets", "vocabulary")}
     return {name: fact for name, fact in facts.items() if fact}
 
 

@@ -16,7 +16,7 @@ def _scale_and_shift(what: str, count: int) -> tuple[Formula]:
 
 
 class BatchNorm(Layer):
-    """Rescales each channel to mean 0 and deviation 1 over the batch, then by a learnt scale and shift.
+    """Rescales each channel to mean 0 and std 1 over the batch, then by a learnt scale and shift.
     Deep networks learn faster with it. Outside training it uses the averages that it has gathered."""
 
     id, title, family, stem = "batch_norm", "Batch normalisation", Family.NORMALISATION, "norm"
@@ -46,7 +46,7 @@ class BatchNorm(Layer):
 
 
 class LayerNorm(Layer):
-    """Rescales each sample on its own to mean 0 and deviation 1, so the batch size does not matter.
+    """Rescales each sample on its own to mean 0 and std 1, so the batch size does not matter.
     A picture is normalised as a whole; a sequence, step by step."""
 
     id, title, family, stem = "layer_norm", "Layer normalisation", Family.NORMALISATION, "norm"

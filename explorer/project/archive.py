@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from io import BytesIO
 from typing import IO, Any
 
+from explorer.core.arrays import Array
 from explorer.core.wording import bytes_text
-from explorer.graph.weights import Array
 from explorer.project import packing, tensor_stream
 
 LARGEST_DESCRIPTION, MOST_VALUES = 100_000_000, 5_000_000

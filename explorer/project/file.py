@@ -13,12 +13,12 @@ import psutil
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import SchemaValidator
 
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError, explaining, first_complaint
 from explorer.core.files import replacing
 from explorer.core.wording import bytes_text
 from explorer.data.dataset import Schema
 from explorer.data.sources import is_path
-from explorer.graph.weights import Array
 from explorer.project import archive, packing
 from explorer.project.migrations import migrate
 from explorer.project.project import Project

@@ -13,7 +13,7 @@ from explorer.core.errors import UserError
 from explorer.core.settings import Extent, Settings
 from explorer.core.wording import listing, plural, shape_text
 from explorer.data.dataset import NO_DATA
-from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing, is_channels_last
+from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing, is_channels_last
 from explorer.data.labels import read_labels
 from explorer.graph import edits
 from explorer.graph.model import Port
@@ -34,7 +34,7 @@ _SCALINGS: dict[Scaling, tuple[tuple[float, ...], tuple[float, ...]]] = {
     "0-1": ((0.0,), (1.0,)),
     "0-255": ((0.0,), (1 / 255,)),
     "-1..1": ((0.5,), (0.5,)),
-    "imagenet": (IMAGENET_MEAN, IMAGENET_DEVIATION),
+    "imagenet": (IMAGENET_MEAN, IMAGENET_STD),
 }
 _LARGEST_SIDE = 8192
 
@@ -219,8 +219,8 @@ def _scaled(preprocessing: Preprocessing, stated: Interpretation) -> Preprocessi
     if min(std) <= 0:
         raise UserError("The std should be above 0.")
     offset, unit = map(np.array, _SCALINGS[stated.scaling])
-    means, deviations = np.broadcast_arrays(offset + unit * mean, unit * std)
-    return replace(preprocessing, mean=tuple(means.tolist()), deviation=tuple(deviations.tolist()))
+    means, stds = np.broadcast_arrays(offset + unit * mean, unit * std)
+    return replace(preprocessing, mean=tuple(means.tolist()), std=tuple(stds.tolist()))
 
 
 def _numbers(name: str, text: str, channels: int) -> list[float]:
@@ -234,7 +234,7 @@ def _numbers(name: str, text: str, channels: int) -> list[float]:
 
 
 def _scaling_of(preprocessing: Preprocessing) -> dict[str, str]:
-    mean, std = np.array(preprocessing.mean), np.array(preprocessing.deviation)
+    mean, std = np.array(preprocessing.mean), np.array(preprocessing.std)
     for name, (offset, unit) in _SCALINGS.items():
         if np.allclose(mean, offset) and np.allclose(std, unit):
             return {"scaling": name}

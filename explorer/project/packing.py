@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from explorer.core.arrays import Array
 from explorer.graph.plan import FLOAT_BYTES
-from explorer.graph.weights import Array
 from explorer.tools.compression.pruning import MOST_SHARED
 
 MOST_EXPANSION = 500

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 
 _TYPES = {
     "BOOL": np.dtype(bool),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.layers.recurrent import GRU, LSTM, RNN, Recurrent
 
 Signals = dict[str, Array]

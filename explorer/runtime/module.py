@@ -8,9 +8,10 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError
 from explorer.graph.plan import Plan, Step
-from explorer.graph.weights import Array, Weights, fits, tensors_of
+from explorer.graph.weights import Weights, fits, tensors_of
 from explorer.layers.activation import Identity, LeakyReLU, ReLU, ReLU6, Sigmoid, Softmax
 from explorer.layers.analysis import Constructor, Expression
 from explorer.layers.ends import Input, Output

@@ -2,7 +2,7 @@
 
 import torch
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.runtime.module import detached
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from explorer.core.arrays import Array
 from explorer.graph.plan import Plan, Step
-from explorer.graph.weights import Array
 
 _VANISHING, _EXPLODING, _HUGE = 1000, 300, 1000
 _MOSTLY_DEAD = 0.7

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 
 _LEAST_ENTROPY = 0.1
 """A small validation set may hold only one class."""

@@ -58,7 +58,7 @@ class Head(NamedTuple):
     def answers(self, scores: Tensor) -> Tensor:
         """Classes' numbers, or numbers in the table's own units."""
         if not self.column.categories:
-            return scores[:, 0].cpu().double() * self.column.deviation + self.column.mean
+            return scores[:, 0].cpu().double() * self.column.std + self.column.mean
         threshold = 0.5 if self.gets_probabilities else 0
         return scores.argmax(dim=1) if scores.size(1) > 1 else (scores[:, 0] > threshold).long()
 
@@ -73,7 +73,7 @@ class Head(NamedTuple):
 
     def headline(self, scores: Tensor, truths: Tensor) -> dict[str, Tensor]:
         if not self.column.categories:
-            return {"rmse": (scores[:, 0] - truths).square().mean().sqrt() * self.column.deviation}
+            return {"rmse": (scores[:, 0] - truths).square().mean().sqrt() * self.column.std}
         return {"accuracy": (self.answers(scores) == truths).float().mean()}
 
     def evaluate(self, scores: Tensor, truths: Tensor) -> Evaluation:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple
 
+from explorer.core.arrays import Array
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import Seen
-from explorer.graph.weights import Array, Weights
+from explorer.graph.weights import Weights
 from explorer.training.diagnostics import Finding, LayerStatistics
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.experiment import Experiment

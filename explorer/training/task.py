@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from explorer.core.arrays import Array
 from explorer.data.dataset import Dataset, Split
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.graph.plan import Plan
-from explorer.graph.weights import Array
 from explorer.runtime.module import Network, score_keys
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.hyperparameters import Hyperparameters

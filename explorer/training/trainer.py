@@ -235,7 +235,7 @@ def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | N
         return None
     fitted = Preprocessing.fitted_to(dataset, inherited)
     takes_chances = not inherited and any(isinstance(step.node.layer, RBM) for step in planned.in_use)
-    return replace(fitted, mean=(0,), deviation=(1,)) if takes_chances else fitted
+    return replace(fitted, mean=(0,), std=(1,)) if takes_chances else fitted
 
 
 def _deadline(seconds: float) -> Check:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, optim
 from torch.optim.adam import adam
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.runtime.module import detached
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.task import Batch, Phase

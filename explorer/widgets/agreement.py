@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_box, draw_text
 from explorer.widgets.theme import font, theme
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.widgets.painted import RIGHT, Painted, draw_text
 from explorer.widgets.theme import font, theme
 

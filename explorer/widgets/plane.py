@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
 
+from explorer.core.arrays import Array
 from explorer.data.tables.points import REACH
-from explorer.graph.weights import Array
 from explorer.widgets.painted import Painted, draw_box, to_image
 from explorer.widgets.theme import MANY, theme
 

@@ -70,7 +70,9 @@ PARTS = {
     "pooling": partial(
         training, "Pooling first", patch.object(module.Network, "_pooling_first", module.Network.pairs), "small-cnn"
     ),
-    "adam": partial(training, "Lean Adam", patch.object(updates, "LeanAdam", updates.TorchUpdate), "mlp", "table-net", "dqn"),
+    "adam": partial(
+        training, "Lean Adam", patch.object(updates, "LeanAdam", updates.TorchUpdate), "mlp", "table-net", "dqn"
+    ),
     "inputs": partial(training, "Prepared inputs", patch.object(task, "_MOST_PREPARED_BYTES", 0), "mlp", "lenet5"),
     "frames": onnx_runtime,
 }

@@ -45,7 +45,7 @@ def samples(path, schema):
 
 def values(path, schema):
     """Those of the first column, unscaled."""
-    return (samples(path, schema)[:, 0] * schema.columns[0].deviation + schema.columns[0].mean).tolist()
+    return (samples(path, schema)[:, 0] * schema.columns[0].std + schema.columns[0].mean).tolist()
 
 
 def labelled(cells, heading="x"):

@@ -52,7 +52,7 @@ def test_the_classic_network_shrinks_forty_times_and_the_file_gives_the_reported
     small, (pictures, truths) = file.load(tmp_path / "small.nnx"), sources.load("mnist").test
     values = (
         pictures.reshape(len(truths), -1) / 255 - small.trained.preprocessing.mean
-    ) / small.trained.preprocessing.deviation
+    ) / small.trained.preprocessing.std
     for held in (small.weights[step.key] for step in small.plan.in_use if step.parameters):
         values = (scores := values @ held["weight"].T + held["bias"]).clip(min=0)
     assert (scores.argmax(axis=1) == truths).mean() == pytest.approx(report["metrics"]["accuracy"])

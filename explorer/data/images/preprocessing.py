@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from PIL import Image
-from pydantic import Field, FiniteFloat
+from pydantic import Field, FiniteFloat, with_config
 
 from explorer.data.dataset import Dataset, Framing, Pixels
 from explorer.data.images.framing import frame
@@ -16,19 +16,22 @@ from explorer.layers.analysis import Shape
 if TYPE_CHECKING:
     from torch import Tensor
 
-IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _MOST_MEASURED = 10_000_000
 _Side = Annotated[int, Field(ge=1, le=8192)]
 _PerChannel = Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=3)]
 
 
+@with_config(serialize_by_alias=True)
 @dataclass(frozen=True)
 class Preprocessing:
+    """How a picture is framed and scaled."""
+
     framing: Framing
     shape: tuple[_Side, _Side, _Side]
     """Of the pictures learnt from."""
     mean: _PerChannel
-    deviation: _PerChannel
+    std: Annotated[_PerChannel, Field(alias="deviation")]
     """Per channel, of values between 0 and 1."""
     crop: Annotated[float, Field(gt=0, le=1)] = 1.0
     bicubic: bool = False
@@ -42,9 +45,9 @@ class Preprocessing:
         """Weights that were trained before keep the scale of input that they know."""
         sample = dataset.train.inputs[: min(2000, _MOST_MEASURED // dataset.train.inputs[0].size + 1)] / np.float32(255)
         if inherited:
-            return cls(dataset.framing, sample.shape[1:], inherited.mean, inherited.deviation, bgr=inherited.bgr)
-        mean, deviation = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
-        return cls(dataset.framing, sample.shape[1:], tuple(mean.tolist()), tuple(deviation.tolist()))
+            return cls(dataset.framing, sample.shape[1:], inherited.mean, inherited.std, bgr=inherited.bgr)
+        mean, std = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
+        return cls(dataset.framing, sample.shape[1:], tuple(mean.tolist()), tuple(std.tolist()))
 
     def pixels(self, image: Image.Image) -> Pixels:
         """A picture as it would be in the dataset: channels × height × width."""
@@ -67,10 +70,10 @@ class Preprocessing:
         if len(shape) == 3 and batch.shape[2:] != shape[1:]:
             batch = torch.nn.functional.interpolate(batch, shape[1:], mode="bilinear", antialias=True)
         if len(self.mean) == 1:
-            batch = batch.sub_(255 * self.mean[0]).div_(255 * self.deviation[0])
+            batch = batch.sub_(255 * self.mean[0]).div_(255 * self.std[0])
         else:
-            mean, deviation = (batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.deviation))
-            batch = (batch - 255 * mean) / (255 * deviation)
+            mean, std = (batch.new_tensor(values).view(-1, 1, 1) for values in (self.mean, self.std))
+            batch = (batch - 255 * mean) / (255 * std)
         if self.bgr:
             batch = batch.flip(1)
         if len(shape) != 3:

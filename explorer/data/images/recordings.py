@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 from pydantic import Field, FiniteFloat
 
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError, explaining
 from explorer.core.naming import free_name
 from explorer.core.wording import listing, plural
@@ -25,7 +26,6 @@ from explorer.data.images.layouts import classes_of, layout_of
 from explorer.data.images.pictures import read_picture
 from explorer.data.images.signatures import Signatures, copies_note, has_copy, no_signatures, signatures_of
 from explorer.data.splitting import TEST, TRAIN
-from explorer.graph.weights import Array
 
 SIDE = 256
 MOST_SAMPLES = 10_000

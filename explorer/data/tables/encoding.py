@@ -14,7 +14,7 @@ from explorer.data.tables.inference import values_of
 
 MOST_VALUES = 500_000_000
 _FARTHEST = 1e9
-"""In deviations from the mean, so that an outlier stays finite inside the network."""
+"""In standard deviations from the mean, so that an outlier stays finite inside the network."""
 
 
 def encoded(table: Table, columns: Sequence[Column]) -> NDArray[np.float32]:
@@ -67,4 +67,4 @@ def side_by_side(read: Sequence[Numbers], columns: Sequence[Column]) -> NDArray[
 
 
 def standardised(values: Numbers, column: Column) -> NDArray[np.float32]:
-    return np.clip((values - column.mean) / column.deviation, -_FARTHEST, _FARTHEST).astype(np.float32)
+    return np.clip((values - column.mean) / column.std, -_FARTHEST, _FARTHEST).astype(np.float32)

@@ -61,7 +61,7 @@ def series_dataset(
     _require_rows(table, len(levels), SHORTEST)
     changes = np.diff(levels, axis=0)
     fitted = tuple(
-        replace(column, mean=float(trained.mean()), deviation=float(trained.std()) or 1)
+        replace(column, mean=float(trained.mean()), std=float(trained.std()) or 1)
         for column, trained in zip(columns, changes[: round(_SHARES[0] * len(changes))].T, strict=True)
     )
     shape = (min(_LONGEST_WINDOW, len(levels) // 6), len(fitted))

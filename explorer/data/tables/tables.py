@@ -271,7 +271,7 @@ def _fitted(table: Table, column: Column, numbers: Numbers | None, rows: Rows) -
         names = category_names(table.named(column.name))
         return replace(column, categories=categories_of(names[at] for at in rows.tolist()) or (MISSING,))
     known = numbers[rows][~np.isnan(numbers[rows])]
-    mean, deviation = (float(known.mean()), float(known.std())) if len(known) else (0, 1)
-    if deviation <= 1e-14 * abs(mean):  # a constant, but for rounding
-        deviation = 1
-    return replace(column, mean=mean, deviation=deviation, has_gaps=len(known) < len(rows))
+    mean, std = (float(known.mean()), float(known.std())) if len(known) else (0, 1)
+    if std <= 1e-14 * abs(mean):  # a constant, but for rounding
+        std = 1
+    return replace(column, mean=mean, std=std, has_gaps=len(known) < len(rows))

@@ -16,7 +16,7 @@ from onnx import inliner
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
 from explorer.data.dataset import Kind
-from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing, is_channels_last
+from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing, is_channels_last
 from explorer.graph.model import Port
 from explorer.graph.planner import MOST_LAYERS
 from explorer.interop.assembly import Assembly, Scope, project_from
@@ -107,7 +107,7 @@ def _guessed_preprocessing(shape: Shape, classes: Shape) -> tuple[Preprocessing,
     pictures = _picture_shape(shape)
     if pictures and pictures[0] == 3:
         crop = _IMAGENET_CROP if classes == (1000,) else 1
-        scale = IMAGENET_MEAN, IMAGENET_DEVIATION
+        scale = IMAGENET_MEAN, IMAGENET_STD
         return Preprocessing("photo", pictures, *scale, crop), f"{ASSUMING}ImageNet's scaling"
     guess = f"{ASSUMING}grey values from 0 to 1" if pictures else ""
     return Preprocessing("photo", pictures or (1, 28, 28), (0.0,), (1.0,)), guess

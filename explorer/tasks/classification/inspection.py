@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.arrays import Array
 from explorer.data.dataset import Pixels
-from explorer.graph.weights import Array
 
 MOST_MAPS = 64
 

@@ -9,11 +9,12 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError
 from explorer.core.wording import share_text
 from explorer.data.dataset import Pixels
 from explorer.graph.plan import Step
-from explorer.graph.weights import Array, tensors_of
+from explorer.graph.weights import tensors_of
 from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.project.project import Project
 from explorer.runtime.module import detached, score_keys

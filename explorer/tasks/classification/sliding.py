@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.layers.convolution import Filtering
 from explorer.layers.pooling import AveragePool, MaxPool, Pool
 from explorer.layers.sliding import Slide

@@ -14,6 +14,6 @@ class Forecast(Supervised):
 
     def _evaluate(self, samples: Tensor, targets: Tensor, check: Check) -> Evaluation:
         scored, column = super()._evaluate(samples, targets, check), self.heads[0].column
-        changes = targets[:, 0] * column.deviation + column.mean
+        changes = targets[:, 0] * column.std + column.mean
         scored.metrics["rmse of repeating the last value"] = sqrt(changes.square().mean().item())
         return scored

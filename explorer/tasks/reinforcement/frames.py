@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from explorer.core.arrays import Array
 from explorer.data.dataset import Pixels
 from explorer.data.games.maze import Cell
-from explorer.graph.weights import Array
 from explorer.training.evaluation import Panel
 
 

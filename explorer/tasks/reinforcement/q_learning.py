@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import huber_loss, mse_loss
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.runtime.module import Network
 from explorer.tasks.reinforcement.agent import Agent, Turn, as_input, greedy
 from explorer.tasks.reinforcement.replay import Memories, Replay

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 
 _STEP = np.dtype([("action", np.int16), ("reward", np.float32), ("ended", bool), ("age", np.int32), ("is_last", bool)])
 _MOST_SAVED_BYTES = 64_000_000

@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 import torch
 
+from explorer.core.arrays import Array
 from explorer.data.games.environments import MazeEnvironment
 from explorer.data.games.game import Game
 from explorer.data.games.maze import SIDE, Maze
 from explorer.data.games.scenes import scene
-from explorer.graph.weights import Array
 from explorer.layers.layer import Family
 from explorer.project.project import Project
 from explorer.runtime.module import Network, score_keys

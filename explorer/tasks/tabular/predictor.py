@@ -39,7 +39,7 @@ class Predicted(NamedTuple):
     def texts(self) -> list[str]:
         if self.column.categories:
             return [self.column.categories[int(each)] for each in self.answers.tolist()]
-        return [number_text(each, self.column.deviation) for each in self.answers.tolist()]
+        return [number_text(each, self.column.std) for each in self.answers.tolist()]
 
 
 class Answered(NamedTuple):

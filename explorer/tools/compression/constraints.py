@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.runtime.module import Network
 
 Hold = Callable[[Tensor], object]

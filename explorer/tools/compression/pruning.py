@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from explorer.core.arrays import Array
 from explorer.graph.plan import Plan
-from explorer.graph.weights import Array, Weights
+from explorer.graph.weights import Weights
 from explorer.layers.layer import Family
 
 MOST_SHARED = 256

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError
 from explorer.data.dataset import RECORDED, Schema
 from explorer.data.images.signatures import Signatures
@@ -11,7 +12,7 @@ from explorer.graph import edits
 from explorer.graph.fixes import head
 from explorer.graph.model import Graph, Port
 from explorer.graph.plan import Plan, Step
-from explorer.graph.weights import Array, untrained
+from explorer.graph.weights import untrained
 from explorer.layers.dense import Dense
 from explorer.layers.pooling import GlobalAveragePool
 from explorer.project.fitting import with_data

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError
 from explorer.core.jobs import Job
 from explorer.data.dataset import Schema
@@ -16,7 +17,6 @@ from explorer.data.images import recordings
 from explorer.data.images.recordings import Imported, Recordings
 from explorer.data.images.signatures import Signatures, copies_note, has_copy, no_signatures
 from explorer.data.unseen import NO_RECORD, listed
-from explorer.graph.weights import Array
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.project.fine_tuning import with_pretrained

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QPainter
 
+from explorer.core.arrays import Array
 from explorer.data.text.characters import glyph
-from explorer.graph.weights import Array
 from explorer.widgets.painted import CENTRE, Painted, draw_paragraph
 from explorer.widgets.theme import blend, font, theme
 

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QSpinBox, QWidget
 
+from explorer.core.arrays import Array
 from explorer.data.text.characters import shown
 from explorer.graph import causality
 from explorer.graph.plan import Step
-from explorer.graph.weights import Array
 from explorer.layers.attention import Attention, CrossAttention
 from explorer.layers.layer import Layer
 from explorer.layers.recurrent import Recurrent

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.runtime.gates import Signals
 
 

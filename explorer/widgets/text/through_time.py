@@ -9,8 +9,8 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from explorer.core.arrays import Array
 from explorer.data.text.characters import glyph
-from explorer.graph.weights import Array
 from explorer.widgets.painted import CENTRE, Painted, draw_arrow, draw_box, draw_text
 from explorer.widgets.parts import column, label
 from explorer.widgets.plot import Plot

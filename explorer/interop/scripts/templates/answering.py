@@ -37,7 +37,7 @@ def answer(name: str, heads: list[Head], scores: Sequence[Tensor]) -> Answer:
             words.append(f"{text} ({share_text(probabilities[text])})")
         else:
             found = {"value": (value := head.answers(row).item())}
-            words.append(text := number_text(value, column.deviation))
+            words.append(text := number_text(value, column.std))
         if head is heads[0]:
             record |= found
         else:

@@ -1,7 +1,7 @@
 """The networks for the webcam."""
 
 from explorer.data.dataset import NO_DATA, Schema
-from explorer.data.images.preprocessing import IMAGENET_DEVIATION, IMAGENET_MEAN, Preprocessing
+from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
 from explorer.interop.preset import Preset
 from explorer.tasks.classification import ClassificationSettings
 from explorer.tasks.classification.presets import graphs
@@ -23,5 +23,5 @@ RPS = Preset(
     data=Schema(NO_DATA, ("rock", "paper", "scissors", "none"), _SHAPE),
     hparams=ClassificationSettings(length=5, learning_rate=0.0005, batch_size=32),
     bundled=True,
-    preprocessing=Preprocessing("photo", _SHAPE, IMAGENET_MEAN, IMAGENET_DEVIATION),
+    preprocessing=Preprocessing("photo", _SHAPE, IMAGENET_MEAN, IMAGENET_STD),
 )

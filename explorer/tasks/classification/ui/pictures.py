@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 
+from explorer.core.arrays import Array
 from explorer.data.dataset import Pixels
-from explorer.graph.weights import Array
 from explorer.widgets.painted import Painted, draw_picture, to_image
 from explorer.widgets.theme import theme
 

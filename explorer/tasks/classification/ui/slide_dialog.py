@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QGridLayout, QSizePolicy, QSlider, QSpinBox, QWidget
 
-from explorer.graph.weights import Array
+from explorer.core.arrays import Array
 from explorer.layers.convolution import Conv2d
 from explorer.layers.pooling import MaxPool, Pool
 from explorer.tasks.classification.inspection import stretched

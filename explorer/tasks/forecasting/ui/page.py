@@ -57,7 +57,7 @@ class SeriesPage(AskingPage):
     def _show(self, series: tuple[Values, Values]) -> None:
         past, future = series[0][-max(200, 3 * len(series[1])) :], series[1]
         for target in self.opened.project.data.targets[:1]:
-            self.next.setText(f"The next {target.name}: {number_text(future[0], target.deviation)}")
+            self.next.setText(f"The next {target.name}: {number_text(future[0], target.std)}")
         self.plot.title.setText(self._path.name)
         self.plot.draw("so far", np.arange(1 - len(past), 1), past)
         self.plot.draw("forecast", np.arange(1, len(future) + 1), future)

@@ -11,11 +11,11 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from explorer.core.arrays import Array
 from explorer.core.jobs import Call
 from explorer.data.dataset import Kind
 from explorer.data.games.maze import Maze
 from explorer.data.games.rules import rules_of
-from explorer.graph.weights import Array
 from explorer.runtime.sampling import softmax
 from explorer.tasks.reinforcement.frames import Frame, Player, action_for
 from explorer.tasks.reinforcement.settings import AgentSettings

@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QAction, QPixmap
 from PySide6.QtWidgets import QFrame, QListView
 
+from explorer.core.arrays import Array
 from explorer.core.wording import plural
 from explorer.data.images.recordings import decode
-from explorer.graph.weights import Array
 from explorer.tools.teaching.ui.teacher import Teacher
 from explorer.widgets.painted import from_picture
 from explorer.widgets.parts import button, column, label, named, row, tip, tool

@@ -6,10 +6,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from explorer.core.arrays import Array
 from explorer.core.errors import refusal_of
 from explorer.core.jobs import Call
 from explorer.data.images.recordings import MOST_SAMPLES, Recordings, encode
-from explorer.graph.weights import Array
 from explorer.project.project import Project
 from explorer.tools.teaching.edits import trunk_end
 from explorer.tools.teaching.teaching import Features, Head, Teach
