@@ -18,9 +18,10 @@ class Manual(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._pages = sorted(MANUAL.glob("*.md"), key=lambda page: (page.stem != "window", _title(page)))
         self.contents, self.text = named(QListWidget(), "Pages"), named(QTextBrowser(openExternalLinks=True), "Page")
-        self.contents.addItems(list(map(_title, self._pages)))
         self.contents.setFixedWidth(270)
         self.setLayout(row(frame(row(self.contents, self.text, margin=14, spacing=18))))
+        self.contents.ensurePolished()  # or its rows are spaced without their padding
+        self.contents.addItems(list(map(_title, self._pages)))
         self.resize(1080, 680)
         self.contents.currentRowChanged.connect(self._open)
         self.text.sourceChanged.connect(self._follow_link)

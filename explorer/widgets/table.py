@@ -46,7 +46,7 @@ class _Model(QAbstractTableModel):
         if role == _Role.TextAlignmentRole:
             return self._alignment(section)
         if role == _Role.ToolTipRole:
-            return tip(self._help.get(self.columns[section], ""))
+            return tip(self._help.get(self.columns[section].lstrip("↓"), ""))
         return self.columns[section] if role == _Role.DisplayRole else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:

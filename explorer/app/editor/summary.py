@@ -12,7 +12,7 @@ from explorer.graph import summary
 from explorer.graph.plan import Plan, Step
 from explorer.widgets.table import Table
 
-_WIDTHS = (0, 0, 100, 92, 56, 110, 72, 104)
+_WIDTHS = (0, 0, 100, 92, 56, 104, 72, 114)
 _INDENT = "    "
 _SORT_KEYS: tuple[Callable[[Step], str | float], ...] = (
     lambda step: step.node.name,
@@ -72,8 +72,8 @@ class Summary(Table):
     def _sort(self, column: int) -> None:
         """A second click goes back to the network's order."""
         self._sorted_by = None if column == self._sorted_by else column
-        self.horizontalHeader().setSortIndicatorShown(self._sorted_by is not None)
-        self.horizontalHeader().setSortIndicator(column, Qt.SortOrder(column > 1))
+        titles = [f"↓{name}" if at == self._sorted_by else name for at, name in enumerate(summary.COLUMNS)]
+        self.set_columns(list(zip(titles, _WIDTHS, strict=True)))
         self._fill()
         self.scrollToTop()
 

@@ -21,8 +21,8 @@ from explorer.widgets.theme import fix_height
 from explorer.widgets.training_control import TrainingControl
 
 _COLUMNS = {
-    "Run": 68,
-    "Network": 96,
+    "Run": 80,
+    "Network": 104,
     "Data": 104,
     "Hyperparameters": 0,
     "State": 68,
