@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from explorer.core.errors import UserError
-from explorer.core.wording import listing
+from explorer.core.wording import listing, shape_text
 from explorer.graph import receptive_field
 from explorer.graph.model import Node, Trail
 from explorer.layers.analysis import Analysis, DType, Shape
@@ -45,6 +45,11 @@ class TensorSpec(NamedTuple):
     """How many different token ids it can hold, if it holds those."""
     embedding: str | None = None
     """The id of the node with the weight of the embedding that it descends from."""
+
+    @property
+    def text(self) -> str:
+        """Its shape, and its dtype unless that is float32."""
+        return shape_text(self.shape) + ("" if self.dtype == "float32" else f" {self.dtype}")
 
 
 class Goal(NamedTuple):

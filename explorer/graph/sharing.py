@@ -27,13 +27,18 @@ def tie(plan: Plan, requests: Sequence[Request]) -> None:
             step.problem = Problem(f"{step.node.layer.heading} is tied, but there is no embedding before it.")
         elif not owner:
             step.problem = Problem("The layer whose weights it shares is gone. Choose another, or its own weights.")
-        elif reason := refusal(step, owner):
+        elif reason := _refusal(step, owner):
             step.problem = Problem(f"It cannot share the weights of {owner.path}: {reason}.")
         else:
             _share(step, owner)
 
 
-def refusal(step: Step, owner: Step) -> str | None:
+def possible_owners(plan: Plan, step: Step) -> list[Step]:
+    """The layers whose parameters the step could use."""
+    return [each for each in plan.layers if each.parameters and each.key == each.node.id and not _refusal(step, each)]
+
+
+def _refusal(step: Step, owner: Step) -> str | None:
     """Why the step cannot use the owner's parameters, or None."""
     if owner is step or owner.node.shares or getattr(owner.node.layer, "tied", False):
         return "that layer shares another's"

@@ -17,6 +17,8 @@ def _checked(graph: Graph) -> Graph:
     ids = [node.id for _, node in graph.walk()]
     if len(ids) != len(set(ids)):
         raise ValueError("has two layers with the same id")
+    if any("#" in each for each in ids):
+        raise ValueError("has a layer with # in its id")
     return graph
 
 

@@ -1,8 +1,9 @@
 """Learnt values, held apart from any module as arrays that nobody writes to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
 
+import ml_dtypes
 import numpy as np
 
 from explorer.core.arrays import Array
@@ -11,7 +12,18 @@ from explorer.layers.analysis import Shape
 from explorer.layers.layer import Family
 
 Weights = dict[str, dict[str, Array]]
-"""By step key, then by torch's name for the tensor."""
+"""By step key, then by torch's name for the tensor. Each keeps the dtype that it came in."""
+
+BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+
+
+def is_floating(array: Array) -> bool:
+    return array.dtype.kind == "f" or array.dtype == BFLOAT16
+
+
+def as_float32(tensors: Mapping[str, Array]) -> dict[str, Array]:
+    """The tensors as networks compute with them. Counters stay whole numbers."""
+    return {name: each.astype(np.float32, copy=False) if is_floating(each) else each for name, each in tensors.items()}
 
 
 def fits(step: Step, weights: Weights) -> bool:
@@ -43,10 +55,10 @@ def reader_keys(plan: Plan) -> set[str]:
 
 
 def tensors_of(step: Step, weights: Weights) -> dict[str, Array]:
-    """The tensors that a step runs with, those that it shares included."""
+    """The tensors that a step runs with, in float32, those that it shares included."""
     if step.shares_all:
-        return weights[str(step.tied_to)]
-    return weights.get(step.key, {}) | {name: weights[str(step.tied_to)][name] for name, _ in step.shared}
+        return as_float32(weights[str(step.tied_to)])
+    return as_float32(weights.get(step.key, {}) | {name: weights[str(step.tied_to)][name] for name, _ in step.shared})
 
 
 def without_heads(plan: Plan, weights: Weights) -> Weights:

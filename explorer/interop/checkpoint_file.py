@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from explorer.core.arrays import Array
 from explorer.core.errors import UserError
+from explorer.graph.weights import BFLOAT16
 from explorer.interop.state_dict import Tensors
 
 USUAL_KEYS = (
@@ -74,10 +78,7 @@ def _state_dicts(stored: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Tens
         name: each for name, each in named.items() if isinstance(each, torch.Tensor) and not name.endswith(_BOOKKEEPING)
     }
     if any(name.rpartition(".")[2].startswith("weight") for name in tensors):
-        arrays = {
-            name: (each.float() if each.is_floating_point() else each).detach().contiguous().numpy()
-            for name, each in tensors.items()
-        }
+        arrays = {name: _array(each.detach().contiguous()) for name, each in tensors.items()}
         yield ".".join(keys), arrays
         # Lightning keeps the model beside its average and its loss's tensors, each under a prefix.
         for key in USUAL_KEYS:
@@ -87,6 +88,15 @@ def _state_dicts(stored: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Tens
     for key, inner in named.items():
         if "optim" not in key.lower():
             yield from _state_dicts(inner, (*keys, key))
+
+
+def _array(tensor: Any) -> Array:
+    """It has the tensor's dtype, unless that is an 8-bit float."""
+    import torch
+
+    if tensor.dtype == torch.bfloat16:
+        return np.asarray(tensor.view(torch.int16)).view(BFLOAT16)
+    return np.asarray(tensor.float() if tensor.is_floating_point() and tensor.itemsize == 1 else tensor)
 
 
 def _labels(stored: dict[Any, Any]) -> tuple[str, ...]:

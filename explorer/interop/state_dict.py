@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.graph.names import weight_paths
 from explorer.graph.plan import Plan, Step
-from explorer.graph.weights import Weights, tensors_of
+from explorer.graph.weights import Weights, is_floating, tensors_of
 from explorer.layers.analysis import Shape
 
 Tensors = dict[str, NDArray[Any]]
@@ -84,7 +84,7 @@ def signature(shapes: Mapping[str, Shape]) -> object:
 def fitted(step: Step, tensors: Tensors) -> Tensors | None:
     """The tensors as the step needs them, or None if they do not fit it."""
     assert step.analysis
-    if any(array.dtype.kind != "f" for name, array in tensors.items() if name != _COUNTER):
+    if any(not is_floating(array) for name, array in tensors.items() if name != _COUNTER):
         return None
     if _COUNTER in step.analysis.tensors:
         tensors = {_COUNTER: np.zeros((), np.int64), **tensors}  # older files lack it

@@ -15,13 +15,14 @@ from explorer.layers.sliding import Slide, compact, per_axis, require_spatial
 
 def _filter_formulas(kernel: Shape, depth: int, filters: int, bias: bool, positions: Shape) -> tuple[Formula, Formula]:
     weights = prod(kernel) * depth
-    formula, numbers = "kernel·channels", product_text(*kernel, depth)
+    area = "kernel" if len(kernel) == 1 else "kernel²" if kernel[0] == kernel[1] else "kernel height·kernel width"
+    formula, numbers = f"{area}·channels", product_text(*kernel, depth)
     if bias:
         formula, numbers = f"({formula} + 1)", f"({numbers} + 1)"
     macs = f"{product_text(*kernel, depth, filters, *positions)} = {weights * filters * prod(positions):,}"
     return (
         Formula("Parameters", f"{formula}·filters", f"{numbers}·{filters} = {(weights + bias) * filters:,}"),
-        Formula("Multiply-adds", "kernel·channels·filters·positions", macs),
+        Formula("Multiply-adds", f"{area}·channels·filters·positions", macs),
     )
 
 

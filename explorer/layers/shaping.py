@@ -4,7 +4,7 @@ from math import prod
 
 from pydantic import Field
 
-from explorer.core.settings import Axis, OpenSizes, Sizes, setting_text
+from explorer.core.settings import Axes, Axis, OpenSizes, setting_text
 from explorer.core.wording import listing, shape_text
 from explorer.layers.analysis import Analysis, Constructor, Expression, Formula, SequenceAxis, Shape, product_text
 from explorer.layers.layer import Family, Layer, ShapeError
@@ -53,7 +53,7 @@ class Permute(Layer):
 
     id, title, family, stem = "permute", "Permute", Family.SHAPING, "permute"
 
-    order: Sizes = Field(default=(2, 3, 1), description="The input's axes, counted from 1, in their new order")
+    order: Axes = Field(default=(2, 3, 1), description="The input's axes, counted from 1, in their new order")
 
     @property
     def caption(self) -> str:
@@ -107,7 +107,7 @@ class Mean(Layer):
 
     id, title, family, stem = "mean", "Mean", Family.SHAPING, "mean"
 
-    axes: Sizes = Field(default=(2, 3), description="The axes to average over, counted from 1")
+    axes: Axes = Field(default=(2, 3), description="The axes to average over, counted from 1")
     keep_axes: bool = Field(default=False, description="Leave the averaged axes in the shape, with size 1")
 
     @property

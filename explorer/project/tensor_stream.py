@@ -9,10 +9,12 @@ from typing import IO, Any
 import numpy as np
 
 from explorer.core.arrays import Array
+from explorer.graph.weights import BFLOAT16
 
 _TYPES = {
     "BOOL": np.dtype(bool),
     **{f"{kind.upper()}{8 * size}": np.dtype(f"<{kind}{size}") for kind in "iuf" for size in (2, 4, 8)},
+    "BF16": BFLOAT16,
     "U8": np.dtype("u1"),
     "I8": np.dtype("i1"),
 }

@@ -9,8 +9,8 @@ from explorer.app.editor.activation_plot import ActivationPlot
 from explorer.app.editor.editor import Editor
 from explorer.app.editor.overview import overview
 from explorer.app.editor.statistics_view import StatisticsView
-from explorer.core.wording import listing, plural, shape_text
-from explorer.graph import edits
+from explorer.core.wording import listing, plural
+from explorer.graph import edits, sharing
 from explorer.graph.blocks import EXPLANATIONS
 from explorer.graph.fixes import fix_for
 from explorer.graph.model import Block, Graph, Node
@@ -19,7 +19,7 @@ from explorer.graph.receptive_field import field_text
 from explorer.layers.activation import Activation
 from explorer.layers.analysis import Formula
 from explorer.widgets.actions import Actions
-from explorer.widgets.parts import STRETCH, Part, button, clear, column, frame, label, row, scrolling
+from explorer.widgets.parts import STRETCH, Part, button, clear, column, combo, frame, label, row, scrolling
 from explorer.widgets.settings_form import SettingsForm, TextField, add_row, form_layout
 
 
@@ -96,6 +96,9 @@ class NodeForm(QWidget):
         self._common = form_layout()
         add_row(self._common, "name", self.name, "What the summary and the weights call this layer")
         add_row(self._common, "frozen", self.frozen, "Training leaves frozen weights as they are")
+        self.owner = combo("weights")
+        add_row(self._common, "weights", self.owner, "Layers that share their weights learn as one")
+        self.owner.activated.connect(self._share)
         explanation = label(EXPLANATIONS.get(node.layer.heading) or node.layer.explanation(), "muted", wrap=True)
         self.setLayout(column(self._heading, explanation, 4, self._common, self.settings, spacing=5))
         self.name.entered.connect(lambda name: self._edit("Rename", partial(edits.rename, name=name)))
@@ -106,8 +109,19 @@ class NodeForm(QWidget):
         self._heading.setText(node.layer.heading)
         self.name.display(node.name)
         self.frozen.setChecked(node.frozen)
-        self._common.setRowVisible(self.frozen, node.frozen or self._editor.plan.by_key[node.id].parameters > 0)
+        step = self._editor.plan.by_key[node.id]
+        self._common.setRowVisible(self.frozen, node.frozen or step.parameters > 0)
         self.settings.display(node.layer)
+        owners = sharing.possible_owners(self._editor.plan, step) if step.parameters or node.shares else []
+        self.owner.clear()
+        self.owner.addItem("Tied" if getattr(node.layer, "tied", False) else "Its own", "")
+        for owner in owners:
+            self.owner.addItem(f"Shared with {owner.path}", owner.key)
+        self.owner.setCurrentIndex(self.owner.findData(node.shares))
+        self._common.setRowVisible(self.owner, bool(owners or node.shares))
+
+    def _share(self) -> None:
+        self._edit("Share weights", partial(edits.share, owner=self.owner.currentData()))
 
     def _configure(self, name: str, value: object) -> None:
         self._edit(f"Change {name.replace('_', ' ')}", lambda *node: edits.configure(*node, **{name: value}))
@@ -124,10 +138,10 @@ class NodeForm(QWidget):
 def _arithmetic(step: Step) -> list[Part]:
     if not step.signal:
         return []
-    arriving, leaving = (
-        [shape_text(signal.shape) for signal in side if signal] for side in (step.inputs, step.outputs)
-    )
+    arriving, leaving = ([spec.text for spec in side if spec] for side in (step.inputs, step.outputs))
     formulas = [Formula("Shape", "", "  →  ".join(filter(None, map(listing, (arriving, leaving)))))]
+    for dynamic in step.signal.dynamic:
+        formulas.append(Formula("Variable length", "", f"axis {dynamic.axis + 1} is as long as the text"))
     if step.analysis:
         formulas += step.analysis.formulas
     elif step.repeats:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
-from explorer.core.wording import count_text, shape_text
+from explorer.core.wording import count_text
 from explorer.graph.fixes import Fix
 from explorer.graph.geometry import input_point, output_point
 from explorer.graph.layout import NODE_HEIGHT, NODE_WIDTH
@@ -38,7 +38,7 @@ class Look(NamedTuple):
 
 
 def look_of(node: Node, step: Step, troubled: bool, selected: bool, *gradients: float | None) -> Look:
-    shapes = tuple(shape_text(signal.shape) if signal else "" for signal in step.outputs)
+    shapes = tuple(spec.text if spec else "" for spec in step.outputs)
     return Look(node, shapes, step.parameters, troubled, selected, *gradients)
 
 

@@ -19,6 +19,7 @@ from explorer.data.dataset import Kind
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing, is_channels_last
 from explorer.graph.model import Port
 from explorer.graph.planner import MOST_LAYERS
+from explorer.graph.weights import is_floating
 from explorer.interop.assembly import Assembly, Scope, project_from
 from explorer.interop.onnx.counts import STANDARD, WEIGHT_INPUTS, WITHOUT_WEIGHTS, macs_of, plain_form, subgraphs
 from explorer.interop.onnx.metadata import OnnxDescription, as_drawn, description_of
@@ -253,7 +254,7 @@ class _Reading:
 
 
 def _owned(array: Any) -> Any:
-    return np.array(array, np.int64 if array.dtype.kind == "i" else np.float32, order="C")
+    return np.array(array, None if is_floating(array) else np.int64 if array.dtype.kind == "i" else "f4", order="C")
 
 
 def _scope(node: onnx.NodeProto) -> Scope:

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, external_data_helper, helper, numpy_helper
 
+from explorer.graph.weights import is_floating
 from explorer.interop.onnx.counts import PLAIN_FORMS, STANDARD, WEIGHT_INPUTS, plain_form, subgraphs
 from explorer.layers.analysis import Shape
 
@@ -122,8 +123,8 @@ class Values:
             self.constants[name] = value.reshape(shape) if value.size == prod(shape) else None
         elif operator == "Transpose":
             self.constants[name] = value.transpose(attributes.get("perm"))
-        elif operator == "Cast" and attributes["to"] == TensorProto.FLOAT and value.dtype.kind == "f":
-            self.constants[name] = value.astype(np.float32, copy=False)
+        elif operator == "Cast" and attributes["to"] == TensorProto.FLOAT and is_floating(value):
+            self.constants[name] = value  # layers compute in float32 whatever they store
         elif operator == "DequantizeLinear" and not attributes.get("block_size"):
             settings = [self.constants.get(each) for each in node.input[1:] if each]
             if all(each is not None for each in settings):

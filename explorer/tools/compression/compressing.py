@@ -16,7 +16,7 @@ from explorer.data.seen import UNKNOWN
 from explorer.data.sources import is_path, title_of
 from explorer.data.unseen import seen_in, unseen
 from explorer.graph.plan import FLOAT_BYTES
-from explorer.graph.weights import Weights
+from explorer.graph.weights import Weights, as_float32
 from explorer.project import file
 from explorer.project.loading import load_data
 from explorer.project.project import Project
@@ -89,7 +89,8 @@ class Compress(Job[Compressed]):
 
     def work(self) -> Compressed:
         self.report(None, "preparing")
-        plan, weights, limits = self._project.plan, self._project.weights, self._limits
+        plan, limits = self._project.plan, self._limits
+        weights = {key: as_float32(held) for key, held in self._project.weights.items()}
         if dataset := self._dataset():
             trained = self._project.require_usable()
             dataset, caveat = unseen(dataset, seen := trained.seen or UNKNOWN)
