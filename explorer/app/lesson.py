@@ -53,7 +53,7 @@ EXERCISES = (
     ),
     Exercise(
         "Drag another Dense onto the wire below ReLU.",
-        "This one will give the answer: a score for each digit.",
+        "This one will give the prediction: a logit, or score, for each digit.",
         _has(Flatten, Dense, Activation, Dense),
     ),
     Exercise(

@@ -30,7 +30,7 @@ def with_data(project: Project, data: Schema) -> Project:
 
 
 def with_dataset(project: Project, dataset: Dataset) -> Project:
-    """For data other than the recipe was made for. So many epochs of it may be far too few steps, or too many."""
+    """For data other than the preset was tuned for. So many epochs of it may be far too few steps, or too many."""
     if dataset.schema == project.data:
         return project
     project = with_data(project, dataset.schema)
@@ -99,7 +99,7 @@ def refit_note(before: Project, after: Project) -> str:
         setting, earlier = step.node.layer.width_setting, before.plan.by_key.get(step.key)
         if setting and earlier and earlier.node.layer != step.node.layer:
             changes.append(
-                f"{step.path} now has {plural(getattr(step.node.layer, setting), setting[:-1])}, one per answer"
+                f"{step.path} now has {plural(getattr(step.node.layer, setting), setting[:-1])}, one per output"
             )
     if (before.hparams.length, before.hparams.unit) != (after.hparams.length, after.hparams.unit):
         changes.append(f"A run now lasts {after.hparams.length:g} {after.hparams.unit}")

@@ -58,7 +58,7 @@ class Train(Job[Run]):
         self._commands.put(self._step_and_show)
 
     def steer(self, **settings: object) -> None:
-        """For those that the recipe calls live."""
+        """For those hyperparameters that may change during a run."""
 
         def change(trainer: Trainer) -> None:
             trainer.hparams = trainer.hparams.changed(**settings)

@@ -1,1 +1,1 @@
-"""The one training loop, and what surrounds it: recipe, optimisers, device, memory, runs."""
+"""The one training loop, and what surrounds it: hyperparameters, optimisers, device, memory, runs."""

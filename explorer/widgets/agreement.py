@@ -37,7 +37,7 @@ class Agreement(Painted):
         draw_text(
             painter,
             below.translated(0, 18),
-            "True value across, its answer up. On the line is right.",
+            "True value across, prediction up. On the line is right.",
             font(11),
             "muted",
             CENTRE,

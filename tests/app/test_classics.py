@@ -61,7 +61,7 @@ def test_other_data_is_one_undoable_edit_and_fine_tuning_one_choice(user, publis
     user.push(user.workspace.build.train)
     assert (user.window.page, user.workspace.training.job) == ("Train", None)
     user.choose(user.workspace.train.data.choice, "Fashion-MNIST")
-    assert user.told == "Input is now 1×28×28. conv2 now has 10 filters, one per answer."
+    assert user.told == "Input is now 1×28×28. conv2 now has 10 filters, one per output."
     user.press("Ctrl+Z")
     assert not user.workspace.unsaved
     user.press("Ctrl+Shift+Z")

@@ -174,10 +174,10 @@ def test_dropped_messages_are_learnt_and_one_is_classified_as_it_is_typed(user, 
     for message, label in {"WIN ace now": "spam", "See you at bed": "ham"}.items():
         user.fill(page.input.prompt, message)
         user.settle()
-        assert (page.text.text, page.question.text()) == (message.lower(), f"Its answer: {label}")
+        assert (page.text.text, page.question.text()) == (message.lower(), f"Prediction: {label}")
     page.input.prompt.clear()
     user.settle()
-    assert page.question.text() == "Its answer"
+    assert page.question.text() == "Prediction"
 
 
 def test_a_dropped_text_resets_the_layers_that_stand_for_characters(user, tmp_path):

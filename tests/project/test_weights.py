@@ -72,7 +72,7 @@ def test_a_head_that_was_buried_when_the_labels_changed_does_not_answer_again(tr
 
 def test_other_data_refits_input_and_head(trained, idx_folder):
     refitted = with_data(trained, sources.load(str(idx_folder)).schema)
-    assert refit_note(trained, refitted) == "Input is now 1×8×8. dense1 now has 2 units, one per answer."
+    assert refit_note(trained, refitted) == "Input is now 1×8×8. dense1 now has 2 units, one per output."
     assert run_to_end(with_hparams(refitted, length=30)).held_out.metrics["accuracy"] == 1
 
 

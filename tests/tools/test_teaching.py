@@ -33,7 +33,7 @@ def test_a_new_head_is_written_into_the_graph_and_the_trunk_is_untouched(tmp_pat
     project = taught(base, write_scenes(tmp_path, ("rock", "paper", "scissors")))
     assert [Predictor(project)(scene(thing, seed=99)).label for thing in project.data.labels] == [*project.data.labels]
     assert sum(project.weights[key] is not base.weights[key] for key in base.weights) == 1
-    assert project.trained.origin == "Taught with 30 samples, 100% right on held-out stretches"
+    assert project.trained.origin == "Taught with 30 samples, 100% right on the validation set"
     renamed = with_class_renamed(project, "rock", "fist")
     assert Predictor(renamed)(scene("rock")).label == "fist"
 

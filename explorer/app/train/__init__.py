@@ -1,1 +1,1 @@
-"""The Train page: data, recipe, live plots and past runs."""
+"""The Train page: data, hyperparameters, live plots and past runs."""

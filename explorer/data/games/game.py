@@ -21,7 +21,7 @@ _MOST_NOOPS = 30
 
 class Outcome(NamedTuple):
     reward: float
-    """To learn from. In Atari games only its sign counts, so that one recipe suits them all."""
+    """To learn from. In Atari games only its sign counts, so that one setup suits them all."""
     ended: bool
     """Nothing after it is worth anything. A lost life counts, but running out of time does not."""
 

@@ -60,7 +60,7 @@ class Predictor:
             head.column.categories or (step.signal and step.signal.shape == (1,))
             for head, step in zip(self._heads, heads, strict=True)
         ):
-            raise UserError("This network's output is not a row of class scores, so it has no answer to give.")
+            raise UserError("This network's output is not a row of logits, so it has no class to predict.")
         project.task.check_inputs(plan, replace(project.data, shape=trained.preprocessing.shape))
         self._plan, self._trained, self._preprocessing = plan, trained, trained.preprocessing
         self._scores = score_keys(plan)[: len(heads)]

@@ -80,7 +80,7 @@ PRESETS = (
         "A network stands in for the table, so states that it never met get a worth too. That is unstable, since each "
         "step also moves the targets. Replay mixes old steps in, a target network holds the targets still, and double "
         "Q-learning keeps lucky errors from being taken for the best action.",
-        "Race Replay, then Target network, on against off.",
+        "Sweep Replay, then Target network, on against off.",
         dqn,
         _CARTPOLE,
         _DEEP.changed(length=6000, learning_rate=0.006, batch_size=128, exploration=0.3, n_step=10, target_interval=30),
@@ -106,7 +106,7 @@ PRESETS = (
         2015,
         "Mnih and others, at DeepMind",
         "The network that played Atari games like a person.",
-        "One network and one recipe learnt many games from 84×84 grey frames. The first paper, from 2013, gives these "
+        "One network and one setup learnt many games from 84×84 grey frames. The first paper, from 2013, gives these "
         "scores for random play, DQN and a person: Beam Rider 354, 4,092, 7,456; Breakout 1.2, 168, 31; Pong "
         "−20.4, 20, −3; Space Invaders 179, 581, 3,690. This is the larger network of 2015, with Adam and a "
         "tenth of the memory. It needs the ale-py package, and hours.",

@@ -33,9 +33,9 @@ class Head(NamedTuple):
     tensors: dict[str, Array]
     data: Schema
     accuracy: float | None
-    """On any test pictures. Without those, that of a head fitted without the held-out stretches, on those."""
+    """On any test pictures. Without those, that of a head fitted without the validation set, on that."""
     taught: Signatures
-    split: str = "held-out stretches"
+    split: str = "the validation set"
     caveat: str = ""
 
     @property

@@ -26,7 +26,7 @@ from explorer.widgets.text.tinted import Tint
 _CONFIDENCE, _INFLUENCE, _ATTENTION = "confidence", "influence", "attention"
 _LEGENDS = {
     _CONFIDENCE: "The more orange, the less a character was expected.",
-    _INFLUENCE: "The bluer, the more a character counts for the answer.",
+    _INFLUENCE: "The bluer, the more a character counts for the prediction.",
     _ATTENTION: "The bluer, the more the selected character reads it.",
 }
 

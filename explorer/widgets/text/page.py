@@ -166,11 +166,11 @@ class TextPage(Page):
     def _show_class(self, inspection: Inspection | None) -> None:
         if inspection:
             self.bars.display(inspection.labels, inspection.probabilities)
-            self.question.setText(f"Its answer: {inspection.labels[np.argmax(inspection.probabilities)]}")
+            self.question.setText(f"Prediction: {inspection.labels[np.argmax(inspection.probabilities)]}")
         else:
             labels = self._opened.project.data.labels
             self.bars.display(labels, [0] * len(labels))
-            self.question.setText("Its answer")
+            self.question.setText("Prediction")
 
     def _show_next_character(self, inspection: Inspection | None) -> None:
         if not inspection:
@@ -196,7 +196,7 @@ class TextPage(Page):
         project = self._control.playing
         refusal = refusal_of(project.require_usable) or ""
         if refusal and self._control.job:
-            refusal = "It answers once the run has been validated."
+            refusal = "It predicts once the run has been validated."
         invitation = "Writing…" if self.writing.job else "Give it something to read, on the left."
         self.text.setPlaceholderText(refusal or invitation)
         self.train.setVisible(bool(refusal) and not self._control.job)

@@ -25,7 +25,7 @@ _LONGEST = 20_000
 _WORDING = {
     Kind.TEXT: ("Prompt", "How the text should begin. It may be empty.", "Write"),
     Kind.PAIRS: ("Sentence", "Type what it should translate.", "Translate"),
-    Kind.MESSAGES: ("Message", "Type a message. The answer follows as you go.", ""),
+    Kind.MESSAGES: ("Message", "Type a message. The prediction follows as you go.", ""),
 }
 
 

@@ -34,7 +34,7 @@ class ThroughTime(QWidget):
         self.plot.view.setLabel("left", "size, as a power of ten")
         for side in ("left", "bottom"):
             self.plot.view.getAxis(side).enableAutoSIPrefix(False)
-        note = "How much each earlier character could change the answer. A network in another tab is drawn too."
+        note = "How much each earlier character could change the prediction. A network in another tab is drawn too."
         self.setLayout(column(self.unrolled, self.plot, label(note, "muted", wrap=True), spacing=4))
 
     def display(self, inspection: Inspection | None, name: str = "", cell: str = "") -> None:

@@ -126,7 +126,7 @@ PRESETS = (
         "Small CNN",
         "First networks",
         None,
-        "The everyday convolutional recipe",
+        "The everyday convolutional network",
         "Two stages that tell ten kinds of clothing apart.",
         "Each stage is a convolution, batch normalisation, ReLU and max pooling. As the picture shrinks the "
         "channels grow, so the network trades knowing where something is for knowing what it is.",

@@ -72,7 +72,7 @@ class Asker(QObject):
         try:
             project.require_usable()
         except UserError as error:
-            self._settle("It answers once the run has been validated." if self._control.job else str(error))
+            self._settle("It predicts once the run has been validated." if self._control.job else str(error))
             return
         if picture:
             job = Call("", lambda: self._predictor(project)(picture, probe))

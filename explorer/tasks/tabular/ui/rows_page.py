@@ -123,7 +123,7 @@ class RowsPage(AskingPage):
 
     def _show_file(self, answered: Answered) -> None:
         self.answered, shown = answered, dict(list(answered.columns.items())[:_MOST_COLUMNS])
-        table = named(Table(dict.fromkeys(shown, 124), len(shown)), "Answers")
+        table = named(Table(dict.fromkeys(shown, 124), len(shown)), "Predictions")
         table.display(answered.length, lambda at: [cells[at] for cells in shown.values()])
         clear(self._results)
         self._results.addWidget(table)
@@ -133,7 +133,7 @@ class RowsPage(AskingPage):
     def _save(self) -> None:
         if (answered := self.answered) and (
             path := dialogs.choose_target(
-                self, "Save the answers", f"{Path(answered.name).stem} predicted", {".csv": "Table"}
+                self, "Save the predictions", f"{Path(answered.name).stem} predicted", {".csv": "Table"}
             )
         ):
             self.opened.runner.submit(
