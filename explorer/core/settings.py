@@ -34,6 +34,10 @@ class Settings(BaseModel):
         listed = field.json_schema_extra.get("enum") if isinstance(field.json_schema_extra, dict) else None
         return list(map(str, listed)) if isinstance(listed, list) else []
 
+    def title_of(self, name: str) -> str:
+        """What a field is called on screen, in lower case."""
+        return type(self).model_fields[name].title or name.replace("_", " ")
+
     def text_of(self, name: str) -> str:
         """The typed form of a field's value. Sizes are joined by ×, and axes by commas."""
         text = setting_text(getattr(self, name))

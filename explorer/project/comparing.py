@@ -56,14 +56,11 @@ def sweep_projects(project: Project, setting: str, typed: str) -> dict[str, Proj
         raise UserError(f"Give from 2 to {MOST_TRIALS} values, with commas between them.")
     if setting == ACTIVATION:
         return {value: _with_activation(project, value) for value in values}
-    name = "" if setting == "optimizer" else f"{setting.replace('_', ' ')} "
-    stored = {choice_text(choice): choice for choice in project.hparams.choices(setting)}
-    return {
-        name + choice_text(value): replace(
-            project, hparams=project.hparams.changed(**{setting: stored.get(value, value)})
-        )
-        for value in values
-    }
+    hparams = project.hparams
+    name = "" if setting == "optimizer" else f"{hparams.title_of(setting)} "
+    stored = {choice_text(choice): choice for choice in hparams.choices(setting)}
+    changed = {value: hparams.changed(**{setting: stored.get(value, value)}) for value in values}
+    return {name + choice_text(value): replace(project, hparams=each) for value, each in changed.items()}
 
 
 def _hidden_activations(project: Project) -> list[Step]:
@@ -98,20 +95,17 @@ def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
 
 
 def _facts(run: Run) -> dict[str, str]:
-    planned = plan(run.graph)
+    planned, hparams = plan(run.graph), run.hparams
     facts = {
         "Data": title_of(run.data.source),
         "Target": listing([each.name for each in run.data.targets]) or "none",
         "Parameters": f"{planned.parameters:,}",
-        **{
-            name.replace("_", " ").capitalize(): choice_text(setting_text(getattr(run.hparams, name)))
-            for name in run.hparams.names()
-        },
+        **{hparams.title_of(name).capitalize(): choice_text(hparams.text_of(name)) for name in hparams.names()},
     }
     for step in planned.in_use:
         layer = step.node.layer
         changed = [
-            f"{name} {setting_text(value)}"
+            f"{layer.title_of(name)} {layer.text_of(name)}"
             for name, value in layer
             if name == layer.width_setting or value != type(layer).model_fields[name].default
         ]

@@ -63,7 +63,7 @@ class Hyperparameters(Settings):
     """Empty until a project's data decides it."""
     length: float = Field(default=8, gt=0, le=1e9, description="How long a run lasts")
     unit: Literal["epochs", "steps", "seconds"] = Field(
-        default="epochs", description="An epoch is one pass over the data"
+        default="epochs", title="stop by", description="An epoch is one pass over the data, and a step is one batch"
     )
     learning_rate: float = Field(default=0.003, gt=0, description="The size of each step. It can change during a run")
     batch_size: int = Field(default=64, ge=1, le=1_000_000, description="How many samples each step learns from")
@@ -111,6 +111,10 @@ class Hyperparameters(Settings):
         applies = {name: name in OPTIMIZERS[self.optimizer].settings for name in OPTIMIZERS["adam"].settings}
         applies["pretraining"] = any(isinstance(step.node.layer, RBM) for step in plan.in_use)
         return [name for name in self.names() if applies.get(name, True)]
+
+    def title_of(self, name: str) -> str:
+        length = "time limit, s" if self.unit == "seconds" else self.unit
+        return length if name == "length" else super().title_of(name)
 
     def changed(self, **settings: object) -> Self:
         """Another optimiser brings its own learning rate and, if it must, batch size, unless they are given."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from explorer.core.settings import Settings
 from explorer.core.wording import choice_text
@@ -27,20 +27,21 @@ class SettingsForm(QWidget):
         self._rare = QWidget(visible=False)
         common, rare = self._forms = form_layout(), form_layout()
         self._rare.setLayout(rare)
+        self._captions: dict[str, QLabel] = {}
         for name in kind.names():
             field = kind.model_fields[name]
             self.editors[name], self._setters[name] = self._editor(name, field, kind.choices(name))
             self.editors[name].setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             self.editors[name].installEventFilter(self)
-            add_row(
-                rare if name in kind.rare else common, field.title or name, self.editors[name], field.description or ""
-            )
+            form = rare if name in kind.rare else common
+            self._captions[name] = add_row(form, name, self.editors[name], field.description or "")
         self.more = button("More", self._toggle_rare, "caret-right", role="link")
         self.setLayout(column(common, self.more, self._rare, spacing=4))
         self.more.setVisible(rare.rowCount() > 0)
 
     def display(self, settings: Settings) -> None:
         for name, editor in self.editors.items():
+            _entitle(self._captions[name], editor, settings.title_of(name))
             with QSignalBlocker(editor):
                 self._setters[name](
                     settings.text_of(name) if isinstance(editor, TextField) else getattr(settings, name)
@@ -113,14 +114,21 @@ def form_layout() -> QFormLayout:
     return form
 
 
-def add_row(form: QFormLayout, name: str, editor: QWidget, description: str) -> None:
-    caption = label(name[:1].upper() + name[1:].replace("_", " "), "muted")
+def add_row(form: QFormLayout, name: str, editor: QWidget, description: str) -> QLabel:
+    """Adds the editor with a caption, which it returns. Both have the description as their tooltip."""
+    caption = label(role="muted")
     caption.setMinimumSize(_LABEL_WIDTH, _ROW_HEIGHT)
     fix_height(editor, _ROW_HEIGHT)
-    editor.setAccessibleName(caption.text())
+    _entitle(caption, editor, name)
     for widget in (caption, editor):
         widget.setToolTip(tip(description))
     form.addRow(caption, editor)
+    return caption
+
+
+def _entitle(caption: QLabel, editor: QWidget, title: str) -> None:
+    caption.setText(title[:1].upper() + title[1:])
+    editor.setAccessibleName(caption.text())
 
 
 def _limit(field: FieldInfo, bound: str) -> int:

@@ -143,3 +143,10 @@ def test_a_sweep_takes_the_optimisers_that_it_suggests():
     project = tiny_cnn()
     entrants = sweep_projects(project, "optimizer", ", ".join(usual_values(project, "optimizer")))
     assert [each.hparams.optimizer for each in entrants.values()] == project.hparams.choices("optimizer")
+
+
+def test_a_run_s_length_is_named_by_its_unit(user, page):
+    length = page.hparams.editors["length"]
+    assert length.accessibleName() == "Steps"
+    user.choose(page.hparams.editors["unit"], "seconds")
+    assert length.accessibleName() == "Time limit, s"

@@ -154,7 +154,9 @@ def _draw(plot: Plot, metric: str, curves: dict[str, Rows], overlaid: bool, is_g
         return
     least, most = points[:, 1].min(), points[:, 1].max()
     up = (0, ceiling) if metric == "loss" and (ceiling := _ceiling(shown)) else (least, most)
-    plot.cover((0, max(points[:, 0].max(), 0 if overlaid else 10)), up if up[0] < up[1] else (least - 1, most + 1), is_growing)
+    plot.cover(
+        (0, max(points[:, 0].max(), 0 if overlaid else 10)), up if up[0] < up[1] else (least - 1, most + 1), is_growing
+    )
 
 
 def _ceiling(curves: dict[str, Rows]) -> float | None:

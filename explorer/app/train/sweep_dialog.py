@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from explorer.core.errors import UserError
-from explorer.project.comparing import sweepable, usual_values
+from explorer.project.comparing import ACTIVATION, sweepable, usual_values
 from explorer.project.project import Project
 from explorer.widgets.parts import column, combo, label, show_text
 from explorer.widgets.settings_form import add_row, form_layout
@@ -21,7 +21,7 @@ class SweepDialog(QDialog):
         self._project, self._control = project, control
         self.setting, self.values, self.trouble = combo("Setting"), QLineEdit(), label(role="problem", wrap=True)
         for name in sweepable(project):
-            self.setting.addItem(name.replace("_", " ").replace("optimizer", "optimiser"), name)
+            self.setting.addItem(name if name == ACTIVATION else project.hparams.title_of(name), name)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton("Start the sweep", QDialogButtonBox.ButtonRole.AcceptRole)
         form = form_layout()
