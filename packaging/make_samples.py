@@ -22,10 +22,15 @@ from explorer.layers.embedding import Embedding
 from explorer.layers.ends import Input, Output
 from explorer.layers.recurrent import GRU
 from explorer.project import file
-from explorer.project.fitting import with_drawing, with_fitted_head, with_input, with_pasted_text
+from explorer.project.fitting import (
+    with_drawing,
+    with_fitted_head,
+    with_input,
+    with_pasted_text,
+    with_recordings_as_data,
+)
 from explorer.tools.compression.compressing import Compress
 from explorer.tools.compression.search import Limits
-from explorer.tools.teaching.edits import with_recordings_as_data
 from tests.helpers import run_to_end, steps, tiny_cnn, trained_on
 from tests.project.test_stored import answer_of
 from tests.scenes import scene

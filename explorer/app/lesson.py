@@ -3,12 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from explorer.data.sources import schema_of
+from explorer.graph import edits
+from explorer.graph.layout import ROW
+from explorer.graph.sketch import chain
 from explorer.layers.activation import Activation
 from explorer.layers.dense import Dense
+from explorer.layers.ends import Input, Output
 from explorer.layers.layer import Layer
 from explorer.layers.shaping import Flatten
 from explorer.project.project import Project
 from explorer.project.score import run_in_use
+from explorer.training.hyperparameters import Hyperparameters
 
 _GOOD_ENOUGH = 0.8
 
@@ -77,3 +83,9 @@ def exercises_done(project: Project) -> int:
     return next(
         index for index, exercise in enumerate(EXERCISES) if not (exercise.is_done and exercise.is_done(project))
     )
+
+
+def blank() -> Project:
+    """An input wired to an output, far enough apart to drop a first network in between."""
+    graph = chain(Input(), Output())
+    return Project(edits.move(graph, {graph.nodes[1].id: (0, 6 * ROW)}), schema_of("mnist"), Hyperparameters(length=5))

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QTabBar
 from explorer.app.downloads_dialog import DownloadsDialog
 from explorer.app.gallery.compare import Compare
 from explorer.app.gallery.page import GalleryPage
+from explorer.app.lesson import blank
 from explorer.app.looks import look_commands
 from explorer.app.manual import Manual
 from explorer.app.status_bar import StatusBar
@@ -34,7 +35,6 @@ from explorer.project.comparing import with_network_of
 from explorer.project.document import Document
 from explorer.project.project import Project
 from explorer.project.warm_up import Machine, warm_up
-from explorer.tasks.classification.presets.small import blank
 from explorer.tools.teaching.teaching import FetchBase
 from explorer.training.checks import require_trainable
 from explorer.widgets import dialogs, recent
@@ -123,11 +123,9 @@ class Window(QMainWindow):
     def open_to_teach(self, recordings: Recordings | None = None) -> None:
         def show(base: tuple[Project, str]) -> None:
             workspace = self.add(Document(base[0], "Taught"))
-            workspace.play.modes.setCurrentWidget(workspace.play.teach)
+            workspace.play.teach(recordings)
             self.show_page("Play")
             self.toast.say(base[1])
-            if recordings and recordings.count:
-                workspace.play.teacher.edit("Bring the samples", lambda _: recordings)
 
         self.runner.submit(FetchBase(), self, show, lane="data")
 
@@ -140,7 +138,7 @@ class Window(QMainWindow):
         workspace.page_wanted.connect(self.show_page)
         workspace.opened.said.connect(self.toast.say)
         workspace.train.forecast.alternative_wanted.connect(self._open_alternative)
-        workspace.play.teach.base_wanted.connect(self.open_to_teach)
+        workspace.base_wanted.connect(self.open_to_teach)
         workspace.opened.machine = self.machine
         self.workspaces.append(workspace)
         self._stack.addWidget(workspace)
@@ -230,7 +228,7 @@ class Window(QMainWindow):
         elif paths[0].suffix.lower() in WEIGHT_SUFFIXES:
             self.workspace.transfers.load_weights(paths[0])
         else:
-            self.workspace.take_dropped(paths, self.page)
+            self.workspace.take_dropped(paths)
 
     def _commands(self) -> dict[str, Command]:
         workspace = self.workspace

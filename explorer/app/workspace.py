@@ -1,7 +1,6 @@
 """One open project: its three pages, and saving it."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -15,42 +14,26 @@ from explorer.app.train.sweep_dialog import SweepDialog
 from explorer.app.transfers import Transfers
 from explorer.core.errors import UserError, refusal_of
 from explorer.core.jobs import Call
-from explorer.data.dataset import Kind
-from explorer.data.tables.points import PLAYGROUND
+from explorer.core.lazy import Lazy
 from explorer.project import file
 from explorer.project.document import Document
 from explorer.project.project import Project
-from explorer.tasks.classification.ui.input_panel import WATCHABLE
-from explorer.tasks.classification.ui.page import PlayPage
-from explorer.tasks.forecasting.ui.page import SeriesPage
-from explorer.tasks.reinforcement.ui.page import AgentPage
-from explorer.tasks.tabular.ui.playground import PlaygroundPage
-from explorer.tasks.tabular.ui.rows_page import RowsPage
 from explorer.tools.compression.ui.dialog import CompressDialog
 from explorer.widgets import dialogs, recent
 from explorer.widgets.actions import Actions, Command
-from explorer.widgets.asking import AskingPage
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import Page, Stack
 from explorer.widgets.parts import column
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Runner
-from explorer.widgets.text.page import TextPage
 from explorer.widgets.training_control import TrainingControl
-
-_PLAYGROUND = "playground"
-_PLAY_PAGES: dict[str, Callable[[OpenProject, TrainingControl, Actions], Page]] = {
-    **{kind: partial(TextPage, kind=kind) for kind in Kind if kind.is_text},
-    Kind.TABLE: RowsPage,
-    Kind.SERIES: SeriesPage,
-    Kind.GAME: AgentPage,
-    _PLAYGROUND: PlaygroundPage,
-}
 
 
 class Workspace(QWidget):
     changed = Signal()
     """Something that the window shows or enables is different."""
     page_wanted = Signal(str)
+    base_wanted = Signal(object)
 
     def __init__(self, document: Document, runner: Runner, actions: Actions) -> None:
         super().__init__()
@@ -60,12 +43,11 @@ class Workspace(QWidget):
         self.transfers = Transfers(self.opened, self)
         self.build = BuildPage(self.opened, actions)
         self.train = TrainPage(self.opened, self.training, self.transfers, actions)
-        self.play = PlayPage(self.opened, self.training, actions)
-        self.autosave = Autosave(self.opened, self.training, self.play.teacher)
+        self.autosave = Autosave(self.opened, self.training, lambda: self.play)
         self.guide: Guide | None = None
         self._actions, self._pages = actions, Stack()
-        self._play_pages: dict[str, Page] = {}
-        for page in (self.build, self.train, self.play):
+        self._play_pages: dict[Lazy[type[PlayPage]], PlayPage] = {}
+        for page in (self.build, self.train):
             self._pages.addWidget(page)
         self._layout = column(self._pages, spacing=0)
         self.setLayout(self._layout)
@@ -75,43 +57,37 @@ class Workspace(QWidget):
         self.training.started.connect(self._show_run)
         self.train.findings.layer_wanted.connect(self._show_layer)
         self.train.data.adopted.connect(lambda: self.page_wanted.emit("Train"))
-        self.play.input.used.connect(lambda: self.page_wanted.emit("Play"))
 
     @property
     def unsaved(self) -> bool:
         return self.document.modified or self.training.job is not None
 
     @property
-    def play_page(self) -> Page:
-        """The one that suits the data. All but that for pictures are made when they are first wanted."""
-        data = self.document.project.data
-        if data.kind is Kind.PICTURES:
-            return self.play
-        key = _PLAYGROUND if data.source in PLAYGROUND else data.kind
-        if key not in self._play_pages:
-            self._play_pages[key] = _PLAY_PAGES[key](self.opened, self.training, self._actions)
-            self._pages.addWidget(self._play_pages[key])
-        return self._play_pages[key]
-
-    @property
-    def text(self) -> TextPage | None:
-        return page if isinstance(page := self.play_page, TextPage) else None
+    def play(self) -> PlayPage:
+        """The task's Play page, which is made when it is first wanted."""
+        project = self.document.project
+        if (kind := project.task.page_for(project.data)) not in self._play_pages:
+            page = self._play_pages[kind] = kind.get()(self.opened, self.training, self._actions)
+            page.wanted.connect(lambda: self.page_wanted.emit("Play"))
+            page.predicted.connect(lambda: self.guide and self.guide.check(has_predicted=True))
+            page.base_wanted.connect(self.base_wanted)
+            self._pages.addWidget(page)
+        return self._play_pages[kind]
 
     def page(self, name: str) -> Page:
-        return {"Build": self.build, "Train": self.train}.get(name) or self.play_page
+        return {"Build": self.build, "Train": self.train}.get(name) or self.play
 
     def turn_to(self, name: str) -> None:
         self._pages.setCurrentWidget(self.page(name))
 
     def show_guide(self) -> None:
-        self.guide = Guide(self.opened, self.play.asker)
+        self.guide = Guide(self.opened)
         self._layout.insertWidget(0, self.guide)
         self._layout.setStretch(1, 1)
 
     def commands(self, page: str) -> dict[str, Command]:
         past, future = self.document.past, self.document.future
-        has_pictures = self.document.project.data.kind is Kind.PICTURES
-        no_pictures = None if has_pictures else "This network is not for pictures."
+        no_pictures = Command(lambda: None, "This works with an image classifier.")
         commands = {
             "save": Command(self.save),
             "save_as": Command(lambda: self.save(ask=True)),
@@ -119,34 +95,30 @@ class Workspace(QWidget):
             "choose_file": Command(self.train.data.choose_file),
             "paste_text": Command(self.train.data.paste_text),
             "write": Command(lambda: None, "This works on the Play page of a text network."),
-            "open_picture": Command(self.play.input.choose_file, no_pictures),
-            "camera": Command(self.play.input.toggle_camera, no_pictures),
+            "open_picture": no_pictures,
+            "camera": no_pictures,
             "compress": Command(
                 lambda: CompressDialog(self, self.opened).show(), refusal_of(self.document.project.require_usable)
             ),
             "sweep": Command(
                 self._ask_for_sweep, "A run is under way." if self.training.job else self.training.refusal
             ),
+            **self.play.global_commands(),
             **self.training.commands(),
             **self.transfers.commands(),
         }
         if page != "Train" and not self.training.job and self.train.has_advice:
             commands["new_run"] = Command(lambda: self.page_wanted.emit("Train"))
-        if page == "Play" and self.text:
-            commands |= self.text.commands()
+        if page == "Play":
+            commands |= self.play.commands()
         if page != "Gallery":
             commands["undo"] = _travel("Undo", self.opened.undo, past[-1].label if past else None)
             commands["redo"] = _travel("Redo", self.opened.redo, future[-1].label if future else None)
         return commands | (self.build.commands() if page == "Build" else {})
 
-    def take_dropped(self, paths: list[Path], page: str) -> None:
-        """Pictures and videos, and on the Play page tables, are asked about. Anything else is data to train on."""
-        is_shown = paths[0].suffix.lower() in WATCHABLE or (paths[0].is_dir() and page == "Play")
-        if is_shown and self.document.project.data.kind is Kind.PICTURES:
-            self.play.take_dropped(paths)
-        elif page == "Play" and isinstance(asking := self.play_page, AskingPage):
-            asking.open_file(paths[0])
-        else:
+    def take_dropped(self, paths: list[Path]) -> None:
+        """What the Play page has no use for is data to train on."""
+        if not self.play.take_dropped(paths):
             self.train.data.choose(str(paths[0]))
 
     def save(self, ask: bool = False) -> bool:
@@ -180,7 +152,7 @@ class Workspace(QWidget):
         return True
 
     def may_close(self) -> bool:
-        self.play.teacher.stop_recording()
+        self.play.finish()
         if not self.unsaved:
             return True
         state = "is still training. Stop and save it" if self.training.job else "has unsaved changes. Save them"
@@ -192,7 +164,7 @@ class Workspace(QWidget):
 
     def wind_down(self) -> None:
         """Ends the recording and the run that are under way, and keeps both in the project."""
-        self.play.teacher.stop_recording()
+        self.play.finish()
         self.training.stop_and_wait()
 
     def release(self) -> None:
@@ -201,10 +173,8 @@ class Workspace(QWidget):
 
     def stop_work(self) -> None:
         self.training.stop()
-        self.play.feed.stop()
-        for page in self.findChildren(TextPage):
+        for page in self._play_pages.values():
             page.stop()
-        self.play.teacher.teaching.drop()
         self.train.data.loading.drop()
         self.transfers.loading.drop()
 
@@ -218,7 +188,7 @@ class Workspace(QWidget):
         SweepDialog(self, self.document.project, self.training).show()
 
     def _show_run(self) -> None:
-        if not (self.isVisible() and isinstance(self._pages.currentWidget(), PlaygroundPage | AgentPage)):
+        if not (self.play.isVisible() and self.play.shows_training):
             self.page_wanted.emit("Train")
 
     def _show_layer(self, key: str) -> None:

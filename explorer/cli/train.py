@@ -21,12 +21,12 @@ from explorer.data.reading import Reading
 from explorer.interop.opening import open_network
 from explorer.project import file, fitting, starting
 from explorer.project.document import Document
+from explorer.project.estimates import estimate
 from explorer.project.fine_tuning import Start, starting_from
 from explorer.project.loading import FetchData, usual_reading
 from explorer.project.project import Project
 from explorer.project.training import Train
 from explorer.project.warm_up import pace_of
-from explorer.tasks.classification.estimates import PHOTO_BASE, estimate
 from explorer.training.evaluation import metric_text, metric_title
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
 from explorer.training.registry import TASKS, task_spec
@@ -42,6 +42,7 @@ def train(
         typer.Option("--type", metavar="COLUMN=TYPE", help="Read a column as number, category, date or ignore."),
     ] = None,
     forecast: Annotated[bool, typer.Option("--forecast", help="Read the table as a series in time.")] = False,
+    task: Annotated[str | None, typer.Option(help="What to learn from the data, where several tasks can.")] = None,
     epochs: Annotated[float | None, typer.Option(help="Train for this many passes over the data.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many steps.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
@@ -92,6 +93,8 @@ def train(
             raise UserError("--type is for tables.")
         _describe(dataset)
         project = fitting.with_dataset(project, dataset)
+        if task:
+            project = fitting.with_task(project, task)
         if foreign := [name for name in settings if name not in project.hparams.names()]:
             note(f"{project.task.title} does not use {listing(foreign)}.")
         own = {name: value for name, value in settings.items() if name not in foreign}
@@ -101,10 +104,9 @@ def train(
             note(fitting.reset_note(before, project).replace("; Undo brings them back", " to suit the data"))
         pace = watch(Call("Preparing", lambda: pace_of(project.hparams.device)), worker)
         foreseen = estimate(project, project.task.epoch_size(project.plan, dataset), pace)
-        note(
-            foreseen.warning
-            + f" For that, train {PHOTO_BASE} with --pretrained --head-only." * bool(foreseen.to_fine_tune)
-        )
+        note(foreseen.warning)
+        if foreseen.to_fine_tune:
+            note(f"For that, train {foreseen.to_fine_tune.catalog_name} with --pretrained --head-only.")
         start = starting.continued_run if go_on else starting.new_run
         job = Train(start(project, starting.next_number(project)), project)
         with on_stop_signal(job.stop):  # so that a second signal cannot cut the saving short

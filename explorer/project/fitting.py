@@ -3,8 +3,9 @@
 from dataclasses import replace
 from math import ceil, prod
 
+from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural, shape_text
-from explorer.data.dataset import NO_DATA, PASTED, Dataset, Kind, Schema
+from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind, Schema
 from explorer.data.sources import is_path
 from explorer.data.tables.points import Drawing, schema_for
 from explorer.data.tables.sheets import normalised
@@ -13,10 +14,11 @@ from explorer.graph import edits
 from explorer.graph.fixes import fit_heads
 from explorer.graph.model import Graph
 from explorer.graph.planner import plan
-from explorer.graph.weights import fits
+from explorer.graph.weights import fits, head_keys
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
 from explorer.project.project import Project, still_valid
+from explorer.training.registry import for_task, tasks_for
 
 _FALLBACK_SIDES = (32, 48, 64, 80, 96, 128)
 _FEWEST_STEPS, _FEWEST_STEPS_ON_PICTURES, _MOST_STEPS = 800, 60, 30_000
@@ -41,6 +43,27 @@ def with_dataset(project: Project, dataset: Dataset) -> Project:
     fewest = _FEWEST_STEPS_ON_PICTURES if is_pictures else _FEWEST_STEPS
     length = min(max(hparams.length, ceil(fewest / steps)), max(1, _MOST_STEPS // steps))
     return project if length == hparams.length else replace(project, hparams=hparams.changed(length=length))
+
+
+def with_task(project: Project, task: str) -> Project:
+    """The same network and data for another task, with the head refitted."""
+    specs = {spec.id: spec for spec in tasks_for(project.data)}
+    if task not in specs:
+        raise UserError(f"This data suits the task {' or '.join(specs)}, and not {task}.")
+    if task == project.task.id:
+        return project
+    switched = replace(project, hparams=for_task(project.hparams, specs[task]))
+    trunk = {key: held for key, held in project.weights.items() if key not in head_keys(project.plan)}
+    return switched.with_weights(trunk).with_graph(fit_heads(project.graph, switched.goal))
+
+
+def with_recordings_as_data(project: Project) -> Project:
+    """For training the whole network on them, with augmentation since there are few."""
+    schema = project.recordings.schema()
+    fitted = project if project.data == schema else with_data(project, schema)
+    if project.data.source != RECORDED and dict(fitted.hparams).get("augmentation") == "none":
+        return replace(fitted, hparams=fitted.hparams.changed(augmentation="upright"))
+    return fitted
 
 
 def with_drawing(project: Project, source: str, drawing: Drawing) -> Project:

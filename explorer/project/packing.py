@@ -11,8 +11,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from explorer.core.arrays import Array
 from explorer.graph.plan import FLOAT_BYTES
-from explorer.tools.compression.pruning import MOST_SHARED
 
+MOST_SHARED = 256
 MOST_EXPANSION = 500
 """A hundredth of the weights, at one bit each, unpacks to some 350 times its size."""
 _SAMPLED = 4096

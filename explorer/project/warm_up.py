@@ -25,7 +25,6 @@ def warm_up() -> Machine:
 
     from explorer.runtime import activations  # noqa: F401
     from explorer.runtime.device import choose_device
-    from explorer.tasks.classification import predictor  # noqa: F401
     from explorer.training import trainer  # noqa: F401
 
     device = choose_device("auto")

@@ -29,6 +29,12 @@ class TaskSpec:
     task: Lazy[Callable[..., Task]]
     predictor: Lazy[Any] | None = None
     page: Lazy[Any]
+    """Its Play page."""
+    monitor: Lazy[Any] | None = None
+    """A widget that the Train page shows in place of the preview."""
+    advice: Lazy[Any] | None = None
+    """A function that proposes a better network to train."""
+    preview_title, preview_hint = "Predictions", "While it trains, its predictions for validation samples appear here."
     predict_script: str | None = None
     train_script: str | None = None
     has_epochs = True
@@ -42,6 +48,9 @@ class TaskSpec:
     def accepts(self, schema: Schema) -> bool:
         """Whether it can learn from such data."""
         raise NotImplementedError
+
+    def page_for(self, schema: Schema) -> Lazy[Any]:
+        return self.page
 
     def goal(self, schema: Schema) -> Goal:
         """What the network's outputs must give."""

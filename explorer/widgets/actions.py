@@ -7,11 +7,21 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenuBar
 
-from explorer.app.gallery.welcome import OFFERS
 from explorer.widgets.parts import literal, tip
 from explorer.widgets.theme import theme
 
 _Key = QKeySequence.StandardKey
+
+OFFERS = {
+    "first_game": ("Play rock-paper-scissors", "hand-fist", "A trained network reads your hand through the webcam."),
+    "first_text": ("Make it write", "pen-nib", "One that has read Shakespeare goes on from your words."),
+    "first_network": (
+        "Build your first network",
+        "graduation-cap",
+        "Seven short steps, and it reads your handwriting.",
+    ),
+}
+"""Three things for a newcomer to try, by the name of their actions."""
 
 
 class Command(NamedTuple):

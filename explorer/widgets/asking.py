@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +16,8 @@ from explorer.project.project import Project
 from explorer.widgets import dialogs
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.page import Page
 from explorer.widgets.parts import action_button, button, column, frame, label, show_text
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Newest
 from explorer.widgets.training_control import TrainingControl
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from explorer.tasks.tabular.predictor import RowPredictor
 
 
-class AskingPage(Page):
+class AskingPage(PlayPage):
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self.opened, self._control = opened, control
@@ -45,6 +45,11 @@ class AskingPage(Page):
     def follow(self, project: Project) -> None:
         """Called when there is another network to ask."""
         raise NotImplementedError
+
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
+        if self.isVisible():
+            self.open_file(paths[0])
+        return self.isVisible()
 
     def open_file(self, path: Path) -> None:
         raise NotImplementedError

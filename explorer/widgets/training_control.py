@@ -13,11 +13,10 @@ from explorer.data.sources import SOURCES
 from explorer.data.tables.points import PLAYGROUND
 from explorer.project import starting
 from explorer.project.comparing import sweep_projects
-from explorer.project.fitting import with_fitted_head
+from explorer.project.fitting import with_fitted_head, with_recordings_as_data
 from explorer.project.loading import load_data
 from explorer.project.project import Project, TrainedWeights, project_of
 from explorer.project.training import Train
-from explorer.tools.teaching.edits import with_recordings_as_data
 from explorer.training.checks import require_trainable
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.run import Best, Run

@@ -13,11 +13,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtMultimedia import QMediaCaptureSession, QMediaRecorder, QtVideo, QVideoFrame, QVideoFrameInput
 from PySide6.QtTest import QTest
 
+from explorer.app.lesson import blank
 from explorer.interop.catalog import CATALOG
 from explorer.interop.export_file import export
 from explorer.project import file
 from explorer.tasks.classification.game import Match
-from explorer.tasks.classification.presets.small import blank
 from explorer.tasks.classification.ui import game_view
 from explorer.widgets import capture, feed
 from explorer.widgets.painted import from_picture
@@ -44,7 +44,7 @@ def play(user):
 @pytest.fixture
 def knows_drawn_hands(user, play, tmp_path):
     """The bundled weights know real hands, and rightly take our drawings for none."""
-    play.teach.import_folders(write_scenes(tmp_path / "taught", ("rock", "paper", "scissors", "none"), 4))
+    play.teach_view.import_folders(write_scenes(tmp_path / "taught", ("rock", "paper", "scissors", "none"), 4))
     user.wait_until(lambda: user.project.trained.origin.startswith("Taught"))
 
 
@@ -62,7 +62,7 @@ def wait_for_new_frames(user, play, count=3):
 def record(user, play, camera, thing, index):
     camera.show(scene(thing))
     wait_for_new_frames(user, play)
-    button = play.teach.rows[index].record
+    button = play.teach_view.rows[index].record
     QTest.mousePress(button, LEFT)
     user.wait_until(lambda: len(play.teacher.take) >= 4)
     QTest.mouseRelease(button, LEFT)
@@ -203,12 +203,12 @@ def test_a_video_and_a_folder_play_like_a_camera(user, play, tmp_path, knows_dra
 
 def test_teaching_by_mouse_and_key_then_saving(user, play, camera, tmp_path):
     turn_on(user, play)
-    play.modes.setCurrentWidget(play.teach)
+    play.modes.setCurrentWidget(play.teach_view)
     for name in ("scissors", "none"):
-        next(each for each in play.teach.rows if each.name == name).remove.trigger()
-    user.fill(play.teach.rows[0].title, "wall")
+        next(each for each in play.teach_view.rows if each.name == name).remove.trigger()
+    user.fill(play.teach_view.rows[0].title, "wall")
     record(user, play, camera, "none", 0)
-    assert play.teach.status.text() == "Record paper too."
+    assert play.teach_view.status.text() == "Record paper too."
 
     camera.show(scene("paper"))
     wait_for_new_frames(user, play)
@@ -229,8 +229,8 @@ def test_teaching_by_mouse_and_key_then_saving(user, play, camera, tmp_path):
 
 def test_releasing_outside_the_button_stops_recording(user, play, camera):
     turn_on(user, play)
-    play.modes.setCurrentWidget(play.teach)
-    button = play.teach.rows[0].record
+    play.modes.setCurrentWidget(play.teach_view)
+    button = play.teach_view.rows[0].record
     QTest.mousePress(button, LEFT)
     user.wait_until(lambda: play.teacher.take)
     QTest.mouseMove(button, QPoint(-80, 90))
@@ -247,11 +247,11 @@ def test_a_drawn_network_trains_on_imported_samples_and_a_full_disk_loses_none(u
         user.type(typed)
     user.press("Ctrl+4")
     play = user.workspace.play
-    play.modes.setCurrentWidget(play.teach)
+    play.modes.setCurrentWidget(play.teach_view)
     user.drop_file(write_scenes(tmp_path / "scenes", ("none", "paper"), 15))
     user.settle()
-    assert play.teach.base.isVisible() and user.workspace.save_to(tmp_path / "mine.nnx")
-    user.push(play.teach.full)
+    assert play.teach_view.base.isVisible() and user.workspace.save_to(tmp_path / "mine.nnx")
+    user.push(play.teach_view.full)
     user.wait_until(lambda: user.project.runs)
     assert user.window.page == "Train" and user.project.runs[0].held_out.metrics["accuracy"] == 1
 

@@ -4,13 +4,13 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
+from explorer.app.lesson import blank
 from explorer.graph.layout import ROW
 from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
-from explorer.tasks.classification.presets.small import blank
 from tests.app.user import LEFT, PLAIN
 from tests.helpers import digits_project, feeders, names, node
 

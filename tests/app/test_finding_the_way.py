@@ -80,7 +80,7 @@ def test_a_text_network_lists_its_layers_in_words(user):
     user.open(CATALOG["gpt"].project)
     user.press("Ctrl+4")
     user.settle()
-    assert user.workspace.play_page.inside.layers.findText("Attention in causal transformer #1") >= 0
+    assert user.workspace.play.inside.layers.findText("Attention in causal transformer #1") >= 0
 
 
 def test_stepping_through_a_convolution_shows_the_numbers_that_it_multiplies(user):

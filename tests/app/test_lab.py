@@ -37,7 +37,7 @@ def test_a_dropped_table_is_shown_trained_and_asked(user):
     user.settle()
     assert user.workspace.train.preview.agreement.isVisible()
     user.press("Ctrl+4")
-    page = user.workspace.play_page
+    page = user.workspace.play
     user.settle()
     usual = float(page.answer.text())
     user.fill(page.editors["flipper_length_mm"], "230")
@@ -75,7 +75,7 @@ def test_a_series_is_forecast(user):
     user.open(trained_on(CATALOG["forecaster"].project, "co2", length=2))
     user.press("Ctrl+4")
     user.settle()
-    assert 370 < float(user.workspace.play_page.next.text().split()[-1]) < 373
+    assert 370 < float(user.workspace.play.next.text().split()[-1]) < 373
 
 
 def test_a_few_photos_get_a_proposal_and_an_augmented_preview(user, tmp_path):
@@ -179,7 +179,7 @@ def test_drawn_points_are_parted_live(user, monkeypatch):
     monkeypatch.setattr("explorer.project.training._PLAYGROUND_SECONDS", 0.3)
     user.open(steps(CATALOG["playground"].project, 100))
     user.press("Ctrl+4")
-    page = user.workspace.play_page
+    page = user.workspace.play
     user.push(page.clear)
     stroke(page.plane, *(page.plane.pixel(-2, y) for y in range(-2, 3)))
     assert "each colour" in page.trouble.text()
@@ -193,7 +193,7 @@ def test_a_drawn_curve_is_fitted(user, monkeypatch):
     monkeypatch.setattr("explorer.project.training._PLAYGROUND_SECONDS", 0)
     user.open(steps(CATALOG["curve-fitter"].project, 300))
     user.press("Ctrl+4")
-    plane = user.workspace.play_page.plane
+    plane = user.workspace.play.plane
     stroke(plane, plane.pixel(-2, 2), plane.pixel(0, -1), plane.pixel(2, 2))
     user.settle()
     np.testing.assert_allclose(plane.answers.ravel()[[60, 120, 180]], [1.25, -1, 1.25], atol=0.25)
@@ -202,7 +202,7 @@ def test_a_drawn_curve_is_fitted(user, monkeypatch):
 def test_a_maze_is_redrawn_steered_and_walked(user):
     user.open(steps(CATALOG["q-table"].project, 1_000_000))
     user.press("Ctrl+4")
-    page = user.workspace.play_page
+    page = user.workspace.play
     screen = page.stage.display
     user.wait_until(lambda: screen.moment)
     stroke(screen, screen.box_of((0, 3)).center())
@@ -223,10 +223,10 @@ def test_the_agent_plays_while_it_trains_and_scores_are_kept_by_player(user):
     user.open(steps(CATALOG["dqn"].project, 1_000_000))
     user.press("Ctrl+R")
     train = user.workspace.train
-    user.wait_until(lambda: train.preview.stage.values.bars and train.preview.stage.display.moment.age > 2)
+    user.wait_until(lambda: train.preview.monitor.values.bars and train.preview.monitor.display.moment.age > 2)
     assert list(train.charts.plots) == ["return", "loss", "mean_q", "exploration"]
     user.press("Shift+F5", "Ctrl+4")
-    page = user.workspace.play_page
+    page = user.workspace.play
     page.num_envs["Random"].click()
     user.wait_until(lambda: page.scores["Random"] and page.layers.panels)
     assert 7 < page.scores["Random"][0] < 200

@@ -27,7 +27,7 @@ def test_the_first_offers_work_at_once(user):
     assert user.workspace.play.game.isVisible() and user.project.is_usable and not user.workspace.play.feed.is_live
     user.press("Ctrl+1")
     user.push(offers["first_text"])
-    user.wait_until(lambda: len(user.workspace.text.text.text) > 100)
+    user.wait_until(lambda: len(user.workspace.play.text.text) > 100)
 
 
 def test_the_guide_checks_each_step(user):

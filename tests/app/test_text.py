@@ -20,11 +20,11 @@ def play(user, project):
     user.open(project)
     user.press("Ctrl+4")
     user.settle()
-    return user.workspace.text
+    return user.workspace.play
 
 
 def write(user, prompt, **settings):
-    page = user.workspace.text
+    page = user.workspace.play
     page.input.prompt.setPlainText(prompt)
     for name, value in settings.items():
         user.fill(page.input.form.editors[name], str(value))
@@ -33,7 +33,7 @@ def write(user, prompt, **settings):
 
 def click_character(user, place):
     """On its left half, where a text cursor would go before it."""
-    view = user.workspace.text.text
+    view = user.workspace.play.text
     cursor = QTextCursor(view.document())
     cursor.setPosition(view.offsets[place])
     view.verticalScrollBar().setValue(0)
@@ -46,7 +46,7 @@ def train_and_play(user):
     user.settle()
     user.press("Ctrl+4")
     user.settle()
-    return user.workspace.text
+    return user.workspace.play
 
 
 def tabs_of(inside):

@@ -90,7 +90,7 @@ def test_a_project_that_was_saved_during_teaching_is_taught_when_it_opens(user, 
     closed, work = Event(), Teach.work
     monkeypatch.setattr(Teach, "work", lambda job: closed.wait(20) and work(job))
     monkeypatch.setattr(dialogs, "choose_target", lambda *_: tmp_path / "mine.nnx")
-    user.workspace.play.teach.import_folders(
+    user.workspace.play.teach_view.import_folders(
         write_scenes(tmp_path / "taught", ("rock", "paper", "scissors", "none"), 4)
     )
     user.wait_until(lambda: user.workspace.play.teacher.teaching.job)

@@ -62,7 +62,7 @@ def measure_pace(window, name, project):
     wait(5)
     print(f"{name}: {len(delays) / 5:.1f} answers a second, {1000 * median(delays):.0f} ms from frame to answer")
 
-    play.modes.setCurrentWidget(play.teach)
+    play.modes.setCurrentWidget(play.teach_view)
     for label in play.teacher.recordings.names:
         spin_until(lambda: not play.teacher.teaching.job)
         play.teacher.start_recording(label)

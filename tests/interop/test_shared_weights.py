@@ -22,8 +22,8 @@ from explorer.layers.dense import Dense
 from explorer.layers.normalisation import StopGradient
 from explorer.layers.shaping import Flatten
 from explorer.project import file
+from explorer.runtime.inspection import Probe
 from explorer.runtime.module import Network
-from explorer.tasks.classification.inspection import Probe
 from explorer.tasks.classification.predictor import Predictor
 from tests.helpers import digits_project, node, run_to_end, same_weights, with_hparams
 from tests.references import (

@@ -10,8 +10,8 @@ from explorer.interop.catalog import CATALOG
 from explorer.layers.convolution import Conv2d, DepthwiseConv2d
 from explorer.layers.ends import Input, Output
 from explorer.layers.pooling import AveragePool, MaxPool
+from explorer.runtime.inspection import Probe
 from explorer.runtime.module import Network, instantiate
-from explorer.tasks.classification.inspection import Probe
 from explorer.tasks.classification.predictor import Predictor
 from explorer.tasks.classification.sliding import Sliding
 from tests.helpers import node

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from explorer.interop.catalog import CATALOG
+from explorer.runtime.inspection import Probe
 from explorer.runtime.module import Network
 from explorer.tasks.classification import streaming
-from explorer.tasks.classification.inspection import Probe
 from explorer.tasks.classification.predictor import Predictor
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.updates import LeanAdam, TorchUpdate

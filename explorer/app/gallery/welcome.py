@@ -5,18 +5,8 @@ from functools import partial
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QFrame
 
+from explorer.widgets.actions import OFFERS
 from explorer.widgets.parts import STRETCH, button, column, label, row
-
-OFFERS = {
-    "first_game": ("Play rock-paper-scissors", "hand-fist", "A trained network reads your hand through the webcam."),
-    "first_text": ("Make it write", "pen-nib", "One that has read Shakespeare goes on from your words."),
-    "first_network": (
-        "Build your first network",
-        "graduation-cap",
-        "Seven short steps, and it reads your handwriting.",
-    ),
-}
-"""By the name of the window's action that each stands for."""
 
 
 class Welcome(QFrame):

@@ -1,6 +1,6 @@
 """Keeps an open project's draft up to date, with the run and the recording that are under way."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
@@ -9,17 +9,17 @@ from explorer.app.safety.drafts import Draft, Origin
 from explorer.core.jobs import Call
 from explorer.project.document import Document
 from explorer.project.project import Project
-from explorer.tools.teaching.ui.teacher import Teacher
 from explorer.widgets.open_project import OpenProject
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.training_control import TrainingControl
 
 INTERVAL_MS = 5000
 
 
 class Autosave(QObject):
-    def __init__(self, opened: OpenProject, control: TrainingControl, teacher: Teacher) -> None:
+    def __init__(self, opened: OpenProject, control: TrainingControl, page: Callable[[], PlayPage]) -> None:
         super().__init__(opened)
-        self._opened, self._control, self._teacher = opened, control, teacher
+        self._opened, self._control, self._page = opened, control, page
         self.draft = Draft()
         self._written: tuple[object, ...] | None = None
         self._is_busy = self._has_failed = False
@@ -57,13 +57,11 @@ class Autosave(QObject):
     def _state(self) -> tuple[object, ...] | None:
         """It differs whenever there is other work to keep."""
         document, job = self._opened.document, self._control.job
-        under_way = job and job.as_if_stopped, len(self._teacher.take)
+        under_way = job and job.as_if_stopped, self._page().pending
         return (document.project, document.stamp, *under_way) if document.modified or any(under_way) else None
 
     def _work_so_far(self) -> Project:
-        project, teacher, job = self._opened.project, self._teacher, self._control.job
-        if teacher.recording and teacher.take:
-            project = replace(project, recordings=teacher.recordings.with_take(teacher.recording, teacher.take))
+        project, job = self._page().with_pending(self._opened.project), self._control.job
         document = Document(project, "")
         if job and (run := job.as_if_stopped) and run.clock.steps:
             document.record(run)

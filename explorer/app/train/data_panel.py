@@ -17,10 +17,10 @@ from explorer.data.games.rules import PREFIX
 from explorer.data.reading import Reading
 from explorer.data.sources import SOURCES, is_path, schema_of, title_of
 from explorer.data.tables.points import DRAWN_CURVE, DRAWN_POINTS, schema_for
-from explorer.project.fitting import with_data, with_dataset, with_pasted_text
+from explorer.project.fitting import with_data, with_dataset, with_pasted_text, with_recordings_as_data, with_task
 from explorer.project.loading import FetchData
 from explorer.project.project import Project
-from explorer.tools.teaching.edits import with_recordings_as_data
+from explorer.training.registry import tasks_for
 from explorer.widgets import dialogs
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.parts import button, column, combo, label, show_text
@@ -47,20 +47,24 @@ class DataPanel(QWidget):
             "A Gymnasium environment…": self._name_environment,
         }
         self.choice, self.read_as = combo("Data"), combo("Read it as")
+        self.task = combo("Task")
         self.look, self.table, self.trouble = DataLook(opened), TableChoices(), label(role="problem", wrap=True)
         self.download = button("", self._load, "download-simple")
         self.locate = button("Locate…", self._locate, "folder-open")
-        parts = (self.choice, self.read_as, self.table, self.look, self.trouble, self.download, self.locate)
+        parts = (self.choice, self.read_as, self.task, self.table, self.look, self.trouble, self.download, self.locate)
         self.setLayout(column(label("Data", "heading"), *parts, spacing=6))
 
         for kind in _READ_AS:
             self.read_as.addItem(f"Read as {kind}", kind)
         self.choice.activated.connect(self._picked)
         self.read_as.activated.connect(lambda: self.choose(self._source, Reading(Kind(self.read_as.currentData()))))
+        self.task.activated.connect(self._choose_task)
         self.table.chosen.connect(lambda reading: self.choose(self._source, reading))
         opened.changed.connect(self._follow)
         opened.changed.connect(self._list_targets)
+        opened.changed.connect(self._list_tasks)
         self._follow()
+        self._list_tasks()
 
     @property
     def epoch_size(self) -> int | None:
@@ -117,6 +121,17 @@ class DataPanel(QWidget):
             self._own[title]()
         elif source != self._source or is_path(source):
             self.choose(source)
+
+    def _choose_task(self) -> None:
+        self._opened.edit("Choose the task", partial(with_task, task=self.task.currentData()), refits=True)
+
+    def _list_tasks(self) -> None:
+        project = self._opened.project
+        self.task.clear()
+        for spec in tasks_for(project.data):
+            self.task.addItem(spec.title, spec.id)
+        self.task.setCurrentIndex(self.task.findData(project.task.id))
+        self.task.setVisible(self.task.count() > 1)
 
     def _refuse(self, message: str) -> None:
         self._list_choices()

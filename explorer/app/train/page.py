@@ -11,7 +11,6 @@ from explorer.app.train.samples_dialog import SamplesDialog
 from explorer.app.train.start_panel import Forecast, StartChoice
 from explorer.app.transfers import Transfers
 from explorer.data.dataset import NO_DATA
-from explorer.tasks.reinforcement.ui.stage import Stage
 from explorer.training.run import Run
 from explorer.widgets.actions import Actions
 from explorer.widgets.findings import Findings
@@ -36,7 +35,7 @@ class TrainPage(Page):
         self.notice = label(role="problem", wrap=True)
         self.charts = Charts()
         self.runs, self.findings = RunsPanel(opened, control, actions), Findings()
-        self.preview = PreviewPanel(Stage(opened, control))
+        self.preview = PreviewPanel(opened, control)
 
         controls = QGridLayout()
         controls.setSpacing(6)

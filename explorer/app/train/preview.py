@@ -1,26 +1,26 @@
 """What the network does right now, and how its predictions are spread."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
-from explorer.data.dataset import Kind, Schema
-from explorer.data.tables.points import is_planar
-from explorer.tasks.reinforcement.ui.stage import Stage
+from explorer.core.lazy import Lazy
 from explorer.training.evaluation import Example, Preview
 from explorer.training.experiment import Experiment
 from explorer.training.run import Run
 from explorer.widgets.agreement import Agreement
 from explorer.widgets.confusion import Confusion
+from explorer.widgets.open_project import OpenProject
 from explorer.widgets.panels import Panels
 from explorer.widgets.parts import column, frame, label, named, show_text
 from explorer.widgets.picture_grid import PictureGrid, Tile
 from explorer.widgets.plane import PlaneView
 from explorer.widgets.theme import theme
+from explorer.widgets.training_control import TrainingControl
 
-_HINT = "While it trains, its predictions for validation samples appear here."
-_TITLES = {Kind.TEXT: "What it writes", Kind.GAME: "How it plays now"}
 _NONE = Preview()
 
 
@@ -28,40 +28,49 @@ class PreviewPanel(QFrame):
     samples_wanted = Signal(object, int)
     """A run, and a cell of its confusion matrix."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, opened: OpenProject, control: TrainingControl) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.stage = stage
+        self._opened, self._control = opened, control
+        self.monitor: QWidget | None = None
+        self._monitors: dict[Lazy[Any], QWidget] = {}
         self._run: Run | None = None
         self._shown = _NONE
         self._title, self._confusion_note = label(role="heading"), label(role="muted", wrap=True)
-        self.examples = PictureGrid(4, height=258, hint=_HINT)
+        self.examples = PictureGrid(4, height=258)
         self.passages = named(QPlainTextEdit(readOnly=True), "Predictions")
         self.panels, self.plane, self.agreement, self.confusion = Panels(8), PlaneView(), Agreement(), Confusion()
-        self._views = (self.examples, self.passages, self.panels, self.plane, self.agreement, stage)
+        self._views = [self.examples, self.passages, self.panels, self.plane, self.agreement]
         self._matrix = frame(
             column(label("Confusion matrix", "heading"), self._confusion_note, self.confusion, spacing=4)
         )
-        self.setLayout(column(self._title, *self._views, self._matrix, margin=14, spacing=6))
+        self._layout = column(self._title, *self._views, self._matrix, margin=14, spacing=6)
+        self.setLayout(self._layout)
         for view in self._views:
             view.hide()
         self.confusion.clicked.connect(lambda cell: self.samples_wanted.emit(self._run, cell))
         theme.changed.connect(self._write)
 
     def display(self, run: Run | None, shown: Experiment) -> None:
-        data = shown.data
-        self._run, preview, writes = run, run.preview if run else _NONE, data.kind is Kind.TEXT
-        wanted = self.panels if preview.panels else self._view_for(data)
+        self._run, preview, task = run, run.preview if run else _NONE, shown.task
+        self.monitor = task.monitor and self._monitor(task.monitor)
+        wanted = self.monitor or self._view_for(preview)
         for view in self._views:
             view.setVisible(view is wanted)
-        title = "What it learns" if preview.panels else _TITLES.get(data.kind, "Predictions")
-        show_text(self._title, title if wanted else "")
-        self.passages.setPlaceholderText("While it trains, watch noise become words here." if writes else _HINT)
+        show_text(
+            self._title,
+            ("What it learns" if preview.panels and shown.metric == "accuracy" else task.preview_title)
+            if wanted
+            else "",
+        )
+        self.examples.hint = task.preview_hint
         if preview is not self._shown:
             self._shown, plane = preview, preview.plane
             self.examples.display(list(map(_tile, preview.examples)))
             self.panels.display(preview.panels)
-            self.plane.display(plane.points if plane else np.empty((0, 3)), plane and plane.answers, bool(data.labels))
+            self.plane.display(
+                plane.points if plane else np.empty((0, 3)), plane and plane.answers, bool(shown.data.labels)
+            )
             self.agreement.display(preview.pairs)
             self._write()
         scored = run.held_out if run else None
@@ -74,14 +83,20 @@ class PreviewPanel(QFrame):
             else "",
         )
 
-    def _view_for(self, data: Schema) -> QWidget | None:
-        if data.kind is Kind.GAME:
-            return self.stage
-        if is_planar(data):
-            return self.plane
-        if data.kind.is_tabular:
-            return None if data.labels else self.agreement
-        return self.passages if data.kind.is_text else self.examples
+    def _monitor(self, kind: Lazy[Any]) -> QWidget:
+        if kind not in self._monitors:
+            self._monitors[kind] = kind.get()(self._opened, self._control)
+            self._views.append(self._monitors[kind])
+            self._layout.insertWidget(1, self._monitors[kind])
+        return self._monitors[kind]
+
+    def _view_for(self, preview: Preview) -> QWidget | None:
+        """Before there is a preview, the empty grid shows the task's hint."""
+        if preview.panels or preview.passages:
+            return self.panels if preview.panels else self.passages
+        if preview.plane or preview.pairs is not None:
+            return self.plane if preview.plane else self.agreement
+        return self.examples if preview.examples or not (self._run and self._run.best) else None
 
     def _write(self) -> None:
         self.passages.clear()

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from explorer.app.transfers import Transfers
 from explorer.core.wording import duration_text
 from explorer.interop.checkpoints import entry_with_weights
+from explorer.project.estimates import Estimate, estimate, is_long
 from explorer.project.fine_tuning import Start, start_of, starting_from
-from explorer.tasks.classification.estimates import Estimate, estimate, is_long
 from explorer.training.pace import Pace
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.parts import button, column, combo, frame, label, row, show_text

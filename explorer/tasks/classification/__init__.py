@@ -22,7 +22,8 @@ class Spec(TaskSpec):
     settings = ClassificationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:ClassifyPictures")
-    page = Lazy(__name__, "ui.page:PlayPage")
+    page = Lazy(__name__, "ui.page:PicturePage")
+    advice = Lazy(__name__, "advice:advise")
     predict_script = "predict_pictures"
     train_script = "train_pictures"
 

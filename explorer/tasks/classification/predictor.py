@@ -17,8 +17,8 @@ from explorer.graph.plan import Step
 from explorer.graph.weights import tensors_of
 from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.project.project import Project
+from explorer.runtime.inspection import Inspection, Probe, inspection_of
 from explorer.runtime.module import detached, score_keys
-from explorer.tasks.classification.inspection import Inspection, Probe, inspection_of
 from explorer.tasks.classification.streaming import Stream
 from explorer.training.heads import Head, heads_of
 

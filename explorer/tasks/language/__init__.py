@@ -21,6 +21,7 @@ class Spec(TaskSpec):
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Language")
     page = Lazy(__name__, "ui.page:LanguagePage")
+    preview_title, preview_hint = "What it writes", "While it trains, watch noise become words here."
     predict_script = "predict_text"
     train_script = "train_text"
 

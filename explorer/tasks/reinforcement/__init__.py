@@ -21,6 +21,8 @@ class Spec(TaskSpec):
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:agent_for")
     page = Lazy(__name__, "ui.page:AgentPage")
+    monitor = Lazy(__name__, "ui.stage:Stage")
+    preview_title = "How it plays now"
     has_epochs = False
 
     def accepts(self, schema: Schema) -> bool:

@@ -12,8 +12,8 @@ from explorer.data.games.maze import SIDE, Maze
 from explorer.data.games.scenes import scene
 from explorer.layers.layer import Family
 from explorer.project.project import Project
+from explorer.runtime.inspection import inspection_of
 from explorer.runtime.module import Network, score_keys
-from explorer.tasks.classification.inspection import inspection_of
 from explorer.tasks.reinforcement.agent import as_input, exploration_in_play, greedy
 from explorer.tasks.reinforcement.frames import Frame, Player
 from explorer.training.evaluation import Panel

@@ -1,7 +1,10 @@
 """Classification and regression on the rows of a table."""
 
+from typing import Any
+
 from explorer.core.lazy import Lazy
 from explorer.data.dataset import Kind, Schema
+from explorer.data.tables.points import PLAYGROUND
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.spec import TaskSpec
 
@@ -21,6 +24,9 @@ class Spec(TaskSpec):
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.TABLE
+
+    def page_for(self, schema: Schema) -> Lazy[Any]:
+        return Lazy(__name__, "ui.playground:PlaygroundPage") if schema.source in PLAYGROUND else self.page
 
 
 SPEC = Spec()

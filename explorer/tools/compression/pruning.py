@@ -8,8 +8,8 @@ from explorer.core.arrays import Array
 from explorer.graph.plan import Plan
 from explorer.graph.weights import Weights
 from explorer.layers.layer import Family
+from explorer.project.packing import MOST_SHARED
 
-MOST_SHARED = 256
 _MOST_PASSES = 50
 
 

@@ -15,7 +15,6 @@ from explorer.graph.plan import Plan, Step
 from explorer.graph.weights import untrained
 from explorer.layers.dense import Dense
 from explorer.layers.pooling import GlobalAveragePool
-from explorer.project.fitting import with_data
 from explorer.project.project import Project, TrainedWeights
 
 
@@ -66,15 +65,6 @@ def _with_dense_head(graph: Graph, plan: Plan, classes: int, pooled: bool) -> tu
         return inner.with_nodes(replace(inner[last.node.id], layer=Dense(units=classes), frozen=False))
 
     return graph.edited_inside(last.trail, replaced), last.node.id
-
-
-def with_recordings_as_data(project: Project) -> Project:
-    """For training the whole network on them."""
-    schema = project.recordings.schema()
-    fitted = project if project.data == schema else with_data(project, schema)
-    if project.data.source != RECORDED and dict(fitted.hparams).get("augmentation") == "none":
-        return replace(fitted, hparams=fitted.hparams.changed(augmentation="upright"))
-    return fitted
 
 
 def with_class_renamed(project: Project, old: str, new: str) -> Project:

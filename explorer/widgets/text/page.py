@@ -18,8 +18,8 @@ from explorer.project.project import Project
 from explorer.widgets.actions import Actions, Command
 from explorer.widgets.bars import Bars
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.page import Page
 from explorer.widgets.parts import STRETCH, action_button, allow, column, frame, label, row
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Newest
 from explorer.widgets.text.inside import TextInside
 from explorer.widgets.text.inspection import Inspection, Question
@@ -37,7 +37,7 @@ _QUOTED = 24
 """How many characters the heading of the bars quotes."""
 
 
-class TextPage(Page):
+class TextPage(PlayPage):
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions, kind: Kind) -> None:
         super().__init__()
         self._opened, self._control, self._kind = opened, control, kind

@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from explorer.data.sources import schema_of
-from explorer.graph import edits
 from explorer.graph.blocks.residual import plain, residual
 from explorer.graph.blocks.units import normalised, repeated
-from explorer.graph.layout import ROW
 from explorer.graph.model import Block, Graph
 from explorer.graph.sketch import Sketch, chain, chain_block
 from explorer.interop.preset import Preset
@@ -19,16 +17,9 @@ from explorer.layers.ends import Input, Output
 from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.layers.pooling import AveragePool, GlobalAveragePool, MaxPool
 from explorer.layers.shaping import Flatten
-from explorer.project.project import Project
 from explorer.tasks.classification import ClassificationSettings
 
 _MNIST, _FASHION = schema_of("mnist"), schema_of("fashion-mnist")
-
-
-def blank() -> Project:
-    """An input wired to an output, far enough apart to drop a first network in between."""
-    graph = chain(Input(), Output())
-    return Project(edits.move(graph, {graph.nodes[1].id: (0, 6 * ROW)}), _MNIST, ClassificationSettings(length=5))
 
 
 def mlp() -> Graph:

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from explorer.core.errors import UserError
 from explorer.core.jobs import Call
 from explorer.project.project import Project
-from explorer.tasks.classification.inspection import Probe
+from explorer.runtime.inspection import Probe
 from explorer.widgets.feed import Feed
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.runner import Newest

@@ -11,7 +11,7 @@ from explorer.layers.convolution import Filtering
 from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.layers.pooling import Pool
 from explorer.project.project import Project
-from explorer.tasks.classification.inspection import MOST_MAPS, Inspection, Probe, filter_pictures
+from explorer.runtime.inspection import MOST_MAPS, Inspection, Probe, filter_pictures
 from explorer.tasks.classification.sliding import Sliding
 from explorer.tasks.classification.ui.asker import Asker
 from explorer.tasks.classification.ui.pictures import Mosaic, Seen

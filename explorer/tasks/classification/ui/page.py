@@ -1,6 +1,7 @@
 """The Play page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,25 +9,27 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 
+from explorer.data.images.recordings import Recordings
 from explorer.project.interpretation import explanation
+from explorer.project.project import Project
 from explorer.tasks.classification import game
 from explorer.tasks.classification.ui.answer_view import AnswerView
 from explorer.tasks.classification.ui.asker import Asker
 from explorer.tasks.classification.ui.game_view import GameView
-from explorer.tasks.classification.ui.input_panel import InputPanel
+from explorer.tasks.classification.ui.input_panel import WATCHABLE, InputPanel
 from explorer.tasks.classification.ui.inside import Inside
 from explorer.tasks.classification.ui.pad import SIDE
 from explorer.tools.teaching.ui.teach_view import TeachView
 from explorer.tools.teaching.ui.teacher import Teacher
-from explorer.widgets.actions import Actions
+from explorer.widgets.actions import Actions, Command
 from explorer.widgets.feed import Feed
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.page import Page
 from explorer.widgets.parts import action_button, column, frame, label, row, show_text, tabs
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.training_control import TrainingControl
 
 
-class PlayPage(Page):
+class PicturePage(PlayPage):
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self._opened = opened
@@ -35,8 +38,8 @@ class PlayPage(Page):
         self.asker, self.teacher = Asker(opened, control, self.feed), Teacher(opened, self.feed)
         self.input, self.inside = InputPanel(opened, self.feed), Inside(self.asker)
         self.answer, self.game = AnswerView(self.asker, actions), GameView(self.asker, self.feed)
-        self.teach = TeachView(opened, control, self.teacher, self.asker)
-        self.modes = tabs({"Prediction": self.answer, "Rock, paper, scissors": self.game, "Teach": self.teach})
+        self.teach_view = TeachView(opened, control, self.teacher)
+        self.modes = tabs({"Prediction": self.answer, "Rock, paper, scissors": self.game, "Teach": self.teach_view})
         self.modes.setCurrentWidget(self.answer if game.refusal(opened.project.data.labels) else self.game)
         self.weights = label(role="muted", wrap=True)
         self.preparation = label(role="muted", wrap=True)
@@ -51,13 +54,43 @@ class PlayPage(Page):
         self.asker.changed.connect(self._refresh)
         opened.changed.connect(self._offer_game)
         self._offer_game()
-        self.teach.previewed.connect(self._preview)
+        self.teach_view.previewed.connect(self._preview)
+        self.teach_view.base_wanted.connect(self.base_wanted)
+        self.input.used.connect(self.wanted)
 
-    def take_dropped(self, paths: Sequence[Path]) -> None:
-        if paths[0].is_dir() and self.teach.isVisible():
-            self.teach.import_folders(paths[0])
-        else:
+    def global_commands(self) -> dict[str, Command]:
+        return {"open_picture": Command(self.input.choose_file), "camera": Command(self.input.toggle_camera)}
+
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
+        if paths[0].is_dir() and self.teach_view.isVisible():
+            self.teach_view.import_folders(paths[0])
+        elif paths[0].suffix.lower() in WATCHABLE or (paths[0].is_dir() and self.isVisible()):
             self.input.open(paths)
+        else:
+            return False
+        return True
+
+    def teach(self, recordings: Recordings | None) -> None:
+        self.modes.setCurrentWidget(self.teach_view)
+        if recordings and recordings.count:
+            self.teacher.edit("Bring the samples", lambda _: recordings)
+
+    @property
+    def pending(self) -> int:
+        return len(self.teacher.take)
+
+    def with_pending(self, project: Project) -> Project:
+        teacher = self.teacher
+        if not teacher.recording or not teacher.take:
+            return project
+        return replace(project, recordings=teacher.recordings.with_take(teacher.recording, teacher.take))
+
+    def finish(self) -> None:
+        self.teacher.stop_recording()
+
+    def stop(self) -> None:
+        self.feed.stop()
+        self.teacher.teaching.drop()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.asker.awake = True
@@ -85,7 +118,7 @@ class PlayPage(Page):
 
     def _class_for(self, event: QKeyEvent) -> str | None:
         names, index = self.teacher.recordings.names[:9], event.key() - Qt.Key.Key_1
-        return names[index] if self.teach.isVisible() and 0 <= index < len(names) else None
+        return names[index] if self.teach_view.isVisible() and 0 <= index < len(names) else None
 
     def _preview(self, picture: Image.Image) -> None:
         """A click on a sample selects it. It must not take a running camera away."""
@@ -98,6 +131,9 @@ class PlayPage(Page):
 
     def _refresh(self) -> None:
         project, pace = self.asker.project, self.asker.pace
+        self.teach_view.show_verdict(self.asker.answer.verdict if self.asker.answer else "")
+        if self.asker.answer:
+            self.predicted.emit()
         self.weights.setText(f"Weights: {project.origin}" + ", still training" * (project is not self._opened.project))
         lines = self._explanation(project) if project.trained and project.trained.run is None else []
         show_text(self.preparation, "\n".join(lines))

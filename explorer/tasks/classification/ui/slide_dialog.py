@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QGridLayout, Q
 from explorer.core.arrays import Array
 from explorer.layers.convolution import Conv2d
 from explorer.layers.pooling import MaxPool, Pool
-from explorer.tasks.classification.inspection import stretched
+from explorer.runtime.inspection import stretched
 from explorer.tasks.classification.sliding import Position, Sliding
 from explorer.widgets.painted import CENTRE, Painted, draw_text, to_image
 from explorer.widgets.parts import STRETCH, button, column, frame, label, named, row

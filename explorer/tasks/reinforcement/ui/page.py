@@ -16,9 +16,9 @@ from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.tasks.reinforcement.ui.stage import Stage
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.page import Page
 from explorer.widgets.panels import Panels
 from explorer.widgets.parts import STRETCH, action_button, button, column, frame, label, named, row, show_text
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.settings_form import SettingsForm
 from explorer.widgets.table import Table
 from explorer.widgets.theme import fix_height
@@ -36,7 +36,9 @@ _KEYS: dict[int, str] = {
 _HOW_TO_EDIT = "Click or drag to build walls and take them away. Drag S or G to move it."
 
 
-class AgentPage(Page):
+class AgentPage(PlayPage):
+    shows_training = True
+
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self._opened, self._control = opened, control

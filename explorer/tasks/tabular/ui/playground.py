@@ -12,10 +12,10 @@ from explorer.training.evaluation import metric_title, score_text
 from explorer.training.run import Run
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.page import Page
 from explorer.widgets.panels import Panels
 from explorer.widgets.parts import STRETCH, action_button, button, column, combo, frame, label, row, show_text
 from explorer.widgets.plane import PlaneView
+from explorer.widgets.play_page import PlayPage
 from explorer.widgets.training_control import TrainingControl
 
 _HOW_TO_DRAW = {
@@ -24,7 +24,9 @@ _HOW_TO_DRAW = {
 }
 
 
-class PlaygroundPage(Page):
+class PlaygroundPage(PlayPage):
+    shows_training = True
+
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self._opened, self._control = opened, control

@@ -13,8 +13,8 @@ from explorer.core.naming import free_name
 from explorer.core.wording import listing, plural
 from explorer.data.images.recordings import Imported, Recordings, write_folders
 from explorer.project import starting
-from explorer.tasks.classification.ui.asker import Asker
-from explorer.tools.teaching.edits import with_class_renamed, with_recordings_as_data
+from explorer.project.fitting import with_recordings_as_data
+from explorer.tools.teaching.edits import with_class_renamed
 from explorer.tools.teaching.teaching import ReadFolders
 from explorer.tools.teaching.ui.class_row import ClassRow
 from explorer.tools.teaching.ui.teacher import Teacher
@@ -29,9 +29,9 @@ class TeachView(QWidget):
     base_wanted = Signal(object)
     """A pretrained network should be opened with these recordings."""
 
-    def __init__(self, opened: OpenProject, control: TrainingControl, teacher: Teacher, asker: Asker) -> None:
+    def __init__(self, opened: OpenProject, control: TrainingControl, teacher: Teacher) -> None:
         super().__init__()
-        self._opened, self._control, self._teacher, self._asker = opened, control, teacher, asker
+        self._opened, self._control, self._teacher = opened, control, teacher
         self.rows: list[ClassRow] = []
         self._list = column()
         self.verdict, self.status = label(role="figure"), label(role="muted", wrap=True)
@@ -45,11 +45,10 @@ class TeachView(QWidget):
         self.setLayout(column(self.verdict, self.status, classes, tools, row(self.base, self.full), margin=14))
         for signal in (opened.changed, teacher.changed, control.changed):
             signal.connect(self._refresh)
-        asker.changed.connect(self._show_verdict)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
-        self._show_verdict()
+        self.show_verdict("")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._teacher.stop_recording()
@@ -94,9 +93,8 @@ class TeachView(QWidget):
             self._export, None if teacher.recordings.count else "Record some samples first.", "A folder for each class"
         )
 
-    def _show_verdict(self) -> None:
-        answer = self._asker.answer
-        self.verdict.setText(f"It sees: {answer.verdict}" if answer else "Teach it your own classes")
+    def show_verdict(self, verdict: str) -> None:
+        self.verdict.setText(f"It sees: {verdict}" if verdict else "Teach it your own classes")
 
     def _make_rows(self) -> None:
         clear(self._list)

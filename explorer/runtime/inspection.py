@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Array
-from explorer.data.dataset import Pixels
 
 MOST_MAPS = 64
 
@@ -25,7 +24,7 @@ class Inspection(NamedTuple):
     arriving: Array | None
     values: Array
     """The layer's output for this picture, without the batch."""
-    maps: Pixels
+    maps: Array
     """Its first channels as grey pictures, each stretched to its own range."""
     histogram: tuple[Array, Array]
 
@@ -40,16 +39,16 @@ def inspection_of(key: str, arriving: Array | None, values: Array) -> Inspection
     return Inspection(key, arriving, values, stretched(planes), np.histogram(some.astype(np.float64), bins=40))
 
 
-def stretched(planes: Array) -> Pixels:
+def stretched(planes: Array) -> Array:
     """Each of the first axis's entries, from its own least to its own most."""
     axes = tuple(range(1, planes.ndim))
     planes = np.nan_to_num(planes)
     low, span = planes.min(axis=axes, keepdims=True), np.ptp(planes, axis=axes, keepdims=True)
-    shades: Pixels = ((planes - low) * (255 / np.maximum(span, 1e-12))).astype(np.uint8)
+    shades: Array = ((planes - low) * (255 / np.maximum(span, 1e-12))).astype(np.uint8)
     return shades
 
 
-def filter_pictures(weight: Array) -> Pixels:
+def filter_pictures(weight: Array) -> Array:
     """In colour for filters that read a colour picture. For others, the part that reads the first channel."""
     filters = weight[:MOST_MAPS].reshape(*weight[:MOST_MAPS].shape[:2], -1, weight.shape[-1])
     return stretched(filters if filters.shape[1] == 3 else filters[:, :1])
