@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import prod
 from typing import NamedTuple
 
 from explorer.core.wording import plural, shape_text
 from explorer.graph import causality, receptive_field, sharing
 from explorer.graph.model import Block, Graph, Node, Port, Trail, repeat_mark, repeated_id
 from explorer.graph.plan import FLOAT_BYTES, DynamicAxis, Goal, Plan, Problem, Step, TensorSpec
-from explorer.layers.analysis import Analysis, Shape
+from explorer.layers.analysis import Analysis, DType, Shape
 from explorer.layers.dense import Dense
 from explorer.layers.embedding import Embedding
 from explorer.layers.ends import BlockInput, BlockOutput, Input, Output
@@ -81,13 +80,12 @@ class _Planner:
         known = [spec for spec in inputs if spec]
         if len(known) < len(inputs) or isinstance(layer, BlockOutput):
             return Step(*place, outputs=(None,) * layer.output_count, problem=problem)
-        analysis = _wrong_dtype(layer, known) or _analyse(layer, tuple(map(_shape_with_vocabulary, known)))
+        analysis = _analyse(layer, *[(spec.shape, spec.dtype, spec.vocabulary) for spec in known])
         if isinstance(analysis, Problem):
             return Step(*place, outputs=(None,) * layer.output_count, problem=analysis)
         if isinstance(layer, Output):
             return Step(*place, outputs=(), analysis=analysis)
-        outputs = _outputs(node, key, analysis, known)
-        size = sum(prod(spec.shape) for spec in outputs) * FLOAT_BYTES
+        outputs, size = _outputs(node, key, analysis, known), analysis.value_count * FLOAT_BYTES
         step = Step(*place, outputs, analysis, None, (), analysis.parameter_count, analysis.macs, size)
         if node.shares or (isinstance(layer, Dense) and layer.tied):
             self.requests.append(sharing.Request(step, node.shares or known[0].embedding, scope.marks))
@@ -114,14 +112,15 @@ class _Planner:
 
 
 def _outputs(node: Node, key: str, analysis: Analysis, inputs: list[TensorSpec]) -> tuple[TensorSpec, ...]:
-    layer = node.layer
-    field = receptive_field.after(analysis, [spec.field for spec in inputs])
-    depth = max((spec.depth for spec in inputs), default=0) + (analysis.macs > 0)
-    embedding = next((spec.embedding for spec in inputs if spec.embedding), None)
+    layer, depth, embedding, varies = node.layer, 0, None, False
+    for spec in inputs:
+        depth, embedding, varies = max(depth, spec.depth), embedding or spec.embedding, varies or bool(spec.dynamic)
+    dynamic, vocabulary = causality.dynamic_after(layer, inputs) if varies else (), 0
     if isinstance(layer, Embedding):
         embedding = node.shares or node.id
-    vocabulary = layer.vocabulary if isinstance(layer, Input) else 0
-    dynamic = (DynamicAxis(0, key),) if vocabulary else causality.dynamic_after(layer, inputs)
+    elif isinstance(layer, Input) and layer.vocabulary:
+        dynamic, vocabulary = (DynamicAxis(0, key),), layer.vocabulary
+    field, depth = receptive_field.after(analysis, [spec.field for spec in inputs]), depth + (analysis.macs > 0)
     first = TensorSpec(key, key, analysis.shape, analysis.dtype, dynamic, field, depth, vocabulary, embedding)
     others = enumerate(analysis.other_shapes, 1)
     return first, *[first._replace(key=f"{key}#{slot}", shape=shape) for slot, shape in others]
@@ -144,7 +143,7 @@ def _misfit(planned: Plan, output: Step) -> Problem | None:
 
 
 def _unwired(node: Node) -> Problem | None:
-    if isinstance(node.layer, Block) and not node.inputs:
+    if not node.inputs and isinstance(node.layer, Block):
         return Problem("A block needs an input. Ungroup it, and group its layers with one that they feed.")
     if None not in node.inputs:
         return None
@@ -153,23 +152,15 @@ def _unwired(node: Node) -> Problem | None:
     return Problem("Nothing is wired into this layer. Drag a wire to the port on top of it.")
 
 
-def _wrong_dtype(layer: Layer, inputs: list[TensorSpec]) -> Problem | None:
-    for slot, spec in enumerate(inputs):
-        if spec.dtype != layer.input_dtype:
-            misfit = f"{layer.heading} takes {layer.input_dtype}, but gets {spec.dtype}."
-            if spec.vocabulary:
-                return Problem(f"{misfit} It gets characters, which must become vectors first.", Embedding(), slot)
-            return Problem(f"{misfit} It needs characters, straight from an Input. Choose a text as the data.")
-    return None
-
-
-def _shape_with_vocabulary(spec: TensorSpec) -> Shape:
-    return (*spec.shape, spec.vocabulary) if spec.vocabulary else spec.shape
-
-
 @lru_cache(maxsize=8192)
-def _analyse(layer: Layer, shapes: tuple[Shape, ...]) -> Analysis | Problem:
+def _analyse(layer: Layer, *inputs: tuple[Shape, DType, int]) -> Analysis | Problem:
+    for slot, (_, dtype, vocabulary) in enumerate(inputs):
+        if dtype != layer.input_dtype:
+            misfit = f"{layer.heading} takes {layer.input_dtype}, but gets {dtype}."
+            if vocabulary:
+                return Problem(f"{misfit} Characters must become vectors first.", Embedding(), slot)
+            return Problem(f"{misfit} It needs characters, straight from an Input. Choose a text as the data.")
     try:
-        return layer.analyse(*shapes)
+        return layer.analyse(*((*shape, vocabulary) if vocabulary else shape for shape, _, vocabulary in inputs))
     except ShapeError as error:
         return Problem(str(error), error.insert)

@@ -90,6 +90,10 @@ class Analysis:
     dtype: DType = "float32"
 
     @cached_property
+    def value_count(self) -> int:
+        return sum(map(prod, (self.shape, *self.other_shapes)))
+
+    @cached_property
     def parameter_count(self) -> int:
         return sum(prod(shape) for shape in self.parameters.values())
 

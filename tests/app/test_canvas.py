@@ -204,3 +204,15 @@ def test_an_activation_shows_its_curve_and_derivative(small):
     small.settle()
     curves = small.workspace.build.inspector.curve.plot.curves
     assert (curves["value"].getData()[1].max(), set(curves["derivative"].getData()[1])) == (7, {0, 1})
+
+
+def test_weights_are_shared_in_the_inspector(user):
+    user.open(digits_project(Flatten(), Dense(units=10), Dense(units=10), Dense(units=10)))
+    QTest.mouseClick(user.canvas.viewport(), LEFT, PLAIN, user.at("dense3"))
+    owner = user.workspace.build.inspector.form.owner
+    assert list(map(owner.itemText, range(owner.count()))) == ["Its own", "Shared with dense2"]
+    QTest.keyClick(owner, Qt.Key.Key_Down)
+    assert user.project.plan.parameters == 7850 + 110
+    assert "without those shared with dense2" in inspector_text(user)
+    user.press("Ctrl+Z")
+    assert owner.currentText() == "Its own"
