@@ -1,6 +1,8 @@
 """The evident remedies for shape problems, and fitting a network's head to its classes."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from math import prod
 from typing import NamedTuple
 
 from explorer.core.wording import plural
@@ -13,7 +15,7 @@ from explorer.layers.dense import Dense
 from explorer.layers.ends import Output
 from explorer.layers.layer import Family, Layer
 from explorer.layers.merge import Elementwise
-from explorer.layers.shaping import Flatten
+from explorer.layers.shaping import Flatten, Reshape
 
 
 class Fix(NamedTuple):
@@ -28,7 +30,7 @@ def fix_for(plan: Plan, step: Step) -> Fix | None:
     if step.problem.insert:
         return _insertion(f"Insert {step.problem.insert.title}", step, step.problem.insert, step.problem.slot)
     if isinstance(step.node.layer, Output):
-        return _class_count(plan, step)
+        return (_like_input if plan.goal.like_input else _class_count)(plan, step)
     if isinstance(step.node.layer, Elementwise):
         return _projection(step)
     return None
@@ -51,7 +53,7 @@ def fit_heads(graph: Graph, goal: Goal) -> Graph:
     """Gives every head one score per class. It adds no layer."""
     current = plan(graph, goal)
     for output in current.outputs:
-        if output.problem and (fix := _resize_head(current, output)):
+        if output.problem and (fix := (_like_input if goal.like_input else _resize_head)(current, output)):
             graph = fix.apply(graph)
     return graph
 
@@ -78,6 +80,27 @@ def _resize_head(plan: Plan, output: Step) -> Fix | None:
         "Match the class count" if wanted[-1] > 1 else "Give it one unit",
         lambda graph: graph.edited_inside(found.trail, lambda g: edits.configure(g, found.node.id, **setting)),
     )
+
+
+def _like_input(plan: Plan, output: Step) -> Fix | None:
+    """Resizes the last dense layer or convolution, and puts a dense layer's values into the input's shape."""
+    wanted = plan.input_shape
+    last = plan.by_key[output.sources[0]] if output.sources else output
+    reshape = last if isinstance(last.node.layer, Reshape) else None
+    if not (found := head(plan, replace(reshape, outputs=()) if reshape else output)) or not found.signal:
+        return None
+    is_dense = isinstance(found.node.layer, Dense)
+    if found.key != found.node.id or not (is_dense or found.signal.shape[1:] == wanted[1:]):
+        return None
+    width = {str(found.node.layer.width_setting): prod(wanted) if is_dense else wanted[0]}
+
+    def apply(graph: Graph) -> Graph:
+        graph = graph.edited_inside(found.trail, lambda g: edits.configure(g, found.node.id, **width))
+        if reshape:
+            return graph.edited_inside(reshape.trail, lambda g: edits.configure(g, reshape.node.id, shape=wanted))
+        return _insertion("", output, Reshape(shape=wanted)).apply(graph) if is_dense and wanted[1:] else graph
+
+    return Fix("Match the input's shape", apply)
 
 
 def _projection(merge: Step) -> Fix | None:

@@ -61,6 +61,8 @@ class Goal(NamedTuple):
     """Whether every step of a text gets an answer: the next character."""
     in_order: bool = False
     """Whether the outputs take the targets in turn, whatever their own Target settings."""
+    like_input: bool = False
+    """Whether the output has the input's shape, as it has in a network that makes or mends samples."""
 
 
 class Problem(NamedTuple):
@@ -177,6 +179,8 @@ class Plan:
         return int(output.output.target == "group")
 
     def wanted_shape(self, output: Step) -> Shape | None:
+        if self.goal.like_input:
+            return self.input_shape
         widths = self.goal.widths[self.target_of(output) :]
         if not widths or not widths[0]:
             return None

@@ -131,6 +131,8 @@ def _misfit(planned: Plan, output: Step) -> Problem | None:
     if not wanted or not output.signal or output.signal.shape == wanted:
         return None
     width, given = wanted[-1], shape_text(output.signal.shape)
+    if planned.goal.like_input:
+        return Problem(f"Output needs the input's shape, {shape_text(wanted)}, but gets {given}.")
     if planned.goal.each_step:
         return Problem(
             f"The text has {width} different characters, so Output needs {shape_text(wanted)} scores, but gets {given}."

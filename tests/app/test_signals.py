@@ -16,8 +16,9 @@ import os, sys
 from dataclasses import replace
 from PySide6.QtCore import QTimer
 from explorer.project import starting
-from explorer.ui import dialogs, launch
-from explorer.ui.safety import autosave, recovery
+from explorer.app import launch
+from explorer.widgets import dialogs
+from explorer.app.safety import autosave, recovery
 from tests.helpers import steps, tiny_cnn
 from explorer.project.document import Document
 

@@ -65,8 +65,8 @@ def test_closing_the_application_mid_run_exits_cleanly(qapp, tmp_path, monkeypat
         import sys, threading
         from PySide6.QtCore import QTimer
         from PySide6.QtWidgets import QApplication, QMessageBox
-        from explorer.ui.launch import launch
-        from explorer.ui.window import Window
+        from explorer.app.launch import launch
+        from explorer.app.window import Window
 
         def act():
             window = next(each for each in app.topLevelWidgets() if isinstance(each, Window))
@@ -92,7 +92,7 @@ def test_the_gallery_and_the_builder_need_no_torch(qapp, tmp_path, monkeypatch):
     source = """
         import sys
         sys.modules["torch"] = None
-        from explorer.ui.application import make_application, show_window
+        from explorer.app.application import make_application, show_window
 
         app, window = make_application(), show_window()
         app.processEvents()

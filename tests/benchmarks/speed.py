@@ -151,7 +151,7 @@ def frames():
 BARE = "from PySide6.QtWidgets import *; a = QApplication(); w = QMainWindow(); w.show(); a.processEvents()"
 OURS = """
 from PySide6.QtCore import QTimer
-from explorer.ui import launch
+from explorer.app import launch
 def watch():
     from PySide6.QtWidgets import QApplication
     window = next(each for each in QApplication.topLevelWidgets() if hasattr(each, "gallery"))

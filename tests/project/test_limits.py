@@ -20,7 +20,7 @@ CAP = 1_500_000_000
 OPEN_ALL = f"""
 import json, resource, sys
 from pathlib import Path
-from explorer.errors import UserError
+from explorer.core.errors import UserError
 from explorer.project import file
 resource.setrlimit(resource.RLIMIT_DATA, ({CAP}, {CAP}))
 said = {{}}
