@@ -133,6 +133,6 @@ class ExportResults(FolderExport):
         self.report(None, "scoring")
         task = task_for(project.plan, dataset, trained.preprocessing, torch.device("cpu"), project.hparams)
         task.network.load(trained.weights)
-        return task.test(self.check) or (
-            task.validate(self.check) if run_in_use(project) and dataset.can_validate else None
-        )
+        if task.has_test:
+            return task.evaluate("test", self.check)
+        return task.evaluate("validation", self.check) if run_in_use(project) and dataset.can_validate else None

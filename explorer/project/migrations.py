@@ -26,14 +26,25 @@ def migrate(description: Description, version: int) -> None:
         for holder in (description, *description.get("runs", ())):
             _store_layer_ids(holder.get("graph", {}))
         _name_tasks(description)
+        for run in description.get("runs", ()):
+            _name_optimizers(run.get("checkpoint") or {})
         _stretch_deep_pictures(description)
 
 
 def _rename_fields(description: Description) -> None:
     for holder in (description, *description.get("runs", ())):
         _rename(holder, recipe="hparams", learnt="trained", vitals="statistics")
+        for evaluation in (holder.get("test"), (holder.get("best") or {}).get("validation")):
+            _rename(evaluation or {}, merit="score")
         settings = holder.get("hparams", {})
         _rename(settings, averaging="beta2", lookahead="n_step", players="num_envs", settling="exploration_fraction")
+
+
+def _name_optimizers(checkpoint: Description) -> None:
+    """Format 1 had one optimizer, for all the parameters."""
+    _rename(checkpoint, random="rng")
+    if state := checkpoint.pop("optimizer", None):
+        checkpoint["optimizers"] = {"all": state}
 
 
 def _name_tasks(description: Description) -> None:

@@ -93,7 +93,12 @@ class Project(Experiment):
             return None  # its score was of another network
         in_use = (each for each in self.runs if self.trained and each.number == self.trained.run and self.is_usable)
         return next(
-            (each for each in in_use if (each.data, each.task) == (run.data, run.task) and each.merit > run.merit), None
+            (
+                each
+                for each in in_use
+                if (each.data, each.task) == (run.data, run.task) and each.best_score > run.best_score
+            ),
+            None,
         )
 
     def using(self, run: Run) -> Project:

@@ -51,7 +51,7 @@ def continued_run(project: Project, number: int) -> Run:
         return _first(project, number, project.weights, project.trained, _seen_by(project.trained, project))
     checkpoint = run.checkpoint
     if project.hparams.optimizer != run.hparams.optimizer:
-        checkpoint = replace(checkpoint, optimizer={})
+        checkpoint = replace(checkpoint, optimizers={})
     same_length = (run.hparams.length, run.hparams.unit) == (project.hparams.length, project.hparams.unit)
     started_at = run.started_at if run.state == "stopped" and same_length else run.clock
     pretrains = run.pretrains and (started_at is run.started_at or not run.best)

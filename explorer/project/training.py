@@ -46,7 +46,7 @@ class Train(Job[Run]):
         """The run as it was at most KEEP_SECONDS ago, to go on from after a crash."""
         self._watched, self._keeping_due = watched, perf_counter() + KEEP_SECONDS / 2
         self._commands: SimpleQueue[Callable[[Trainer], None]] = SimpleQueue()
-        self._report_due = self._preview_due = self._examination_due = self._paced = 0.0
+        self._report_due = self._preview_due = self._statistics_due = self._paced = 0.0
         self._least_seconds = _PLAYGROUND_SECONDS if watched and run.data.source in PLAYGROUND else 0
 
     def pause(self, paused: bool = True) -> None:
@@ -98,7 +98,7 @@ class Train(Job[Run]):
         return trainer.finish(_PATIENCE_WHEN_WATCHED) if self._watched else trainer.finish()
 
     def _step_and_show(self, trainer: Trainer) -> None:
-        trainer.wants_examination = True
+        trainer.wants_statistics = True
         trainer.step()
         self._preview_due = 0
         self._publish(trainer)
@@ -117,9 +117,9 @@ class Train(Job[Run]):
             self._preview_due = now + (
                 0 if self._least_seconds else max(_PREVIEW_SECONDS, (now - began) / _PREVIEW_SHARE)
             )
-        if self._watched and now >= self._examination_due:
-            trainer.wants_examination = True
-            self._examination_due = now + max(
+        if self._watched and now >= self._statistics_due:
+            trainer.wants_statistics = True
+            self._statistics_due = now + max(
                 _PREVIEW_SECONDS, len(trainer.task.network.steps) * _SECONDS_PER_EXAMINED_LAYER
             )
         self.status = Status(trainer.progress, self._describe(trainer))
@@ -127,7 +127,7 @@ class Train(Job[Run]):
     def _describe(self, trainer: Trainer) -> str:
         clock = self.latest.clock
         epoch = f"epoch {clock.samples / trainer.task.epoch_size:.1f}" if self.latest.task.has_epochs else ""
-        parts = [f"step {clock.steps:,}", trainer.phases.current.title or epoch]
+        parts = [f"step {clock.steps:,}", trainer.phases.title or epoch]
         gained, spent = trainer.progress - self._start[0], clock.seconds - self._start[1]
         if self.paused:
             parts.append("paused")

@@ -12,7 +12,8 @@ _LARGE_PRODUCT, _MANY_VALUES = 6_000_000, 16_000
 """Below these, the extra calls cost more than they save."""
 
 
-def take_shortcuts(step: Step, layer: nn.Module) -> None:
+def use_cpu_kernels(step: Step, layer: nn.Module) -> None:
+    """A pass that gives the modules of one layer their quicker forward, where there is one."""
     # Torch's usual matrix library uses only half of the width of an AMD core, and oneDNN uses all of it.
     is_wide = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"  # type: ignore[no-untyped-call]
     for module in layer.modules():
@@ -50,8 +51,8 @@ class _Tanh(torch.autograd.Function):
         return y
 
     @staticmethod
-    def backward(context: Any, *slopes: Tensor) -> Any:
-        return torch.ops.aten.tanh_backward(*slopes, *context.saved_tensors)
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        return torch.ops.aten.tanh_backward(*gradients, *context.saved_tensors)
 
 
 class _WideLinear(nn.Linear):
@@ -69,12 +70,12 @@ class _Product(torch.autograd.Function):
         return _linear(rows, weight, bias)
 
     @staticmethod
-    def backward(context: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
-        (rows, weight), (slope,), needed = context.saved_tensors, slopes, context.needs_input_grad
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        (rows, weight), (gradient,), needed = context.saved_tensors, gradients, context.needs_input_grad
         return (
-            _linear(slope, weight.T) if needed[0] else None,
-            _linear(slope.T, rows.T) if needed[1] else None,
-            slope.sum(dim=0) if needed[2] else None,
+            _linear(gradient, weight.T) if needed[0] else None,
+            _linear(gradient.T, rows.T) if needed[1] else None,
+            gradient.sum(dim=0) if needed[2] else None,
         )
 
 

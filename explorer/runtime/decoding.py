@@ -1,10 +1,14 @@
 """Running a text network one character at a time, with each layer keeping what it needs of the earlier ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -15,6 +19,7 @@ from explorer.layers.embedding import PositionalEncoding
 from explorer.layers.layer import Layer
 from explorer.runtime.module import Network
 from explorer.runtime.parts import Attention
+from explorer.runtime.sampling import Sampling
 
 State = list[Any]
 """What one layer keeps. Emptying it starts a new text."""
@@ -43,14 +48,21 @@ class Decoder:
         self._program: list[tuple[str, Callable[..., Tensor], list[str]]] = []
         self._states: list[State] = []
         self._history: list[Tensor] = []
-        self._values = {step.key: source for step in plan.inputs if step is not plan.written and source is not None}
+        changing = {self._written}
         for step, module in network.pairs():
-            if self._values.keys() >= {*step.sources}:  # the encoder runs only once
-                self._values[step.key] = module(*(self._values[each] for each in step.sources))
-            else:
+            if changing.intersection(step.sources):
+                changing.add(step.key)
                 self._states.append([])
                 run = _cached(step.node.layer, module, self._states[-1], self._context or 0)
-                self._program.append((step.key, run, step.sources))
+                self._program.append((step.key, run, step.input_keys))
+                if len(step.outputs) > 1:  # the first output has the step's own key, so it is unpacked last
+                    for index, key in reversed([*enumerate(step.output_keys)]):
+                        self._program.append((key, itemgetter(index), [step.key]))
+        arriving = (spec for key in changing for spec in plan.by_key[key].inputs if spec)
+        self._fixed = list({spec.key for spec in arriving if spec.source not in changing})
+        """What does not depend on the characters written, such as an encoder's result, is computed once for a text."""
+        self._encode = network.part(self._fixed)
+        self._inputs = [None if step is plan.written else source for step in plan.inputs]
 
     def read(self, characters: Tensor) -> Tensor:
         """Starts afresh on batch × steps, and gives the logits for what follows."""
@@ -59,6 +71,8 @@ class Decoder:
         if self._context:
             characters = characters[:, -self._context :]
             self._history = list(characters[..., None].unbind(1))
+        fixed = self._encode(*(characters if each is None else each for each in self._inputs))
+        self._values = dict(zip(self._fixed, fixed, strict=True))
         return self._run(characters)
 
     def add(self, character: Tensor) -> Tensor:
@@ -75,6 +89,22 @@ class Decoder:
         for key, run, sources in self._program:
             values[key] = run(*map(values.__getitem__, sources))
         return values[self._logits].select(1, -1)
+
+
+def generate(
+    decoder: Decoder, prompt: Sequence[int], sampling: Sampling, device: torch.device | None = None
+) -> Iterator[tuple[int, NDArray[np.float32]]]:
+    """Writes on from the prompt. It gives each character's number, and the logits that it was drawn from."""
+
+    def endlessly() -> Iterator[tuple[int, NDArray[np.float32]]]:
+        rng, logits = sampling.generator(), decoder.read(torch.tensor([prompt], device=device))
+        characters = torch.arange(logits.size(1), device=device).view(-1, 1, 1).unbind()
+        while True:
+            row = logits.cpu().numpy()[0]
+            yield (number := sampling.pick(row, rng)), row
+            logits = decoder.add(characters[number])
+
+    return islice(endlessly(), sampling.length)
 
 
 def _cached(layer: Layer, module: nn.Module, state: State, context: int) -> Callable[..., Tensor]:

@@ -14,6 +14,8 @@ from explorer.layers.activation import RReLU
 
 
 class Device(NamedTuple):
+    """A processor to train on, and its name for the user."""
+
     torch: torch.device
     name: str
     note: str = ""
@@ -27,7 +29,7 @@ class Device(NamedTuple):
 
 
 def choose_device(wanted: str, plan: Plan | None = None) -> Device:
-    """The device for a recipe's setting. With a `plan`, it is one that can run all of its layers."""
+    """The device that the `device` hyperparameter asks for. With a `plan`, it is one that can run all of its layers."""
     cpu = Device(torch.device("cpu"), "CPU")
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     if wanted == "cpu":

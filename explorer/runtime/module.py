@@ -1,25 +1,24 @@
 """The plan as a torch module."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
 from explorer.core.arrays import Array
-from explorer.core.errors import UserError
 from explorer.graph.plan import Plan, Step
-from explorer.graph.weights import Weights, fits, tensors_of
+from explorer.graph.weights import Weights, as_float32, fits, tensors_of
 from explorer.layers.activation import Identity, LeakyReLU, ReLU, ReLU6, Sigmoid, Softmax
 from explorer.layers.analysis import Constructor, Expression
 from explorer.layers.ends import Input, Output
-from explorer.layers.normalisation import Dropout, StopGradient
-from explorer.layers.pooling import MaxPool
+from explorer.layers.normalisation import Dropout
 from explorer.layers.shaping import Flatten
 from explorer.runtime import parts
-from explorer.runtime.cpu_kernels import take_shortcuts
+from explorer.runtime.cpu_kernels import use_cpu_kernels
+from explorer.runtime.program import Program
+from explorer.runtime.tap import Tap
 
 
 class Network(nn.Module):
@@ -31,29 +30,15 @@ class Network(nn.Module):
     def __init__(self, plan: Plan, wanted: Sequence[str] | None = None, given: Sequence[str] | None = None) -> None:
         super().__init__()
         self.wanted = list(wanted or (step.key for step in plan.outputs))
-        self._inputs = list(given or (step.key for step in plan.inputs))
-        self._running = {step.key for step in plan.upstream(self.wanted, self._inputs)}
-        if missing := [step.path for step in plan.inputs if step.key in self._running]:
-            raise UserError(f"That part of the network cannot run by itself: it also reads {missing[0]}.")
+        self._plan, self._given = plan, list(given or (step.key for step in plan.inputs))
+        self._taps: list[Tap[Any]] = []
         self.steps = [step for step in plan.needed_for(self.wanted) if not isinstance(step.node.layer, Input)]
         self.layers = nn.ModuleList(map(build_layer, self.steps))
         for step, layer in self.pairs():
             layer.requires_grad_(not step.frozen)
-        self.watch: Callable[[Step, Tensor], None] | None = None
-        """Is shown what each layer gives, in the graph as it is drawn."""
         self._tie()
         self._scale_weights()
-        self._as_drawn = self._program(self.pairs())
-        self._quickest = self._program(self._pooling_first())
-
-    def _program(self, layers: list[tuple[Step, nn.Module]]) -> list[tuple[Step, nn.Module, set[str]]]:
-        """Each step that runs, the layer that runs in its place, and the values that nothing reads after it."""
-        last_reader = {key: step.key for step in self.steps if step.key in self._running for key in step.input_keys}
-        return [
-            (step, layer, {key for key in step.input_keys if last_reader[key] == step.key} - {*self.wanted})
-            for step, (_, layer) in zip(self.steps, layers, strict=True)
-            if step.key in self._running
-        ]
+        self._program = self.part(self.wanted)
 
     def _tie(self) -> None:
         by_key = {step.key: layer for step, layer in self.pairs()}
@@ -67,7 +52,7 @@ class Network(nn.Module):
     def _scale_weights(self) -> None:
         """Torch's default weights shrink the signal at each ReLU, so that a deep stack such as VGG never starts.
 
-        Its embeddings would drown learnt positions, and make a tied layer's first scores huge. Its recurrent
+        Its embeddings would drown learnt positions, and make a tied layer's first logits huge. Its recurrent
         layers hardly hear their input at first.
         """
         rectified = {step.sources[0] for step in self.steps if isinstance(step.node.layer, ReLU | ReLU6 | LeakyReLU)}
@@ -98,28 +83,24 @@ class Network(nn.Module):
             layer.load_state_dict(tensors, assign=True)
         return network.requires_grad_(False).eval()
 
-    def forward(self, *inputs: Tensor, differentiate_from: Sequence[str] = (), until: str = "") -> list[Tensor]:
-        """`differentiate_from` names steps to take gradients at, when the weights need none.
+    def forward(self, *inputs: Tensor) -> list[Tensor]:
+        return self._program(*inputs)
 
-        With `until`, it gives what arrives at that step instead.
-        """
-        values = dict(zip(self._inputs, inputs, strict=False))
-        is_observed = self.watch or differentiate_from or until
-        for step, layer, spent in self._as_drawn if is_observed else self._quickest:
-            key, arriving = step.key, [values[source] for source in step.input_keys] or [inputs[0]]
-            if key == until:
-                return arriving
-            is_passed = differentiate_from and isinstance(step.node.layer, StopGradient)  # it only concerns training
-            values[key] = arriving[0] if is_passed else layer(*arriving)
-            if len(step.outputs) > 1:
-                values.update(zip(step.output_keys, values[key], strict=True))
-            if self.watch:
-                self.watch(step, values[key])
-            if key in differentiate_from:
-                values[key].requires_grad_()
-            for source in spent:
-                del values[source]
-        return [values[key] for key in self.wanted]
+    def part(self, wanted: Sequence[str], given: Sequence[str] | None = None) -> Program:
+        """A function that runs some of these same layers, such as `part(*plan.entry_point("decoder"))`."""
+        modules = {step.key: layer for step, layer in self.pairs()}
+        return Program(self._plan, modules, wanted, given or self._given, self._taps)
+
+    @contextmanager
+    def tap[T](
+        self, keys: Iterable[str], summarize: Callable[[Step, Tensor], T], gradients: bool = False
+    ) -> Iterator[Tap[T]]:
+        """A `Tap` on those steps, for as long as the context lasts."""
+        self._taps.append(tap := Tap(keys, summarize, gradients))
+        try:
+            yield tap
+        finally:
+            self._taps.remove(tap)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -131,7 +112,7 @@ class Network(nn.Module):
     @contextmanager
     def inferring(self) -> Iterator[None]:
         """Within it, running the network leaves no trace: no gradients, no statistics, no random numbers."""
-        changing = [(layer, layer.training) for _, layer, _ in self._as_drawn]
+        changing = [(layer, layer.training) for layer in self.layers]
         try:
             for layer, _ in changing:
                 object.__setattr__(layer, "training", False)  # an agent does this for every move, and eval() is slow
@@ -149,18 +130,18 @@ class Network(nn.Module):
         for parameter in self.to(device).parameters():
             if parameter.dim() == 4:
                 parameter.data = parameter.data.to(memory_format=torch.channels_last)
-        # A shortcut suits one size of input, and a shared layer may meet several.
+        # A kernel suits one size of input, and a shared layer may meet several.
         shared = {key for step in self.steps if step.shares_all for key in (step.key, step.tied_to)}
         for step, layer in self.pairs() if device.type == "cpu" else ():
             if step.key not in shared:
-                take_shortcuts(step, layer)
+                use_cpu_kernels(step, layer)
         return self
 
     def load(self, weights: Weights) -> None:
         """Copies in the weights that fit. Other layers keep the ones that they have."""
         for step, layer in self.pairs():
             if step.parameters and fits(step, weights):
-                tensors = {name: torch.from_numpy(held) for name, held in weights[step.key].items()}
+                tensors = {name: torch.from_numpy(held) for name, held in as_float32(weights[step.key]).items()}
                 layer.load_state_dict(tensors, strict=not step.tied_to)
 
     def snapshot(self) -> Weights:
@@ -172,21 +153,9 @@ class Network(nn.Module):
             if step.analysis and step.parameters
         }
 
-    def _pooling_first(self) -> list[tuple[Step, nn.Module]]:
-        """ReLU then max pooling equals max pooling then ReLU, which has far fewer values to go through."""
-        layers = self.pairs()
-        index = {step.key: position for position, step in enumerate(self.steps)}
-        readers = Counter([*self.wanted, *self._inputs, *(source for step in self.steps for source in step.sources)])
-        for pool, step in enumerate(self.steps):
-            if isinstance(step.node.layer, MaxPool) and readers[step.sources[0]] == 1:
-                before = index.get(step.sources[0])
-                if before is not None and isinstance(self.steps[before].node.layer, ReLU | ReLU6):
-                    layers[before], layers[pool] = layers[pool], layers[before]
-        return layers
-
 
 def score_keys(plan: Plan) -> list[str]:
-    """For each output, the step that gives its raw scores: a last Softmax or Sigmoid belongs to its cross-entropy."""
+    """For each output, the step that gives its logits: a last Softmax or Sigmoid belongs to its cross-entropy."""
     keys = []
     for output in plan.outputs:
         step, loss = output, output.output.loss

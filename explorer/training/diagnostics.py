@@ -1,6 +1,6 @@
 """What each layer looked like in one training step, and what that says about the run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from explorer.core.arrays import Array
@@ -11,21 +11,27 @@ _MOSTLY_DEAD = 0.7
 
 
 class Histogram(NamedTuple):
+    """Counts in equal bins, from the least value to the most."""
+
     counts: tuple[int, ...]
     least: float
     most: float
 
 
 class LayerStatistics(NamedTuple):
+    """A summary of one layer in one training step."""
+
     values: Histogram
     weights: Histogram | None = None
-    gradient: float | None = None
-    """The length of its weights' gradient."""
+    gradient_norm: float | None = None
+    """Of its parameters."""
     dead: float | None = None
     """For a ReLU, the share of its units that gave zero for the whole batch."""
 
 
 class Finding(NamedTuple):
+    """Something that is wrong with a run, and what to do about it."""
+
     title: str
     advice: str
     key: str | None = None
@@ -33,27 +39,27 @@ class Finding(NamedTuple):
 
 
 def findings(plan: Plan, statistics: Mapping[str, LayerStatistics], curves: Mapping[str, Array]) -> tuple[Finding, ...]:
+    """The troubles that the layer statistics and the curves show."""
     return (*_gradients(plan, statistics), *_dead_units(plan, statistics), *_overfitting(curves))
 
 
 def _gradients(plan: Plan, statistics: Mapping[str, LayerStatistics]) -> Iterator[Finding]:
-    measured = ((step, statistics[step.key].gradient) for step in plan.in_use if step.macs and step.key in statistics)
-    sizes = [(step, size) for step, size in measured if size is not None]
-    if not sizes:
+    norms = [(step, norm) for step, norm in _gradient_norms(plan.in_use, statistics) if step.macs]
+    if not norms:
         return
-    (first, early), (last, late), (loudest, largest) = sizes[0], sizes[-1], max(sizes, key=lambda pair: pair[1])
+    (first, early), (last, late), (loudest, largest) = norms[0], norms[-1], max(norms, key=lambda pair: pair[1])
     if largest > _HUGE or largest > max(1, _EXPLODING * late):
         yield Finding(
             "Exploding gradients",
-            f"The gradient is {largest:,.3g} at {loudest.path}, against {late:.2g} at {last.path}. "
+            f"The gradient norm is {largest:,.3g} at {loudest.path}, against {late:.2g} at {last.path}. "
             "Lower the learning rate, set Clip to 1, or add skip connections.",
             loudest.key,
         )
     elif late > _VANISHING * early:
         yield Finding(
             "Vanishing gradients",
-            f"The gradient is {early:.1g} at {first.path}, against {late:.2g} at {last.path}, so early layers hardly "
-            "learn. Use ReLU instead of sigmoid or tanh, or add batch normalisation or skip connections.",
+            f"The gradient norm is {early:.1g} at {first.path}, against {late:.2g} at {last.path}, so early layers "
+            "hardly learn. Use ReLU instead of sigmoid or tanh, or add batch normalisation or skip connections.",
             first.key,
         )
 
@@ -87,7 +93,11 @@ def gradient_of(step: Step, statistics: Mapping[str, LayerStatistics]) -> float 
     """A layer's gradient norm. A block has that of its weakest layer, which any sum or mean would hide."""
     if not statistics:
         return None
-    measured = [(inner, statistics[inner.key].gradient) for inner in step.walk() if inner.key in statistics]
-    norms = [(inner, norm) for inner, norm in measured if norm is not None]
+    norms = _gradient_norms(step.walk(), statistics)
     # A normalisation's few weights count only where there are no others.
     return min([norm for inner, norm in norms if inner.macs] or [norm for _, norm in norms], default=None)
+
+
+def _gradient_norms(steps: Iterable[Step], statistics: Mapping[str, LayerStatistics]) -> list[tuple[Step, float]]:
+    measured = ((step, statistics[step.key].gradient_norm) for step in steps if step.key in statistics)
+    return [(step, norm) for step, norm in measured if norm is not None]

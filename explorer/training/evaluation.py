@@ -22,7 +22,7 @@ _TITLES = {
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     metrics: dict[str, float]
-    merit: float
+    score: float
     """Higher is better. It compares runs."""
     confusion: Array | None = None
     """Counts by true class, then by answer."""
@@ -39,7 +39,7 @@ class Evaluation:
         shares. So its loss counts too, and the more the nearer it comes to the loss of that constant answer.
         """
         if self.confusion is None:
-            return self.merit
+            return self.score
         counts = self.confusion.sum(axis=1)
         shares = counts[counts > 0] / counts.sum()
         entropy = max(_LEAST_ENTROPY, -float(shares @ np.log(shares)))

@@ -1,5 +1,8 @@
 """Measuring every layer during one ordinary training step, which it leaves as it would have been."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 from torch import Tensor
 
@@ -13,34 +16,32 @@ _FEWEST_TO_CALL_DEAD = 32
 _LARGEST = 1e30
 
 
-class Examination:
-    """From its making until `conclude`, it sees what each layer gives."""
+@contextmanager
+def measuring(network: Network, parameters: list[Tensor], statistics: dict[str, LayerStatistics]) -> Iterator[None]:
+    """Encloses a forward and a backward pass, and enters each layer that ran in `statistics`, by its key.
 
-    def __init__(self, network: Network) -> None:
-        self.statistics: dict[str, LayerStatistics] = {}
-        self._network = network
-        network.watch = self._look
+    Only the gradients of `parameters` count, so another optimizer's pass keeps the norms of its own layers.
+    """
+    with network.tap((step.key for step in network.steps), _of_values) as tap:
+        yield
+    gradients = {each: each.grad for each in parameters if each.grad is not None}
+    for step, layer in network.pairs():
+        if found := tap.values.get(step.key):
+            weight, norm = next(layer.parameters(), None), statistics.get(step.key, found).gradient_norm
+            if own := [gradients[each] for each in layer.parameters() if each in gradients]:
+                norm = torch.nn.utils.get_total_norm(own).nan_to_num(_LARGEST, _LARGEST).item()
+            weights = None if weight is None else _histogram(weight)
+            statistics[step.key] = found._replace(weights=weights, gradient_norm=norm)
 
-    def conclude(self) -> None:
-        self._network.watch = None
-        for step, layer in self._network.pairs():
-            if (weight := next(layer.parameters(), None)) is not None and step.key in self.statistics:
-                slopes = [each.grad for each in layer.parameters() if each.grad is not None]
-                size = torch.nn.utils.get_total_norm(slopes).nan_to_num(_LARGEST, _LARGEST).item() if slopes else None
-                self.statistics[step.key] = self.statistics[step.key]._replace(
-                    weights=_histogram(weight), gradient=size
-                )
 
-    def _look(self, step: Step, values: Tensor) -> None:
-        if not torch.is_grad_enabled():
-            return
-        dead, values = None, values.detach()
-        if isinstance(step.node.layer, ReLU | ReLU6):
-            unit_axis = 2 if values.dim() == 3 and not (step.signal and step.signal.field) else 1
-            if values.numel() >= _FEWEST_TO_CALL_DEAD * values.size(unit_axis):
-                others = [axis for axis in range(values.dim()) if axis != unit_axis]
-                dead = (values.amax(dim=others) <= 0).float().mean().item()
-        self.statistics[step.key] = LayerStatistics(_histogram(values), dead=dead)
+def _of_values(step: Step, values: Tensor) -> LayerStatistics:
+    dead = None
+    if isinstance(step.node.layer, ReLU | ReLU6):
+        unit_axis = 2 if values.dim() == 3 and not (step.signal and step.signal.field) else 1
+        if values.numel() >= _FEWEST_TO_CALL_DEAD * values.size(unit_axis):
+            others = [axis for axis in range(values.dim()) if axis != unit_axis]
+            dead = (values.amax(dim=others) <= 0).float().mean().item()
+    return LayerStatistics(_histogram(values), dead=dead)
 
 
 def _histogram(values: Tensor) -> Histogram:

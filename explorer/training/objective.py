@@ -1,4 +1,4 @@
-"""One batch's loss as a function of all the weights in a row, for optimisers that try several points in a step."""
+"""One batch's loss as a function of all the weights in a row, for optimizers that try several points in a step."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +9,7 @@ _NUDGE = 1e-3
 
 
 class Objective:
-    """`forward` must give the same for the same weights."""
+    """A loss as a function of a point: all the parameters in a row. `forward` must give repeatable outputs."""
 
     def __init__(
         self,
@@ -33,11 +33,11 @@ class Objective:
         with torch.no_grad():
             return self._loss(self._outputs_at(point)).item() + self._penalty(point)
 
-    def value_and_slope(self, point: Tensor) -> tuple[float, Tensor]:
+    def value_and_gradient(self, point: Tensor) -> tuple[float, Tensor]:
         with torch.enable_grad():
             loss = self._loss(self._outputs_at(point))
-        slope = _joined(torch.autograd.grad(loss, self._parameters, materialize_grads=True))
-        return loss.item() + self._penalty(point), slope.add_(point, alpha=self._decay)
+        gradient = _joined(torch.autograd.grad(loss, self._parameters, materialize_grads=True))
+        return loss.item() + self._penalty(point), gradient.add_(point, alpha=self._decay)
 
     def curvature(self, point: Tensor) -> Callable[[Tensor], Tensor]:
         """Multiplies by the Gauss-Newton matrix there, which unlike the Hessian never curves downwards.

@@ -34,12 +34,13 @@ class Checkpoint:
     """What a run needs to go on exactly as if it had not stopped."""
 
     weights: Weights
-    optimizer: dict[int, dict[str, Array]] = field(default_factory=dict)
-    random: dict[str, Array] = field(default_factory=dict)
+    optimizers: dict[str, dict[int, dict[str, Array]]] = field(default_factory=dict)
+    """By the parameter group, then by the parameter's place in it."""
+    rng: dict[str, Array] = field(default_factory=dict)
     """The generators' states, by kind of device."""
     task: dict[str, Array] = field(default_factory=dict)
     phase: int = 0
-    """Which one the optimiser's state belongs to, counted back from the last."""
+    """Which one the optimizers' state belongs to, counted back from the last."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +88,9 @@ class Run(Experiment):
         return self.clock.samples / self.clock.seconds if self.clock.seconds else 0.0
 
     @property
-    def merit(self) -> float:
-        return self.best.validation.merit if self.best and self.best.validation else -inf
+    def best_score(self) -> float:
+        """The validation score of the best weights, which compares runs."""
+        return self.best.validation.score if self.best and self.best.validation else -inf
 
     @property
     def held_out(self) -> Evaluation | None:

@@ -8,12 +8,14 @@ from torch import Tensor
 from explorer.runtime.module import detached
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.heads import heads_of
-from explorer.training.task import Batch, Check, Task
+from explorer.training.task import Batch, Check, Metrics, SplitName, Task
 
 _MOST_POINTS = 600
 
 
 class Supervised(Task):
+    """A task whose outputs each learn a target of the samples."""
+
     def setup(self) -> None:
         self.heads = heads_of(self.plan, self.dataset.schema, self.device)
         self.input_shape = self.plan.input_shape
@@ -29,11 +31,12 @@ class Supervised(Task):
         # Batch normalisation cannot learn from one sample, so a last one left over joins the batch before it.
         leftover = size > 1 and self.epoch_size - start == size + 1
         chosen = self._order(epoch)[start : start + size + leftover]
-        return Batch((self._inputs_at(chosen),), self._train[1].index_select(0, chosen).to(self.device))
+        samples, targets = (each.index_select(0, chosen).to(self.device) for each in self._train)
+        return Batch((self.prepared(samples, training=True),), targets)
 
-    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         pairs = [
-            (scores.flatten(1), head.truths(batch.targets)) for head, scores in zip(self.heads, outputs, strict=True)
+            (logits.flatten(1), head.truths(batch.targets)) for head, logits in zip(self.heads, outputs, strict=True)
         ]
         losses = [head.loss(*pair) for head, pair in zip(self.heads, pairs, strict=True)]
         weights = (head.output.loss_weight for head in self.heads)
@@ -43,11 +46,11 @@ class Supervised(Task):
             **self.heads[0].headline(pairs[0][0].detach(), pairs[0][1]),
         }
 
-    def validate(self, check: Check) -> Evaluation:
-        return self._evaluate(*self.validation, check)
-
-    def test(self, check: Check) -> Evaluation | None:
-        return self.dataset.test and replace(self._evaluate(*self.resident(self.dataset.test), check), split="test")
+    def evaluate(self, split: SplitName, check: Check) -> Evaluation:
+        if split == "validation":
+            return self._evaluate(*self.validation, check)
+        assert self.dataset.test
+        return replace(self._evaluate(*self.resident(self.dataset.test), check), split=split)
 
     def preview(self) -> Preview:
         """For a number, the predictions against the targets."""
@@ -58,12 +61,13 @@ class Supervised(Task):
         return Preview(pairs=detached(torch.stack([head.answers(each) for each in both], dim=1)))
 
     def infer(self, samples: Tensor, check: Check = lambda: None) -> list[Tensor]:
+        """The logits of each output, for rows of the dataset."""
         batches = []
         with self.network.inferring():
             for batch in torch.split(samples, self.evaluation_batch):
                 check()
                 batches.append(self.network(self.prepared(batch.to(self.device))))
-        return [torch.cat(scores).flatten(1) for scores in zip(*batches, strict=True)]
+        return [torch.cat(logits).flatten(1) for logits in zip(*batches, strict=True)]
 
     def verdicts(self, count: int) -> list[tuple[str, float, str]]:
         """For the first validation samples: the answer, how sure it is, and the truth."""
@@ -75,18 +79,14 @@ class Supervised(Task):
 
     def _evaluate(self, samples: Tensor, targets: Tensor, check: Check) -> Evaluation:
         main, *others = (
-            head.evaluate(scores, head.truths(targets.to(self.device)))
-            for head, scores in zip(self.heads, self.infer(samples, check), strict=True)
+            head.evaluate(logits, head.truths(targets.to(self.device)))
+            for head, logits in zip(self.heads, self.infer(samples, check), strict=True)
         )
         for head, other in zip(self.heads[1:], others, strict=True):
             name = "accuracy" if head.column.categories else "rmse"
-            main.metrics[f"{name} of {head.column.name if self.dataset.schema.targets else head.name}"] = other.metrics[
-                name
-            ]
+            subject = head.column.name if self.dataset.schema.targets else head.name
+            main.metrics[f"{name} of {subject}"] = other.metrics[name]
         return main
-
-    def _inputs_at(self, rows: Tensor) -> Tensor:
-        return self.prepared(self._train[0].index_select(0, rows).to(self.device), training=True)
 
     def _order(self, epoch: int) -> Tensor:
         if not self._shuffled or self._shuffled[0] != epoch:

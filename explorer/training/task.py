@@ -1,7 +1,7 @@
 """What the training loop asks of a task."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -19,25 +19,27 @@ from explorer.training.registry import task_spec
 
 Check = Callable[[], None]
 """Called between batches. It raises to interrupt."""
+Metrics = dict[str, Tensor]
+"""Means over a batch, by name. They are plotted, and the one called loss tells when a run has diverged."""
+Forward = Callable[[], list[Tensor]]
+Loss = Callable[[list[Tensor]], tuple[Tensor, Metrics]]
+Optimize = Callable[[str, Forward, Loss], Metrics]
+"""Steps the optimizer of that parameter group to lower `loss(forward())`. A search calls both several times."""
+SplitName = Literal["validation", "test"]
+
+ALL = "all"
+"""The name of the parameter group, where there is only one."""
 
 _EVALUATION_BYTES = 64_000_000
 """Activations per evaluation batch. Larger batches fall out of the processor's cache and run slower."""
 
 
 class Batch(NamedTuple):
+    """The samples of one training step."""
+
     inputs: tuple[Tensor, ...]
     targets: Tensor
     extras: tuple[Tensor, ...] = ()
-
-
-class Phase(NamedTuple):
-    """A stretch of a run, with weights and a loss of its own."""
-
-    title: str
-    parameters: list[Tensor]
-    forward: Callable[[Batch], list[Tensor]]
-    loss: Callable[[list[Tensor], Batch], tuple[Tensor, dict[str, Tensor]]]
-    preview: Callable[[], Preview]
 
 
 class Task:
@@ -64,6 +66,8 @@ class Task:
             dataset.validation.size,
         )
         self.evaluation_batch = int(np.clip(_EVALUATION_BYTES // plan.activation_bytes, 4, 1024))
+        self.has_test = dataset.test is not None
+        """Whether it can evaluate the test split."""
         self.progress = 0.0
         """Of the run, from 0 to 1. The loop keeps it and `hparams` up to date."""
         self.check: Check = lambda: None
@@ -73,30 +77,29 @@ class Task:
     def setup(self) -> None:
         """Prepares whatever else the task needs."""
 
-    def main_phase(self) -> Phase:
-        learning: list[Tensor] = [each for each in self.network.parameters() if each.requires_grad]
-        return Phase("", learning, lambda batch: self.network(*batch.inputs), self.loss, self.preview)
+    def parameter_groups(self) -> dict[str, list[Tensor]]:
+        """The parameters that learn, by the name of their group. Each group has an optimizer of its own."""
+        return {ALL: [each for each in self.network.parameters() if each.requires_grad]}
 
     def batch(self, seen: int, size: int) -> Batch:
-        """The one that follows `seen` samples. A resumed run must get the same."""
+        """The batch that follows `seen` samples. A resumed run must get the same."""
         raise NotImplementedError
 
-    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
-        """What to lower, and the batch's metrics as means."""
+    def training_step(self, batch: Batch, optimize: Optimize) -> Metrics:
+        """Learns from one batch, by calling `optimize` for each group that is due."""
+        return optimize(ALL, lambda: self.network(*batch.inputs), lambda outputs: self.loss(outputs, batch))
+
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
+        """What the usual training step lowers, and the batch's metrics."""
         raise NotImplementedError
 
-    def validate(self, check: Check) -> Evaluation:
-        raise NotImplementedError
-
-    def test(self, check: Check) -> Evaluation | None:
-        """The last word on the best weights."""
+    def evaluate(self, split: SplitName, check: Check) -> Evaluation:
+        """The metrics on held-out data. Validation picks the best weights, and those alone are tested."""
         raise NotImplementedError
 
     def preview(self) -> Preview:
+        """What the network does right now, for the Train page."""
         raise NotImplementedError
-
-    def after_step(self) -> None:
-        """Called once the weights have changed."""
 
     def state(self) -> dict[str, Array]:
         """Whatever `batch` depends on besides its arguments, for going on after a stop."""
@@ -106,12 +109,13 @@ class Task:
         """Called once the weights are in place. The state is empty for a new run."""
 
     def resident(self, split: Split) -> tuple[Tensor, Tensor]:
-        """On the device if it is small enough. On the CPU, nothing is copied."""
+        """A split as tensors, on the device if it is small enough. On the CPU, nothing is copied."""
         place = self.device if is_uploaded(split) else torch.device("cpu")
         inputs, targets = (torch.from_numpy(np.require(each, requirements="W")).to(place) for each in split)
         return inputs, targets
 
     def rng(self, *occasion: int) -> np.random.Generator:
+        """A generator that is the same whenever the seed and the `occasion` are."""
         return np.random.default_rng([self.hparams.seed, *occasion])
 
 

@@ -20,15 +20,15 @@ from explorer.graph.plan import Plan
 from explorer.layers.dense import RBM
 from explorer.runtime.device import Device
 from explorer.runtime.module import Network
-from explorer.runtime.rng import random_state, set_random_state
+from explorer.runtime.rng import rng_state, set_rng_state
 from explorer.training.checks import require_memory, require_trainable
 from explorer.training.curves import Curves
-from explorer.training.diagnostics import Finding, findings
+from explorer.training.diagnostics import Finding, LayerStatistics, findings
 from explorer.training.hyperparameters import OPTIMIZERS
-from explorer.training.layer_statistics import Examination
+from explorer.training.layer_statistics import measuring
 from explorer.training.phases import Phases
 from explorer.training.run import Best, Checkpoint, Clock, Run, State
-from explorer.training.task import Check, task_for
+from explorer.training.task import Batch, Check, Forward, Loss, Metrics, task_for
 
 _TRAINING_PER_VALIDATION = 8
 """Samples learnt from for each one validated, which keeps validation to a few percent of the time."""
@@ -37,15 +37,16 @@ _EARLY_VALIDATIONS = {8: 2e10, 4: 1e9, 2: 5e9}
 _DIVERGED_LOSS = 1000
 """Guessing among a thousand classes costs about 7."""
 _PATIENCE_FOR_TEST = 2
-_FIRST_EXAMINED = 8
+_FIRST_MEASURED = 8
 _MOST_UNPLOTTED = 200
 """Each holds small tensors, which keep the freed memory around them from being used again."""
 
 
 class Trainer:
-    """Carries on from wherever `run` stands. `check` is called during long work, and raises Cancelled.
+    """The training loop of one run. It carries on from wherever `run` stands.
 
-    `constrain` is called after every step, and may put the weights back within some bounds.
+    `check` is called during long work, and raises Cancelled.
+    `constrain` is called after every optimizer step, and may put the weights back within some bounds.
     """
 
     def __init__(
@@ -71,17 +72,17 @@ class Trainer:
         self.task.network.train()
         self.task.restore(checkpoint.task)
         self.phases = Phases(self.task, run)
-        set_random_state(checkpoint.random, device.torch)
+        set_rng_state(checkpoint.rng, device.torch)
         self.hparams = run.hparams
         self.diverged = False
-        self.wants_examination = False
+        self.wants_statistics = False
         self._had_test = run.test is not None
         self._run = replace(run, preprocessing=preprocessing, device=device.name, checkpoint=None)
         self._device, self._check, self._constrain = device, check, constrain
         self._steps, self._samples, self._seconds = run.clock
         self._curves = Curves(run.curves)
-        self._unplotted: list[tuple[dict[str, torch.Tensor], int]] = []
-        self._validated_at = run.clock.steps if run.state == "finished" and run.merit > -inf else None
+        self._unplotted: list[tuple[Metrics, int]] = []
+        self._validated_at = run.clock.steps if run.state == "finished" and run.best_score > -inf else None
         self._out_of_patience = False
         # Validation goes by steps, never by time, so that which weights are best is reproducible.
         work = run.hparams.batch_size * OPTIMIZERS[run.hparams.optimizer].passes
@@ -112,11 +113,7 @@ class Trainer:
             self.task.progress, self.task.hparams = self.progress, self.hparams
             rate = self.phases.advance(self.task.progress, self.hparams)
             batch = self.task.batch(self._samples, self.hparams.batch_size)
-            with self._examining() as inspect:
-                metrics = self.phases.rule.step(batch, rate, inspect)
-            if self._constrain:
-                self._constrain(self.task.network)
-            self.task.after_step()
+            metrics = self._training_step(batch, rate)
             self._steps += 1
             self._samples += len(batch.targets)
             if self._unplotted and (
@@ -147,8 +144,9 @@ class Trainer:
         run = replace(self.report(), state="diverged" if self.diverged else state)
         if self.diverged:
             return run
-        weights, rng = self.task.network.snapshot(), random_state(self._device.torch)
-        checkpoint = Checkpoint(weights, self.phases.rule.state(), rng, self.task.state(), self.phases.remaining)
+        weights, rng = self.task.network.snapshot(), rng_state(self._device.torch)
+        optimizers = {group: rule.state() for group, rule in self.phases.rules.items()}
+        checkpoint = Checkpoint(weights, optimizers, rng, self.task.state(), self.phases.remaining)
         is_new = self._steps not in (0, self._validated_at) and not self.phases.remaining
         unvalidated = Best(self._steps, weights, None) if is_new else None
         is_scored = run.best and run.best.validation
@@ -165,7 +163,8 @@ class Trainer:
             with suppress(Cancelled):
                 run = replace(run, preview=self.task.preview())
                 if run.state == "finished" or (self._had_test and not run.test):
-                    run = replace(run, test=self.task.test(_deadline(_PATIENCE_FOR_TEST) if stopped else self._check))
+                    check = _deadline(_PATIENCE_FOR_TEST) if stopped else self._check
+                    run = replace(run, test=self.task.evaluate("test", check) if self.task.has_test else None)
         return run
 
     def _rescored(self, run: Run) -> Run:
@@ -176,22 +175,28 @@ class Trainer:
             return replace(run, best=None, test=None)
         if run.best and key != run.validation_key:
             self.task.network.load(run.best.weights)
-            run = replace(run, best=replace(run.best, validation=self.task.validate(self.task.check)), test=None)
+            validation = self.task.evaluate("validation", self.task.check)
+            run = replace(run, best=replace(run.best, validation=validation), test=None)
         return replace(run, validation_key=key)
 
-    @contextmanager
-    def _examining(self) -> Iterator[Callable[[], None] | None]:
-        """When asked, and at steps ever further apart."""
-        is_due = self._steps >= _FIRST_EXAMINED and self._steps.bit_count() == 1
-        if self.phases.remaining or not (is_due or self.wants_examination):
-            yield None
-            return
-        examination, self.wants_examination = Examination(self.task.network), False
-        try:
-            yield examination.conclude
-        finally:
-            self.task.network.watch = None
-        self._run = replace(self._run, statistics=examination.statistics)
+    def _training_step(self, batch: Batch, rate: float) -> Metrics:
+        """The layers are measured when asked, and at steps ever further apart."""
+        is_due = self.wants_statistics or (self._steps >= _FIRST_MEASURED and self._steps.bit_count() == 1)
+        is_measured, network = is_due and not self.phases.remaining, self.task.network
+        statistics: dict[str, LayerStatistics] = {}
+
+        def optimize(group: str, forward: Forward, loss: Loss) -> Metrics:
+            rule = self.phases.rules[group]
+            measure = measuring(network, rule.parameters, statistics) if is_measured else None
+            metrics = rule.step(forward, loss, rate, measure)
+            if self._constrain:
+                self._constrain(network)
+            return metrics
+
+        metrics = self.phases.current.training_step(batch, optimize)
+        if is_measured:
+            self._run, self.wants_statistics = replace(self._run, statistics=statistics), False
+        return metrics
 
     def _validate(self, check: Check) -> None:
         self._plot_training()
@@ -200,7 +205,7 @@ class Trainer:
         if not self.task.dataset.can_validate:
             return
         with suppress(Cancelled):
-            evaluation = self.task.validate(check)
+            evaluation = self.task.evaluate("validation", check)
             self._validated_at = self._steps
             # Normalisation statistics take some steps to settle, so a wild loss here is not yet divergence.
             if not evaluation.metrics.get("loss", 0) < _DIVERGED_LOSS:
@@ -234,8 +239,8 @@ def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | N
     if dataset.schema.kind is not Kind.PICTURES:
         return None
     fitted = Preprocessing.fitted_to(dataset, inherited)
-    takes_chances = not inherited and any(isinstance(step.node.layer, RBM) for step in planned.in_use)
-    return replace(fitted, mean=(0,), std=(1,)) if takes_chances else fitted
+    takes_probabilities = not inherited and any(isinstance(step.node.layer, RBM) for step in planned.in_use)
+    return replace(fitted, mean=(0,), std=(1,)) if takes_probabilities else fitted
 
 
 def _deadline(seconds: float) -> Check:

@@ -10,15 +10,14 @@ from torch.optim.adam import adam
 from explorer.core.arrays import Array
 from explorer.runtime.module import detached
 from explorer.training.hyperparameters import Hyperparameters
-from explorer.training.task import Batch, Phase
 
-RuleState = dict[int, dict[str, Array]]
+OptimizerState = dict[int, dict[str, Array]]
 """By the parameter's place."""
 _ADAM_STATE = ("exp_avg", "exp_avg_sq", "step")
 
 
 def torch_optimizer(hparams: Hyperparameters) -> partial[optim.Optimizer]:
-    """It lacks only the parameters and the rate."""
+    """The class of torch's that the hyperparameters name, lacking only the parameters and the learning rate."""
     betas, momentum = (hparams.momentum, hparams.beta2), hparams.momentum
     kinds: dict[str, Callable[..., optim.Optimizer]] = {
         "adamw": partial(optim.AdamW, betas=betas, fused=True),
@@ -33,45 +32,25 @@ def torch_optimizer(hparams: Hyperparameters) -> partial[optim.Optimizer]:
     return partial(kinds[hparams.optimizer], weight_decay=hparams.weight_decay)
 
 
-class Following:
-    """One gradient, one step."""
-
-    def __init__(self, phase: Phase, hparams: Hyperparameters) -> None:
-        self._phase, self._clip = phase, hparams.clip
-        self._update = (LeanAdam if hparams.optimizer in ("adam", "adamw") else TorchUpdate)(phase.parameters, hparams)
-        self.state, self.restore = self._update.state, self._update.restore
-
-    def step(self, batch: Batch, rate: float | Tensor, inspect: Callable[[], None] | None = None) -> dict[str, Tensor]:
-        """`inspect` is called while the weights hold their gradients."""
-        loss, metrics = self._phase.loss(self._phase.forward(batch), batch)
-        for parameter in self._phase.parameters:
-            parameter.grad = None
-        torch.autograd.backward(loss)
-        if inspect:
-            inspect()
-        if self._clip:
-            torch.nn.utils.clip_grad_norm_(self._phase.parameters, self._clip)
-        self._update.step(rate)
-        return metrics
-
-
 class TorchUpdate:
+    """One of torch's own optimizers."""
+
     def __init__(self, parameters: list[Tensor], hparams: Hyperparameters) -> None:
         self._parameters, self._optimizer = parameters, torch_optimizer(hparams)(parameters, hparams.learning_rate)
 
-    def step(self, rate: float | Tensor) -> None:
+    def step(self, rate: float) -> None:
         self._optimizer.param_groups[0]["lr"] = rate
         self._optimizer.step()
 
-    def state(self) -> RuleState:
+    def state(self) -> OptimizerState:
         return {
             index: {name: detached(tensor) for name, tensor in tensors.items() if tensor is not None}
             for index, tensors in self._optimizer.state_dict()["state"].items()
         }
 
-    def restore(self, state: RuleState) -> None:
+    def restore(self, state: OptimizerState) -> None:
         def laid_out_like(parameter: Tensor, value: Tensor) -> Tensor:
-            # Fused optimisers walk raw memory, so their state must be channels last where the parameter is.
+            # Fused optimizers walk raw memory, so their state must be channels last where the parameter is.
             return torch.empty_like(parameter).copy_(value) if value.dim() else value.clone()
 
         tensors = {
@@ -84,7 +63,7 @@ class TorchUpdate:
 
 
 class LeanAdam:
-    """Torch's kernel without its optimiser class, which takes a second to import and a fifth of a small step."""
+    """Torch's Adam kernel without its class, which takes a second to import and a fifth of a small step."""
 
     def __init__(self, parameters: list[Tensor], hparams: Hyperparameters) -> None:
         self._slots = [
@@ -95,19 +74,19 @@ class LeanAdam:
             weight_decay=hparams.weight_decay, decoupled_weight_decay=hparams.optimizer == "adamw",
         )  # fmt: skip
 
-    def step(self, rate: float | Tensor) -> None:
-        rows = ((weight, slope, *rest) for weight, *rest in self._slots if (slope := weight.grad) is not None)
-        weights, slopes, means, squares, counts = map(list, zip(*rows, strict=True))
+    def step(self, rate: float) -> None:
+        rows = ((weight, gradient, *rest) for weight, *rest in self._slots if (gradient := weight.grad) is not None)
+        weights, gradients, exp_avgs, exp_avg_sqs, counts = map(list, zip(*rows, strict=True))
         with torch.no_grad():
-            self._kernel(weights, slopes, means, squares, [], counts, lr=rate)
+            self._kernel(weights, gradients, exp_avgs, exp_avg_sqs, [], counts, lr=rate)
 
-    def state(self) -> RuleState:
+    def state(self) -> OptimizerState:
         return {
             index: dict(zip(_ADAM_STATE, map(detached, slot[1:]), strict=True))
             for index, slot in enumerate(self._slots)
         }
 
-    def restore(self, state: RuleState) -> None:
+    def restore(self, state: OptimizerState) -> None:
         for index, arrays in state.items():
             for name, tensor in zip(_ADAM_STATE, self._slots[index][1:], strict=True):
                 tensor.copy_(torch.from_numpy(arrays[name]))

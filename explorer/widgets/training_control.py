@@ -224,7 +224,7 @@ class TrainingControl(QObject):
 def _outcome(sweep: list[Run], entrants: int) -> str:
     if (ended := sum(run.state != "stopped" for run in sweep)) < entrants:
         return f"The sweep has no winner, since only {ended} of its {entrants} runs reached their end."
-    best = max(sweep, key=lambda run: run.merit)
+    best = max(sweep, key=lambda run: run.best_score)
     return (
         f"{best.name} ({best.note}) did best on validation. Select it and press Restore to use it." if best.best else ""
     )

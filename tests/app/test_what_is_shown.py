@@ -26,7 +26,7 @@ def test_a_block_whose_first_layer_starves_looks_starved():
     statistics = run_to_end(project).statistics
     step = next(each for each in project.plan.steps if each.repeats)
     first = next(each for each in step.walk() if isinstance(each.node.layer, Dense))
-    assert gradient_of(step, statistics) == statistics[first.key].gradient
+    assert gradient_of(step, statistics) == statistics[first.key].gradient_norm
     assert gradient_of(step, statistics) < 1e-6
 
 

@@ -26,7 +26,7 @@ def our_time_to_pass(seed):
         for _ in range(300):
             trainer.step()
         spent += perf_counter() - start
-        if trainer.task.test(lambda: None).metrics["return"] >= PASS_MARK:
+        if trainer.task.evaluate("test", lambda: None).metrics["return"] >= PASS_MARK:
             return spent
     return float("inf")
 

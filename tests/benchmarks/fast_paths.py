@@ -13,9 +13,9 @@ from unittest.mock import patch
 import torch
 
 from explorer.interop.catalog import CATALOG
-from explorer.runtime import cpu_kernels, module
-from explorer.tasks.classification import streaming, task
-from explorer.training import updates
+from explorer.runtime import cpu_kernels, module, program
+from explorer.tasks.classification import streaming
+from explorer.training import rules, updates
 from tests.benchmarks.command import run_parts
 from tests.helpers import steps, trainer_for
 
@@ -68,12 +68,11 @@ PARTS = {
     "tanh": kernel("_TanhBySigmoid", torch.nn.Tanh, "lenet5"),
     "convolution": kernel("_WholeConvolution", torch.nn.Conv2d, "lenet5"),
     "pooling": partial(
-        training, "Pooling first", patch.object(module.Network, "_pooling_first", module.Network.pairs), "small-cnn"
+        training, "Pooling first", patch.object(program, "pooling_first", lambda _, modules, __: modules), "small-cnn"
     ),
     "adam": partial(
-        training, "Lean Adam", patch.object(updates, "LeanAdam", updates.TorchUpdate), "mlp", "table-net", "dqn"
+        training, "Lean Adam", patch.object(rules, "LeanAdam", updates.TorchUpdate), "mlp", "table-net", "dqn"
     ),
-    "inputs": partial(training, "Prepared inputs", patch.object(task, "_MOST_PREPARED_BYTES", 0), "mlp", "lenet5"),
     "frames": onnx_runtime,
 }
 

@@ -122,12 +122,12 @@ def test_the_deepest_nesting_opens(trained, saved):
 
 def test_a_run_whose_numbers_blew_up_opens(trained, saved):
     run = trained.runs[0]
-    statistics = {"layer": LayerStatistics(Histogram((1,), -inf, nan), gradient=inf)}
+    statistics = {"layer": LayerStatistics(Histogram((1,), -inf, nan), gradient_norm=inf)}
     wild = with_run(trained, statistics=statistics, test=replace(run.test, metrics={"loss": nan, "perplexity": inf}))
     file.save(wild, saved)
     opened = file.load(saved).runs[0]
     assert opened.test.metrics == pytest.approx({"loss": nan, "perplexity": inf}, nan_ok=True)
-    assert opened.statistics["layer"].gradient == inf
+    assert opened.statistics["layer"].gradient_norm == inf
 
 
 def test_zeros_beside_packed_weights_are_not_taken_for_a_zip_bomb(trained, saved, monkeypatch):

@@ -19,7 +19,8 @@ from explorer.layers.ends import Input, Output
 from explorer.layers.merge import Add, Concatenate, Multiply
 from explorer.layers.normalisation import BatchNorm, LayerNorm
 from explorer.layers.recurrent import GRU, LSTM, RNN
-from explorer.layers.shaping import Mean, Permute
+from explorer.layers.shaping import Mean, Permute, Split
+from explorer.layers.tensors import Parameter
 from explorer.runtime.decoding import Decoder, context_of
 from explorer.runtime.gates import unroll
 from explorer.runtime.module import Network, detached
@@ -162,6 +163,17 @@ def test_attention_reads_the_later_half_again_when_its_context_is_full(vectors):
     expected = torch.stack([network(text[:, start:end])[0][:, -1] for end, start in enumerate(starts, 1)], dim=1)
     torch.testing.assert_close(stepped(Decoder(planned, network), text, 1), expected)
     torch.testing.assert_close(Decoder(planned, network).read(text), network(text[:, -STEPS:])[0][:, -1])
+
+
+def test_decoding_follows_several_outputs_and_parameter_nodes():
+    sketch = Sketch()
+    split = sketch.chain(sketch.add(TEXT), Embedding(width=2 * WIDTH), Split(axis=2))
+    gated = sketch.add(Multiply(), sketch.add(GRU(units=WIDTH), split), split._replace(slot=1))
+    shifted = sketch.add(Add(), gated, sketch.add(Parameter(shape=(1, WIDTH))))
+    sketch.chain(shifted, Dense(units=CHARACTERS), Output())
+    network = Network(planned := plan(sketch.graph(), GOAL)).requires_grad_(False).eval()
+    text = torch.randint(CHARACTERS, (2, STEPS))
+    torch.testing.assert_close(stepped(Decoder(planned, network), text, 1), network(text)[0])
 
 
 def test_a_decoder_steps_as_it_reads():

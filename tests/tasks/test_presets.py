@@ -169,7 +169,7 @@ def test_a_text_networks_weights_load_again_and_all_its_layers_learn(name, folde
     assert same_weights(load_weights(project, folder / "weights.safetensors").weights, project.weights)
     run = run_to_end(with_hparams(project, length=2, unit="steps", batch_size=4))
     assert run.state == "finished"
-    momenta = [state["exp_avg"] for state in run.checkpoint.optimizer.values()]
+    momenta = [state["exp_avg"] for state in run.checkpoint.optimizers["all"].values()]
     assert len(momenta) == sum(len(step.analysis.parameters) for step in project.plan.in_use)
     assert abs(momenta[0]).max() > 1e-7
 
@@ -180,7 +180,7 @@ def test_every_network_takes_other_data_and_all_its_layers_learn(name, idx_folde
     assert max(project.plan.input_shape[1:]) <= (128 if project.pretrained else 80)
     run = run_to_end(with_hparams(project, length=2, unit="steps", batch_size=4, pretraining=0))
     assert run.state == "finished"
-    momenta = [state["exp_avg"] for state in run.checkpoint.optimizer.values()]
+    momenta = [state["exp_avg"] for state in run.checkpoint.optimizers["all"].values()]
     assert len(momenta) == sum(len(step.analysis.parameters) for step in project.plan.in_use)
     assert abs(momenta[0]).max() > 1e-7
 

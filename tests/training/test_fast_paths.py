@@ -47,12 +47,6 @@ def test_the_lean_adam_is_torchs(optimizer):
     torch.testing.assert_close(after_steps(LeanAdam), after_steps(TorchUpdate))
 
 
-def test_inputs_prepared_at_once_equal_those_prepared_by_the_batch():
-    task = trainer_for(steps(CATALOG["lenet5"].project, 1)).task
-    (at_once,), task._fits_prepared = task.batch(64, 32).inputs, False
-    torch.testing.assert_close(at_once, task.batch(64, 32).inputs[0])
-
-
 @pytest.mark.parametrize("layer", [0, 5, -1])
 def test_onnx_runtime_takes_over_a_stream_with_the_same_answers(layer, monkeypatch):
     monkeypatch.setattr(streaming, "PATIENCE_SECONDS", 0)

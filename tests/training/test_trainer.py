@@ -66,7 +66,7 @@ def test_watching_leaves_no_trace(trained):
     while not watched.done:
         watched.step()
         assert len(watched.report(with_preview=True).preview.examples) == 12
-        watched.wants_examination = True
+        watched.wants_statistics = True
         assert all(module.training for module in watched.task.network.modules())
         Predictor(trained)
     assert same_weights(watched.finish().checkpoint.weights, run_to_end(project).checkpoint.weights)

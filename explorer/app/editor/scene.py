@@ -47,7 +47,9 @@ class Scene(QGraphicsScene):
         for node_id in self.nodes.keys() - {node.id for node in graph.nodes}:
             self.removeItem(self.nodes.pop(node_id))
         statistics = editor.opened.examined.statistics if editor.opened.examined else {}
-        largest = max((each.gradient for each in statistics.values() if each.gradient is not None), default=None)
+        largest = max(
+            (each.gradient_norm for each in statistics.values() if each.gradient_norm is not None), default=None
+        )
         for node in graph.nodes:
             step = editor.plan.by_key[node.id]
             look = look_of(

@@ -40,8 +40,8 @@ class StatisticsView(QWidget):
             show_text(self._titles[name], f"{name} in {run.name}" if run and spread else "")
             histogram.setVisible(bool(spread))
             histogram.display((np.array(spread.counts), np.array(spread[1:])) if spread else None)
-        if statistics and statistics.gradient is not None:
-            show_text(self.figures, f"Its gradient has the length {statistics.gradient:.2g}.")
+        if statistics and statistics.gradient_norm is not None:
+            show_text(self.figures, f"Its gradient has the length {statistics.gradient_norm:.2g}.")
         else:
             show_text(
                 self.figures,

@@ -19,6 +19,7 @@ from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.project.project import Project
 from explorer.runtime.inspection import Inspection, Probe, inspection_of
 from explorer.runtime.module import detached, score_keys
+from explorer.runtime.tap import Tap, first_sample
 from explorer.tasks.classification.streaming import Stream
 from explorer.training.heads import Head, heads_of
 
@@ -77,13 +78,15 @@ class Predictor:
         step = self._plan.by_key.get(probe.layer or "")
         watched = [*step.input_keys[:1], step.key] if step else []
         explained = self._last_spatial if probe.explain is not None else []
-        keys = (*self._scores, *watched, *explained)
-        with torch.set_grad_enabled(bool(explained)):
-            inputs = self._preprocessing.inputs(torch.from_numpy(pixels)[None], self._plan.input_shape)
-            stream = self.stream(keys)
-            outputs = stream.network(inputs, differentiate_from=explained) if explained else stream(inputs)
-            values = dict(zip(keys, outputs, strict=True))
-            heat = _grad_cam(values[self._scores[0]], values[explained[0]], probe.explain or 0) if explained else None
+        keys = (*self._scores, *watched)
+        stream = self.stream(keys)
+        inputs = self._preprocessing.inputs(torch.from_numpy(pixels)[None], self._plan.input_shape)
+        with (
+            torch.set_grad_enabled(bool(explained)),
+            stream.network.tap(explained, first_sample, gradients=True) as tap,
+        ):
+            values = dict(zip(keys, (stream.network if explained else stream)(inputs), strict=True))
+            heat = _grad_cam(values[self._scores[0]], tap, probe.explain or 0) if explained else None
         (_, main), *others = (
             (head.name, _answer(head, values[key].flatten(1), pixels))
             for head, key in zip(self._heads, self._scores, strict=True)
@@ -116,10 +119,11 @@ def _answer(head: Head, scores: Tensor, pixels: Pixels) -> Answer:
     return Answer(head.column.categories, head.probabilities(scores)[0].tolist(), pixels, {})
 
 
-def _grad_cam(scores: Tensor, maps: Tensor, target: int) -> Array:
-    """Each map, weighted by how much the class's score gains from it (Selvaraju and others, 2017)."""
-    scores = scores.flatten() if scores.numel() > 1 else torch.cat([-scores, scores]).flatten()
-    (slopes,) = torch.autograd.grad(scores[scores.argmax() if target < 0 else target], maps)
-    heat = (slopes.mean(dim=(2, 3), keepdim=True) * maps).sum(dim=1)[0]
+def _grad_cam(logits: Tensor, tap: Tap[Tensor], target: int) -> Array:
+    """The tapped maps, each weighted by how much the class's logit gains from it (Selvaraju and others, 2017)."""
+    logits = logits.flatten() if logits.numel() > 1 else torch.cat([-logits, logits]).flatten()
+    torch.autograd.backward(logits[logits.argmax() if target < 0 else target])
+    (maps,), (gradients,) = tap.values.values(), tap.gradients.values()
+    heat = (gradients.mean(dim=(1, 2), keepdim=True) * maps).sum(dim=0)
     heat = (heat - heat.mean().clamp(max=0)).relu()  # a class that leans on its bias is negative everywhere
     return detached(heat / heat.max().clamp(min=1e-12))

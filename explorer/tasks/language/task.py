@@ -1,20 +1,16 @@
 """Predicting the next character of a text."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
 from math import exp
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from explorer.data.text.characters import decode
-from explorer.runtime.decoding import Decoder
+from explorer.runtime.decoding import Decoder, generate
 from explorer.runtime.sampling import Sampling
 from explorer.training.evaluation import Evaluation, Passage, Preview
-from explorer.training.task import Batch, Check, Task
+from explorer.training.task import Batch, Check, Metrics, SplitName, Task
 
 _WATCHED_CHARACTERS, _MOST_SCORED = 12_000, 500_000
 """Of the validation part: how many pick the best weights, and how many give the final score."""
@@ -22,7 +18,10 @@ _PREVIEW = Sampling(length=240, seed=0)
 
 
 class Language(Task):
+    """Language modelling: every step of a window predicts the character after it."""
+
     def setup(self) -> None:
+        self.has_test = True
         self._train, self._validation = self.resident(self.dataset.train), self.resident(self.dataset.validation)
         self._window = self.plan.input_shape[0]
         self.validation_size = len(self._validation_windows(_WATCHED_CHARACTERS)[0])
@@ -34,21 +33,14 @@ class Language(Task):
         inputs, targets = (each.unfold(0, window, 1)[starts].to(self.device, torch.long) for each in self._train)
         return Batch((inputs,), targets)
 
-    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         loss = cross_entropy(outputs[0].flatten(0, 1), batch.targets.flatten())
         return loss, {"loss": loss.detach(), "perplexity": loss.detach().exp()}
-
-    def validate(self, check: Check) -> Evaluation:
-        return self._evaluate(_WATCHED_CHARACTERS, check)
-
-    def test(self, check: Check) -> Evaluation:
-        """A text has no test part. This is the score on all of its validation part."""
-        return self._evaluate(_MOST_SCORED, check)
 
     def preview(self) -> Preview:
         vocabulary = self.dataset.schema.vocabulary
         with self.network.inferring():
-            written = write(Decoder(self.plan, self.network), opening(vocabulary), _PREVIEW, self.device)
+            written = generate(Decoder(self.plan, self.network), opening(vocabulary), _PREVIEW, self.device)
             return Preview(passages=(Passage("", decode((number for number, _ in written), vocabulary).strip()),))
 
     def _validation_windows(self, most_characters: int) -> tuple[Tensor, Tensor]:
@@ -57,15 +49,17 @@ class Language(Task):
         inputs, targets = (each.unfold(0, window, stride) for each in self._validation)
         return inputs, targets
 
-    def _evaluate(self, most_characters: int, check: Check) -> Evaluation:
+    def evaluate(self, split: SplitName, check: Check) -> Evaluation:
+        """A text has no test part, so all of its validation part stands in for one."""
+        most_characters = _MOST_SCORED if split == "test" else _WATCHED_CHARACTERS
         windows, loss, right = self._validation_windows(most_characters), 0.0, 0
         with self.network.inferring():
             for pair in zip(*(torch.split(each, self.evaluation_batch) for each in windows), strict=True):
                 check()
                 inputs, targets = (each.to(self.device, torch.long) for each in pair)
-                scores, targets = self.network(inputs)[0].flatten(0, 1), targets.flatten()
-                loss += cross_entropy(scores, targets, reduction="sum").item()
-                right += int((scores.argmax(dim=1) == targets).sum())
+                logits, targets = self.network(inputs)[0].flatten(0, 1), targets.flatten()
+                loss += cross_entropy(logits, targets, reduction="sum").item()
+                right += int((logits.argmax(dim=1) == targets).sum())
         loss /= windows[1].numel()
         return Evaluation(
             {"loss": loss, "perplexity": exp(min(loss, 50)), "accuracy": right / windows[1].numel()}, -loss
@@ -75,18 +69,3 @@ class Language(Task):
 def opening(vocabulary: str) -> list[int]:
     """What stands in for an empty prompt: the start of a line, or else of a word."""
     return [next((vocabulary.index(each) for each in "\n " if each in vocabulary), 0)]
-
-
-def write(
-    decoder: Decoder, prompt: Sequence[int], sampling: Sampling, device: torch.device | None = None
-) -> Iterator[tuple[int, NDArray[np.float32]]]:
-    """Each character's number, and the scores that it was drawn from."""
-
-    def endlessly() -> Iterator[tuple[int, NDArray[np.float32]]]:
-        generator, scores = sampling.generator(), decoder.read(torch.tensor([prompt], device=device))
-        while True:
-            row = scores.cpu().numpy()[0]
-            yield (number := sampling.pick(row, generator)), row
-            scores = decoder.add(torch.full((1, 1), number, device=device))
-
-    return islice(endlessly(), sampling.length)

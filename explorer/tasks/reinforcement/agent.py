@@ -16,7 +16,7 @@ from explorer.data.games.game import Game, Outcome
 from explorer.data.games.maze import MAZE
 from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.training.evaluation import Evaluation, Preview
-from explorer.training.task import Check, Task
+from explorer.training.task import Check, SplitName, Task
 
 Actions = NDArray[np.int64]
 
@@ -50,21 +50,23 @@ def exploration_in_play(game: Game) -> float:
 
 
 class Agent(Task):
+    """A task that makes its own samples by playing."""
+
     hparams: AgentSettings
 
     def setup(self) -> None:
+        self.has_test = True
         self.games = [self._game(practising=True) for _ in range(self.hparams.num_envs)]
         self._for_scoring: list[Game] = []
 
     def held_out_loss(self, episodes: list[list[Turn]]) -> float:
         raise NotImplementedError
 
-    def validate(self, check: Check) -> Evaluation:
-        return self._score(0, _VALIDATION_EPISODES, check)[0]
-
-    def test(self, check: Check) -> Evaluation:
+    def evaluate(self, split: SplitName, check: Check) -> Evaluation:
+        if split == "validation":
+            return self._score(0, _VALIDATION_EPISODES, check)[0]
         scored, episodes = self._score(_TEST_SEEDS, _TEST_EPISODES, check)
-        return Evaluation({"loss": self.held_out_loss(episodes), **scored.metrics}, scored.merit, split="test")
+        return Evaluation({"loss": self.held_out_loss(episodes), **scored.metrics}, scored.score, split="test")
 
     def preview(self) -> Preview:
         """The window plays a game of its own, at a speed that can be watched."""

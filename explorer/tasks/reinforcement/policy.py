@@ -10,7 +10,7 @@ from torch import Tensor
 
 from explorer.runtime.sampling import softmax
 from explorer.tasks.reinforcement.agent import Agent, Turn, as_input
-from explorer.training.task import Batch
+from explorer.training.task import Batch, Metrics
 
 _ENTROPY_BONUS = 0.01
 _MOST_TURNS = 10_000
@@ -35,7 +35,7 @@ class PolicyGradient(Agent):
         actions = torch.tensor([[turns[at].action] for at in chosen], device=self.device)
         return Batch((observations,), advantages.to(self.device), (actions,))
 
-    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         logs = outputs[0].log_softmax(dim=1)
         loss, entropy = (
             -(logs.gather(1, batch.extras[0])[:, 0] * batch.targets).mean(),

@@ -13,7 +13,7 @@ from explorer.core.arrays import Array
 from explorer.runtime.module import Network
 from explorer.tasks.reinforcement.agent import Agent, Turn, as_input, greedy
 from explorer.tasks.reinforcement.replay import Memories, Replay
-from explorer.training.task import Batch
+from explorer.training.task import Batch, Metrics, Optimize
 
 _VALIDATION_INTERVAL, _ATARI_VALIDATION_INTERVAL = 500, 10_000
 
@@ -25,7 +25,7 @@ class QLearning(Agent):
         super().setup()
         self.validation_interval = _ATARI_VALIDATION_INTERVAL if self.games[0].rules.is_atari else _VALIDATION_INTERVAL
         self._loss = mse_loss if self.plan.outputs[0].output.loss == "mean squared error" else huber_loss
-        self._older = Network(self.plan, self.network.wanted).place(self.device).requires_grad_(False).eval()
+        self._target_network = Network(self.plan, self.network.wanted).place(self.device).requires_grad_(False).eval()
         self._steps, self._returns = 0, deque[float](maxlen=max(10, self.hparams.num_envs))
         self._episodes: list[list[int]] = [[] for _ in self.games]
         """Each player's seed and then its actions, from which its game can be played up to where it is."""
@@ -48,13 +48,13 @@ class QLearning(Agent):
     def targets(self, memories: Memories) -> Tensor:
         later, hparams = as_input(memories.later, self.device), self.hparams
         with self.network.inferring():
-            values = (self._older if hparams.target_network else self.network)(later)[0]
+            values = (self._target_network if hparams.target_network else self.network)(later)[0]
             judged = self.network(later)[0] if hparams.double and hparams.target_network else values
         best: Tensor = values.gather(1, judged.argmax(dim=1, keepdim=True))[:, 0]
         rewards, discounts = (torch.from_numpy(each).to(self.device) for each in (memories.rewards, memories.discounts))
         return rewards.addcmul(discounts, best)
 
-    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         taken = outputs[0].gather(1, batch.extras[0])[:, 0]
         loss = self._loss(taken, batch.targets)
         metrics = {
@@ -64,10 +64,12 @@ class QLearning(Agent):
         }
         return loss, metrics | ({"return": torch.scalar_tensor(fmean(self._returns))} if self._returns else {})
 
-    def after_step(self) -> None:
+    def training_step(self, batch: Batch, optimize: Optimize) -> Metrics:
+        metrics = super().training_step(batch, optimize)
         self._steps += 1
         if self._steps % self.hparams.target_interval == 0:
-            self._older.load_state_dict(self.network.state_dict())
+            self._target_network.load_state_dict(self.network.state_dict())
+        return metrics
 
     def held_out_loss(self, episodes: list[list[Turn]]) -> float:
         def target(turn: Turn, following: Turn | None) -> float:
@@ -88,7 +90,7 @@ class QLearning(Agent):
             **{f"episode {player}": np.array(episode) for player, episode in enumerate(self._episodes)},
             **{
                 f"older {key} {name}": held
-                for key, tensors in self._older.snapshot().items()
+                for key, tensors in self._target_network.snapshot().items()
                 for name, held in tensors.items()
             },
             **self.replay.state(),
@@ -97,7 +99,7 @@ class QLearning(Agent):
     def restore(self, state: dict[str, Array]) -> None:
         """A memory that was kept for another number of players is not taken over."""
         goes_on = "frames" in state and state["frames"].shape[1] == len(self.games)
-        self._older.load_state_dict(self.network.state_dict())
+        self._target_network.load_state_dict(self.network.state_dict())
         for player, game in enumerate(self.games):
             self._episodes[player] = (
                 state[f"episode {player}"].tolist() if goes_on else [self.practice_seed(self.rng(0, player))]
@@ -113,9 +115,8 @@ class QLearning(Agent):
         self.replay.restore(state)
         self._steps = int(state["steps"])
         self._returns.extend(state["returns"].tolist())
-        self._older.load(
-            {key: {name: state[f"older {key} {name}"] for name in held} for key, held in self._older.snapshot().items()}
-        )
+        held = self._target_network.snapshot()
+        self._target_network.load({key: {name: state[f"older {key} {name}"] for name in held[key]} for key in held})
 
     def _play_a_turn(self, rng: np.random.Generator) -> None:
         actions = greedy(self.scores(np.array([game.observation for game in self.games])), self.exploration, rng)

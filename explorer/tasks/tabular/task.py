@@ -25,23 +25,19 @@ class PredictRows(Supervised):
         head, is_line = self.heads[0], self.input_shape == (1,)
         across = torch.linspace(-REACH, REACH, _LINE if is_line else _GRID, device=self.device)
         places = across[:, None] if is_line else torch.cartesian_prod(-across, across).flip(1)
-        shape, units = (1, _LINE) if is_line else (_GRID, _GRID), []
+        shape = (1, _LINE) if is_line else (_GRID, _GRID)
 
-        def look(step: Step, values: Tensor) -> None:
-            if (
-                step.node.layer.family is Family.ACTIVATION
-                and values.dim() == 2
-                and step.key not in self.plan.outputs[0].sources
-            ):
-                shown = values[:, :_MOST_UNITS].T.nan_to_num()
-                shades = 127.5 + 127.5 * shown / shown.abs().amax(dim=1, keepdim=True).clamp(min=1e-6)
-                units.append(Panel(step.path, detached(shades.byte()).reshape(-1, 1, *shape)))
+        def shaded(step: Step, values: Tensor) -> Panel:
+            shown = values[:, :_MOST_UNITS].T.nan_to_num()
+            shades = 127.5 + 127.5 * shown / shown.abs().amax(dim=1, keepdim=True).clamp(min=1e-6)
+            return Panel(step.path, detached(shades.byte()).reshape(-1, 1, *shape))
 
-        earlier, self.network.watch = self.network.watch, look
-        with self.network.inferring():
-            scores = self.network(places)[0].flatten(1).nan_to_num()
-        self.network.watch = earlier
-        answers = head.probabilities(scores) if head.column.categories else scores
+        activations = (step for step in self.network.steps if step.node.layer.family is Family.ACTIVATION)
+        rows = (step.key for step in activations if step.signal and len(step.signal.shape) == 1)
+        hidden = [key for key in rows if key not in self.plan.outputs[0].sources][:_MOST_LAYERS]
+        with self.network.tap(hidden, shaded) as tap, self.network.inferring():
+            logits = self.network(places)[0].flatten(1).nan_to_num()
+        answers = head.probabilities(logits) if head.column.categories else logits
         samples, targets = self.dataset.train.part(slice(_MOST_POINTS))
         points = np.column_stack([samples, targets[:, head.target]])
-        return Plane(detached(answers).reshape(*shape, -1), points, tuple(units[:_MOST_LAYERS]))
+        return Plane(detached(answers).reshape(*shape, -1), points, tuple(tap.values.values()))

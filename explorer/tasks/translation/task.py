@@ -19,7 +19,7 @@ from explorer.graph.plan import Plan
 from explorer.runtime.decoding import Decoder
 from explorer.tasks.translation.chrf import chrf
 from explorer.training.evaluation import Evaluation, Passage, Preview
-from explorer.training.task import Batch, Check, Task
+from explorer.training.task import Batch, Check, Metrics, SplitName, Task
 
 Rows = NDArray[np.intp]
 _IGNORED = -100
@@ -27,7 +27,10 @@ _WATCHED, _EXAMPLES = 500, 4
 
 
 class Translate(Task):
+    """Translation: the decoder learns each character of the answer from the right ones before it."""
+
     def setup(self) -> None:
+        self.has_test = True
         self._watched = self.dataset.validation.part(slice(_WATCHED))
         self.validation_size = self._watched.size
         self._shuffled: tuple[tuple[int, int], list[Rows], Rows] | None = None
@@ -42,18 +45,18 @@ class Translate(Task):
         _, batches, ends = self._shuffled
         return self._batch_of(self.dataset.train.part(batches[ends.searchsorted(start, "right")]))
 
-    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+    def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         loss = cross_entropy(outputs[0].flatten(0, 1), batch.targets.flatten())
         # Greedy decoding gives the right answer exactly if every step is right when given the right ones before it.
         right = (outputs[0].argmax(dim=2) == batch.targets) | (batch.targets == _IGNORED)
         return loss, {"loss": loss.detach(), "exact_match": right.all(dim=1).float().mean()}
 
-    def validate(self, check: Check) -> Evaluation:
-        return self._evaluate(self._watched, check)
-
-    def test(self, check: Check) -> Evaluation:
-        split = self.dataset.test or self.dataset.validation
-        scored, passages = self._evaluate(split, check), list(self._translate(split, check))
+    def evaluate(self, split: SplitName, check: Check) -> Evaluation:
+        """Without a test part, all of the validation part stands in for one."""
+        if split == "validation":
+            return self._evaluate(self._watched, check)
+        pairs = self.dataset.test or self.dataset.validation
+        scored, passages = self._evaluate(pairs, check), list(self._translate(pairs, check))
         scored.metrics["chrf"] = chrf([each.answer for each in passages], [each.truth or "" for each in passages])
         return replace(scored, split="test" if self.dataset.test else "validation")
 

@@ -36,12 +36,12 @@ class Retraining:
 
     def validate(self, weights: Weights) -> Evaluation:
         self._scorer.network.load(weights)
-        return self._scorer.validate(self._check)
+        return self._scorer.evaluate("validation", self._check)
 
     def test(self, weights: Weights) -> Evaluation | None:
         self._scorer.network.load(weights)
         is_apart = self._dataset.test or not self._run.task.has_epochs
-        return self._scorer.test(self._check) if is_apart else None
+        return self._scorer.evaluate("test", self._check) if is_apart else None
 
     def retrain(
         self, weights: Weights, is_shared: bool, progress: Callable[[float], None]
@@ -62,7 +62,7 @@ class Retraining:
         candidates = [weights, best.weights] if (best := trainer.report().best) else [weights]
         if not trainer.diverged:
             candidates.append(trainer.task.network.snapshot())
-        return max(((each, self.validate(each)) for each in candidates), key=lambda pair: pair[1].merit)
+        return max(((each, self.validate(each)) for each in candidates), key=lambda pair: pair[1].score)
 
 
 def _steps_like(run: Run, epoch_size: int) -> int:

@@ -19,6 +19,7 @@ from explorer.runtime import parts
 from explorer.runtime.decoding import context_of
 from explorer.runtime.gates import unroll
 from explorer.runtime.module import Network, detached, score_keys
+from explorer.runtime.tap import first_sample
 from explorer.tasks.language.task import opening
 from explorer.training.heads import heads_of
 from explorer.widgets.text.inspection import Inspection, Layered, Question
@@ -40,23 +41,25 @@ class Student:
         start, text = self._window(question)
         texts = {step.key: text if step is self._entry else question.sentence + END for step in self._plan.inputs}
         step = self._plan.by_key.get(question.layer or "")
-        keys = (self._scores, *self._vectors, *((step.key, *step.input_keys) if step else ()))
+        keys = (self._scores, *((step.key, *step.input_keys) if step else ()))
         inputs = [torch.from_numpy(encode(each, self._data.vocabulary)).long()[None] for each in texts.values()]
         network = self._network(keys)
-        values = dict(zip(keys, network(*inputs, differentiate_from=self._vectors), strict=True))
+        with network.tap(self._vectors, first_sample, gradients=True) as tap:
+            values = dict(zip(keys, network(*inputs), strict=True))
         count = question.place - start if self._plan.goal.each_step else len(text)
         scores = values[self._scores][0, count - 1] if self._plan.goal.each_step else values[self._scores].flatten()
         if self._data.kind is Kind.MESSAGES:
             probabilities = heads_of(self._plan, self._data)[0].probabilities(scores[None])[0]
         else:
             probabilities = scores.softmax(dim=0)
-        (slopes,) = torch.autograd.grad(probabilities.max().log(), [values[key] for key in self._vectors])
+        torch.autograd.backward(probabilities.max().log())
+        (gradients,) = tap.gradients.values()
         filling = -start if self._data.kind is Kind.MESSAGES else 0
         return Inspection(
             question,
             self._data.labels,
             probabilities.tolist(),
-            detached(slopes[0, filling:count].double().norm(dim=1)),
+            detached(gradients[filling:count].double().norm(dim=1)),
             text[filling:count],
             start + filling,
             self._look(step, network, values, texts, start, question.place) if step else None,

@@ -58,9 +58,9 @@ class Write(Job[list[Letter]]):
     def stream(self) -> Iterator[Letter]:
         import torch
 
-        from explorer.runtime.decoding import Decoder
+        from explorer.runtime.decoding import Decoder, generate
         from explorer.runtime.module import Network, score_keys
-        from explorer.tasks.language.task import opening, write
+        from explorer.tasks.language.task import opening
 
         plan, vocabulary, sampling = self.project.plan, self.project.data.vocabulary, self._sampling
         source, start = None, encode(self.prompt, vocabulary).tolist() or opening(vocabulary)
@@ -70,7 +70,7 @@ class Write(Job[list[Letter]]):
             sampling = self._sampling = Sampling(temperature=0, length=plan.written.signal.shape[0] - 1)
         with torch.inference_mode():
             decoder = Decoder(plan, Network.trained(plan, self.project.weights, score_keys(plan)), source)
-            for number, scores in write(decoder, start, sampling):
+            for number, scores in generate(decoder, start, sampling):
                 if vocabulary[number] == END:
                     return
                 yield Letter(vocabulary[number], float(softmax(scores)[number]))
