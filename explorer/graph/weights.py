@@ -58,12 +58,8 @@ def tensors_of(step: Step, weights: Weights) -> dict[str, Array]:
     """The tensors that a step runs with, in float32, those that it shares included."""
     if step.shares_all:
         return as_float32(weights[str(step.tied_to)])
-    return as_float32(weights.get(step.key, {}) | {name: weights[str(step.tied_to)][name] for name, _ in step.shared})
-
-
-def without_heads(plan: Plan, weights: Weights) -> Weights:
-    heads = head_keys(plan)
-    return {key: held for key, held in weights.items() if key not in heads}
+    own = weights.get(step.key, {}) if step.parameters else {}
+    return as_float32(own | {name: weights[str(step.tied_to)][name] for name, _ in step.shared})
 
 
 def completed(plan: Plan, weights: Weights, wanted: Sequence[str]) -> Weights:

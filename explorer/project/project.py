@@ -150,7 +150,8 @@ class Project(Experiment):
         if not run or run.graph is self.graph:
             return None
         then, now = (
-            [(s.key, s.node.layer, s.input_keys) for s in each.in_use] for each in (plan(run.graph), self.plan)
+            [(s.key, s.node.layer, s.input_keys, s.tied_to) for s in each.in_use]
+            for each in (plan(run.graph), self.plan)
         )
         return run if then != now else None
 

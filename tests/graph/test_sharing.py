@@ -134,3 +134,11 @@ def test_an_onnx_file_keeps_its_dtype(dtype, tmp_path):
     project = open_network(str(tmp_path / "half.onnx")).project
     assert dtypes(project) == {dtype.name}
     assert outputs_of(project, torch.ones(1, 4))[0].tolist() == [[6, 22, 38]]
+
+
+def test_sharing_after_training_ignores_the_layers_old_weights():
+    graph = pair(*PAIRS["strides"][:3])[0]
+    weights = Network(plan(graph)).snapshot()
+    graph = edits.configure(sharing(graph, "conv2", "conv1"), node(graph, "conv2").id, bias=False)
+    first, _, second, _ = Network.trained(plan(graph), weights).layers
+    assert torch.equal(first.weight, second.weight)

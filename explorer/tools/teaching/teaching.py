@@ -88,7 +88,10 @@ class Features:
         # Arrays do not compare, so the layers' weights are told apart by identity; the network below keeps them alive.
         trunk = [
             preprocessing,
-            *((s.node.layer, s.input_keys, *map(id, trained.weights.get(s.key, {}).values())) for s in steps),
+            *(
+                (s.node.layer, s.input_keys, s.tied_to, *map(id, trained.weights.get(s.key, {}).values()))
+                for s in steps
+            ),
         ]
         if self._compute and trunk == self._trunk:
             return self._compute
