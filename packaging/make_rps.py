@@ -18,7 +18,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from explorer.core.jobs import prepare_for_training
 from explorer.data.dataset import Dataset, Split
 from explorer.graph import edits
-from explorer.graph.weights import without_heads
+from explorer.graph.weights import head_keys
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.interop.export_file import export
@@ -148,7 +148,8 @@ def train(dataset):
     graph = RPS.untrained.graph
     frozen = edits.freeze(graph, [node.id for node in graph.ordered[1 : 1 + FROZEN_BLOCKS]], True)
     mobilenet = CATALOG["mobilenet-v2"].project
-    start = Checkpoint(without_heads(mobilenet.plan, FetchWeights(mobilenet).work().weights))
+    weights, heads = FetchWeights(mobilenet).work().weights, head_keys(mobilenet.plan)
+    start = Checkpoint({key: held for key, held in weights.items() if key not in heads})
     trainer = Trainer(
         Run(frozen, dataset.schema, RECIPE, 1, RPS.preprocessing, checkpoint=start), dataset, choose_device("auto")
     )

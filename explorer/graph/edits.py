@@ -1,8 +1,9 @@
 """Adding, changing, copying and removing nodes. Each edit returns a new graph."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 from explorer.core.errors import UserError
 from explorer.core.naming import free_name
@@ -106,21 +107,25 @@ def extract(graph: Graph, node_ids: Collection[str]) -> Graph:
 
 def with_ids(graph: Graph, id_for: Callable[[str, str], str] = lambda *_: new_id()) -> Graph:
     """A copy in which every node, at any depth, has the id that `id_for` makes of its old id and its path."""
-    paths: dict[str, str] = {}
+    id_for, paths = cache(id_for), dict[str, str]()
     for trail, node in graph.walk():
         paths[node.id] = f"{paths[trail[-1]]}.{node.name}" if trail else node.name
-    ids = {node_id: id_for(node_id, path) for node_id, path in paths.items()}
 
-    def copied(node: Node) -> Node:
-        layer = node.layer
-        if isinstance(layer, Block):
-            layer = layer.model_copy(update={"graph": Graph(tuple(map(copied, layer.graph.nodes)))})
-        inputs = tuple(source and Port(ids[source.node], source.slot) for source in node.inputs)
-        imported_as = node.imported_as if ids[node.id] == node.id else ""
-        shares = ids.get(node.shares, node.shares)
-        return replace(node, id=ids[node.id], layer=layer, inputs=inputs, imported_as=imported_as, shares=shares)
+    def copied(nodes: tuple[Node, ...], prefix: str) -> Iterator[Node]:
+        # A preset may use one block in two places, so its ids are unique only within each graph.
+        ids = {node.id: id_for(node.id, prefix + node.name) for node in nodes}
+        for node in nodes:
+            layer, shares = node.layer, node.shares
+            if isinstance(layer, Block):
+                inner = Graph(tuple(copied(layer.graph.nodes, f"{prefix}{node.name}.")))
+                layer = layer.model_copy(update={"graph": inner})
+            if shares in paths:
+                shares = ids.get(shares) or id_for(shares, paths[shares])
+            inputs = tuple(source and Port(ids[source.node], source.slot) for source in node.inputs)
+            imported_as = node.imported_as if ids[node.id] == node.id else ""
+            yield replace(node, id=ids[node.id], layer=layer, inputs=inputs, imported_as=imported_as, shares=shares)
 
-    return Graph(tuple(map(copied, graph.nodes)))
+    return Graph(tuple(copied(graph.nodes, "")))
 
 
 def paste(graph: Graph, piece: Graph, shift: Point) -> Graph:

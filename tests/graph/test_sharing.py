@@ -142,3 +142,9 @@ def test_sharing_after_training_ignores_the_layers_old_weights():
     graph = edits.configure(sharing(graph, "conv2", "conv1"), node(graph, "conv2").id, bias=False)
     first, _, second, _ = Network.trained(plan(graph), weights).layers
     assert torch.equal(first.weight, second.weight)
+
+
+def test_a_copy_shares_with_the_copy_of_an_owner_in_another_block():
+    graph = pair(*PAIRS["alike"][:3])[0]
+    graph = edits.with_ids(grouping.group(sharing(graph, "dense2", "dense1"), [node(graph, "dense1").id]))
+    assert node(graph, "dense2").shares == node(graph, "dense1").id
