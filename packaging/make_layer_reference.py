@@ -17,7 +17,7 @@ Quick-add fills the settings in the order given here. `packaging/make_layer_refe
 
 def settings(kind):
     fields = ((name, kind.model_fields[name]) for name in kind.names())
-    return "<br>".join(f"`{name}` = {setting_text(field.default)}: {field.description}" for name, field in fields)
+    return "<br/>".join(f"`{name}` = {setting_text(field.default)}: {field.description}" for name, field in fields)
 
 
 def page():

@@ -1,5 +1,6 @@
 """The gallery, the manual, and what the window offers and asks."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtTest import QTest
 
 from explorer.app.manual import Manual
+from explorer.core.paths import MANUAL
 from explorer.graph import edits
 from explorer.interop.catalog import CATALOG
 from explorer.layers.convolution import Conv2d
@@ -67,6 +69,15 @@ def test_help_opens_the_manual_and_follows_its_links(user):
     manual.text.setSource(QUrl("training.md"))
     assert manual.contents.currentItem().text().startswith("Training")
     assert "Comparing runs" in manual.text.toPlainText()
+
+
+def test_the_manual_shows_every_word_of_every_page(user):
+    manual = Manual(user.window)
+    for index in range(manual.contents.count()):
+        manual.contents.setCurrentRow(index)
+        page = MANUAL / manual.text.source().fileName()
+        written = re.sub(r"\]\(\S+?\)|```\w+", "", page.read_text(encoding="utf-8"))
+        assert set(re.findall("[a-z]{4,}", written)) <= set(re.findall("[a-z]{4,}", manual.text.toPlainText())), page
 
 
 @pytest.mark.parametrize(("preset", "is_offered"), [("lenet5", False), ("rps", True)])

@@ -60,6 +60,7 @@ class SlideDialog(QDialog):
         self._timer = QTimer(self, interval=350)
         self.play = button("Play", self._toggle, "play")
 
+        self._kernel_title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._weighing = [
             frame(column(self._kernel_title, self.kernel, self._editor), ""),
             frame(column(label("Products", "heading"), self.terms), ""),
