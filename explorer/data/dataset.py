@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import prod
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,11 @@ from explorer.core.errors import UserError
 from explorer.core.settings import Sizes
 from explorer.data.columns import Column, ColumnType
 from explorer.data.games.maze import MAZE, START, Maze
+from explorer.data.images.framing import Framing
 
 Pixels = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
 """A hash for each sample, which its copies share."""
-Framing = Literal["symbol", "object", "photo"]
-"""How the data's pictures are composed: pen strokes on black, one thing on black, or a whole scene."""
 
 NO_DATA = ""
 """The source of a network that came with its labels, but without anything to train on."""

@@ -165,7 +165,8 @@ def _usual_preprocessing(project: Project) -> Preprocessing | None:
     if project.trained:
         return project.trained.preprocessing
     if project.data.source != NO_DATA:
-        return Preprocessing.fitted_to(load_data(project.data.source, project))
+        dataset = load_data(project.data.source, project)
+        return Preprocessing.fitted_to(dataset.train.inputs, dataset.framing)
     if project.published_preprocessing:
         return project.published_preprocessing
     if (entry := entry_with_weights(project)) and entry.pretrained:

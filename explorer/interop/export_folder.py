@@ -16,7 +16,6 @@ from explorer.core.jobs import Job
 from explorer.data import download, sources
 from explorer.data.dataset import Dataset
 from explorer.data.unseen import unseen
-from explorer.interop.scripts.script_kinds import PREDICTING, TRAINING
 from explorer.project.loading import load_as_chosen
 from explorer.project.project import Project
 from explorer.project.score import run_as_trained, run_in_use, score_of
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class FolderExport(Job[str]):
-    """Its result is a sentence or two on what was written. The folder appears whole or not at all."""
+    """A job that writes a new folder, whole or not at all. Its result is a sentence or two on what was written."""
 
     is_random = True
     """Whether it draws from torch's generator, and so belongs on the training thread."""
@@ -74,13 +73,12 @@ class FolderExport(Job[str]):
 
 
 class ExportScript(FolderExport):
+    """Exports a training script, with its data and starting weights."""
+
     @staticmethod
     def require_possible(project: Project) -> None:
-        if project.data.kind not in TRAINING:
-            raise UserError(
-                f"There is no training script for this kind of data ({project.data.kind}). "
-                "There is one for pictures, tables, series, labelled messages and running text."
-            )
+        if not project.task.train_script:
+            raise UserError(f"There is no training script for {project.task.title.lower()}.")
         require_trainable(project.plan, project.data, project.hparams)
 
     def contents(self) -> tuple[Files, str]:
@@ -94,10 +92,13 @@ class ExportScript(FolderExport):
         if not dataset.can_validate:
             raise UserError("A training script needs validation samples, and all of these have been trained on.")
         remarks = ["Run its train.py with python or torchrun.", *departures(project), caveat]
-        return training_files(project, dataset), " ".join(remarks).strip()
+        assert project.task.train_script
+        return training_files(project, project.task.train_script, dataset), " ".join(remarks).strip()
 
 
 class ExportResults(FolderExport):
+    """Exports the weights in use, with their score, figures and a prediction script."""
+
     def __init__(self, project: Project, name: str, folder: Path) -> None:
         super().__init__(project, name, folder)
         trained = run_as_trained(project)
@@ -106,7 +107,7 @@ class ExportResults(FolderExport):
     @staticmethod
     def require_possible(project: Project) -> None:
         project.require_usable()
-        if project.data.kind in PREDICTING:
+        if project.task.predict_script:
             require_fed(project.plan, project.data, project.hparams)
 
     def contents(self) -> tuple[Files, str]:

@@ -1,5 +1,6 @@
 """The folder to hand in, as files by name. It names no path of this machine."""
 
+import ast
 import csv
 import io
 import json
@@ -10,14 +11,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from explorer.core.arrays import Array
 from explorer.core.settings import setting_text
 from explorer.core.wording import duration_text
-from explorer.data.dataset import Kind
 from explorer.data.sources import title_of
 from explorer.graph import summary
 from explorer.interop.description import Description
 from explorer.interop.diagram import write_png, write_svg
 from explorer.interop.figures import confusion_svg, curves_svg
-from explorer.interop.scripts.script_kinds import PREDICTING
-from explorer.interop.scripts.scripts import Files, model_files, prediction_files
+from explorer.interop.scripts.scripts import Files, json_file, model_files, prediction_files
 from explorer.interop.table import inert
 from explorer.project.project import Project
 from explorer.project.score import Score, run_in_use
@@ -25,11 +24,11 @@ from explorer.training.evaluation import metric_text, metric_title
 from explorer.training.run import Run
 
 _CONTENTS = {
-    "model.py": "The network as PyTorch code. It gives raw scores: a last Softmax or Sigmoid is left to its caller",
+    "model.py": "The network as PyTorch code. It gives logits: a last Softmax or Sigmoid is left to its caller",
     "model.safetensors": "Its weights",
-    "labels.csv": "What each of its scores stands for",
+    "labels.csv": "What each of its logits stands for",
     "preprocessing.json": "How its input is framed, scaled or numbered, for use in other programs",
-    "predict.py": "Answers as NN Explorer does, with the code in `helpers.py`",
+    "predict.py": "Answers as NN Explorer does, with the code in `helpers/` and the facts in `config.json`",
     "scores.json": "The score above, in full",
     "diagram.png": "The network, also as SVG",
     "curves.png": "The run's curves, also as SVG and CSV",
@@ -38,12 +37,14 @@ _CONTENTS = {
 
 
 def results_files(project: Project, name: str, score: Score) -> Files:
+    """The model, its prediction script, its score and its figures."""
     run = run_in_use(project)
     trained, data, scored = project.require_usable(), project.data, score.evaluation
     files = model_files(project, trained.weights, "model.safetensors")
-    files |= prediction_files(project) if data.kind in PREDICTING and (data.labels or data.targets) else {}
-    files["preprocessing.json"] = _json(_preprocessing(project))
-    files["scores.json"] = _json(
+    if project.task.predict_script and (data.labels or data.targets):
+        files |= prediction_files(project, project.task.predict_script)
+    files["preprocessing.json"] = json_file(_preprocessing(project))
+    files["scores.json"] = json_file(
         {
             "weights": trained.origin,
             "split": scored and scored.split,
@@ -101,10 +102,9 @@ def _read_me(project: Project, name: str, run: Run | None, score: Score, files: 
         yield _table("Metric", "Value", {_plain(metric_title(each[0])): metric_text(*each, 2) for each in metrics})
     yield " ".join(score.remarks)
     yield "## Using the model"
-    if "predict.py" in files:
-        example = {Kind.PICTURES: "picture.png", Kind.TABLE: "table.csv", Kind.SERIES: "series.csv"}
-        given = example.get(project.data.kind, '"Some text"')
-        yield f"```\npip install -r requirements.txt\npython predict.py {given}\n```"
+    if isinstance(script := files.get("predict.py"), bytes):
+        summary_line, _, usage = (ast.get_docstring(ast.parse(script)) or "").partition("\n\n")
+        yield f"{summary_line}\n\n```\npip install -r requirements.txt\n{usage}\n```"
     else:
         yield "There is no prediction script for this kind of network. Load `model.safetensors` into `model.Network`."
     if run:
@@ -132,7 +132,3 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
 
     csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
-
-
-def _json(value: object) -> bytes:
-    return json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n"

@@ -8,7 +8,7 @@ from explorer.core.wording import listing, plural, shape_text
 from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind, Schema
 from explorer.data.sources import is_path
 from explorer.data.tables.points import Drawing, schema_for
-from explorer.data.tables.sheets import normalised
+from explorer.data.text.characters import normalised
 from explorer.data.text.texts import running_text
 from explorer.graph import edits
 from explorer.graph.fixes import fit_heads

@@ -1,6 +1,5 @@
 """Every choice that shapes a run, apart from the network and the data."""
 
-from math import cos, pi
 from typing import ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator
@@ -8,6 +7,7 @@ from pydantic import Field, field_validator
 from explorer.core.settings import Probability, Settings
 from explorer.graph.plan import Plan
 from explorer.layers.dense import RBM
+from explorer.training.schedules import rate_factor
 
 
 class Optimizer(NamedTuple):
@@ -38,7 +38,6 @@ OPTIMIZERS = {
     "hessian-free": Optimizer(1.0, 4, (), passes=12, least_batch=512),
 }
 
-_WARM_UP = 0.05
 _USUAL_BATCH = 64
 
 
@@ -126,11 +125,5 @@ class Hyperparameters(Settings):
         return super().changed(**settings)
 
     def rate_at(self, progress: float) -> float:
-        if self.schedule == "constant":
-            return self.learning_rate
-        if self.schedule == "steps":
-            return self.learning_rate * 0.1 ** ((progress >= 0.5) + (progress >= 0.75))
-        if progress < _WARM_UP:
-            return self.learning_rate * (0.1 + 0.9 * progress / _WARM_UP)
-        past = min(1, (progress - _WARM_UP) / (1 - _WARM_UP))
-        return self.learning_rate * (1 - past if self.schedule == "linear" else (1 + cos(pi * past)) / 2)
+        """The learning rate when this share of the run is done."""
+        return self.learning_rate * rate_factor(self.schedule, progress)

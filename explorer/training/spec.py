@@ -37,6 +37,7 @@ class TaskSpec:
     preview_title, preview_hint = "Predictions", "While it trains, its predictions for validation samples appear here."
     predict_script: str | None = None
     train_script: str | None = None
+    """The modules that exports copy as predict.py and train.py, with all that they import."""
     has_epochs = True
     """False if it makes its own samples, as an agent does."""
 

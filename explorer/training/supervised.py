@@ -7,7 +7,7 @@ from torch import Tensor
 
 from explorer.runtime.module import detached
 from explorer.training.evaluation import Evaluation, Preview
-from explorer.training.heads import heads_of
+from explorer.training.outputs import heads_of
 from explorer.training.task import Batch, Check, Metrics, SplitName, Task
 
 _MOST_POINTS = 600
@@ -39,7 +39,7 @@ class Supervised(Task):
             (logits.flatten(1), head.truths(batch.targets)) for head, logits in zip(self.heads, outputs, strict=True)
         ]
         losses = [head.loss(*pair) for head, pair in zip(self.heads, pairs, strict=True)]
-        weights = (head.output.loss_weight for head in self.heads)
+        weights = (head.loss_weight for head in self.heads)
         first, *others = (loss if weight == 1 else weight * loss for loss, weight in zip(losses, weights, strict=True))
         return sum(others, first), {
             "loss": losses[0].detach(),

@@ -238,7 +238,7 @@ class Trainer:
 def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | None) -> Preprocessing | None:
     if dataset.schema.kind is not Kind.PICTURES:
         return None
-    fitted = Preprocessing.fitted_to(dataset, inherited)
+    fitted = Preprocessing.fitted_to(dataset.train.inputs, dataset.framing, inherited)
     takes_probabilities = not inherited and any(isinstance(step.node.layer, RBM) for step in planned.in_use)
     return replace(fitted, mean=(0,), std=(1,)) if takes_probabilities else fitted
 

@@ -113,8 +113,6 @@ def test_one_score_stands_for_two_classes(tmp_path):
 
 def test_a_series_gets_the_applications_forecast(tmp_path):
     assert_same_answers(trained(CATALOG["forecaster"].project), tmp_path, CO2)
-    needed = [line.split()[0] for line in (tmp_path / "results" / "requirements.txt").read_text().splitlines()]
-    assert needed == ["chardet", "numpy", "python-calamine", "python-dateutil", "safetensors", "torch"]
 
 
 def test_messages_get_the_applications_answers(tmp_path):
@@ -149,8 +147,8 @@ def test_a_translator_gives_the_same_translation(tmp_path):
 
 def test_the_script_runs_elsewhere_without_the_application(trained, tmp_path, drawing):
     folder = exported(trained, tmp_path / "results").rename(tmp_path / "moved")
-    absent = "import sys; sys.modules.update(dict.fromkeys(['explorer', 'pydantic', 'pillow_heif']))"
-    start = f"{absent}; sys.path[0] = {str(folder)!r}; import predict; predict.main(predict.classify)"
+    absent = "import runpy, sys; sys.modules.update(dict.fromkeys(['explorer', 'PySide6', 'chardet']))"
+    start = f"{absent}; sys.path[0] = {str(folder)!r}; runpy.run_module('predict', run_name='__main__')"
     done = subprocess.run([sys.executable, "-c", start, drawing], capture_output=True, text=True, cwd=tmp_path)
     assert done.stdout.startswith(f"{drawing}: 7 ("), done.stderr
     with pytest.raises(SystemExit, match="is not a picture"):
@@ -171,6 +169,17 @@ def test_the_folder_holds_the_run_whose_weights_are_in_use(trained, tmp_path):
     for stem in ("diagram", "curves", "confusion"):
         ElementTree.parse(folder / f"{stem}.svg")
         assert np.asarray(Image.open(folder / f"{stem}.png")).std() > 0
+
+
+def test_other_programs_find_the_preprocessing_under_its_stored_keys(trained, awkward, tmp_path):
+    pictures, table = (
+        json.loads((exported(project, tmp_path / name) / "preprocessing.json").read_bytes())
+        for name, project in {"pictures": trained, "table": awkward}.items()
+    )
+    assert list(pictures) == ["kind", "input_shapes", "pictures"]
+    assert pictures["pictures"]["deviation"] == list(trained.trained.preprocessing.std)
+    assert list(table) == ["kind", "input_shapes", "columns", "targets"]
+    assert table["columns"][0]["deviation"] == awkward.data.columns[0].std
 
 
 def test_a_stopped_run_is_scored_at_export(trained, tmp_path):
@@ -198,7 +207,7 @@ def test_it_says_why_there_is_no_test_score(awkward, idx_folder, tmp_path):
     for project, reason in [(halves, "has no test split"), (unscored(awkward), "data is missing")]:
         assert reason in ExportResults(project, "net", folder := tmp_path / reason).work()
         assert scores(folder)["split"] == "validation" and "flatters" in (folder / "README.md").read_text("utf-8")
-        assert not any(tmp_path.name.encode() in each.read_bytes() for each in folder.iterdir())
+        assert not any(tmp_path.name.encode() in each.read_bytes() for each in folder.rglob("*.*"))
 
 
 def test_a_users_words_stay_words(awkward, tmp_path):

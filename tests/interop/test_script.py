@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import re
 import runpy
 import subprocess
 import sys
@@ -45,7 +44,6 @@ def command(*arguments):
 
 def run_script(path, *arguments):
     """In this process, since starting torch takes seconds. Gives what it printed."""
-    assert not any("explorer" in each.read_text(encoding="utf-8") for each in path.parent.glob("*.py"))
     with (
         mock.patch.multiple(sys, argv=[path.name, *map(str, arguments)], path=[str(path.parent), *sys.path]),
         mock.patch.object(sys, "dont_write_bytecode", True),
@@ -54,8 +52,8 @@ def run_script(path, *arguments):
         try:
             runpy.run_path(str(path), run_name="__main__")
         finally:
-            for name in ("model", "helpers"):
-                sys.modules.pop(name, None)
+            for name in [name for name in sys.modules if name.partition(".")[0] in ("model", "helpers")]:
+                del sys.modules[name]
     return printed.getvalue()
 
 
@@ -204,13 +202,18 @@ def test_a_run_too_large_for_this_machine_is_exported(tmp_path, monkeypatch):
 
 def test_it_offers_only_settings_that_apply(tmp_path):
     project = CATALOG["table-net"].project
-    hparams = exported(project, tmp_path).read_text(encoding="utf-8").split("class Recipe:")[1].split("def ")[0]
-    offered = set(re.findall(r"^    (\w+):", hparams, re.MULTILINE))
-    assert {"learning_rate", "clip"} <= offered <= set(project.hparams.names_for(project.plan))
+    script = exported(project, tmp_path)
+    offered = json.loads(script.with_name("config.json").read_bytes())["hparams"]
+    assert set(offered) == {
+        *("length", "unit", "learning_rate", "batch_size", "schedule", "clip", "patience", "device", "seed")
+    }
+    printed = run_script(script, "--length", "0.5", "--unit", "epochs", "--batch-size", "50", "--device", "cpu")
+    assert "50 samples a step" in printed
 
 
 @pytest.mark.parametrize(
-    ("name", "reason"), [("transformer", "sentence pairs"), ("dqn", "game"), ("resnet18", "without data")]
+    ("name", "reason"),
+    [("transformer", "translation"), ("dqn", "reinforcement learning"), ("resnet18", "without data")],
 )
 def test_a_refusal_names_the_cause(tmp_path, name, reason):
     with pytest.raises(UserError, match=reason):

@@ -1,11 +1,15 @@
 """Making a user's picture look like those that the network learnt from."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter, ImageOps
 
 from explorer.core.errors import UserError
-from explorer.data.dataset import Framing, Pixels
+
+Framing = Literal["symbol", "object", "photo"]
+"""How the data's pictures are composed: pen strokes on black, one thing on black, or a whole scene."""
 
 # MNIST fits each digit in 20 of 28 pixels, centres it by mass, and has strokes of about 2.5 pixels.
 _SYMBOL_FILL = 20 / 28
@@ -16,7 +20,7 @@ _LARGEST_SEARCH = 1024
 _LEAST_CONTRAST = 16
 
 
-def framing_of(images: Pixels) -> Framing:
+def framing_of(images: NDArray[np.uint8]) -> Framing:
     sample = images[:: max(1, len(images) // 500)]
     if sample.shape[1] != 1 or not len(sample) or np.median(sample[:, 0, [0, -1]]) > 8:
         return "photo"

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from pydantic import Field, FiniteFloat, with_config
 
-from explorer.data.dataset import Dataset, Framing, Pixels
-from explorer.data.images.framing import frame
-from explorer.layers.analysis import Shape
+from explorer.data.images.framing import Framing, frame
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -41,15 +40,17 @@ class Preprocessing:
     """Whether the channels are reversed once they are scaled."""
 
     @classmethod
-    def fitted_to(cls, dataset: Dataset, inherited: Preprocessing | None = None) -> Preprocessing:
-        """Weights that were trained before keep the scale of input that they know."""
-        sample = dataset.train.inputs[: min(2000, _MOST_MEASURED // dataset.train.inputs[0].size + 1)] / np.float32(255)
+    def fitted_to(
+        cls, pictures: NDArray[np.uint8], framing: Framing, inherited: Preprocessing | None = None
+    ) -> Preprocessing:
+        """The preprocessing that suits training pictures. Inherited weights keep the scale of input that they know."""
+        sample = pictures[: min(2000, _MOST_MEASURED // pictures[0].size + 1)] / np.float32(255)
         if inherited:
-            return cls(dataset.framing, sample.shape[1:], inherited.mean, inherited.std, bgr=inherited.bgr)
+            return cls(framing, sample.shape[1:], inherited.mean, inherited.std, bgr=inherited.bgr)
         mean, std = sample.mean(axis=(0, 2, 3)), sample.std(axis=(0, 2, 3)).clip(min=0.01)
-        return cls(dataset.framing, sample.shape[1:], tuple(mean.tolist()), tuple(std.tolist()))
+        return cls(framing, sample.shape[1:], tuple(mean.tolist()), tuple(std.tolist()))
 
-    def pixels(self, image: Image.Image) -> Pixels:
+    def pixels(self, image: Image.Image) -> NDArray[np.uint8]:
         """A picture as it would be in the dataset: channels × height × width."""
         channels, height, width = self.shape
         if self.stretch:
@@ -60,7 +61,7 @@ class Preprocessing:
             framed = frame(image, self.framing, (width, height), self.crop, self.bicubic)
         return np.atleast_3d(np.array(framed.convert("L" if channels == 1 else "RGB"))).transpose(2, 0, 1)
 
-    def inputs(self, pixels: Tensor, shape: Shape) -> Tensor:
+    def inputs(self, pixels: Tensor, shape: tuple[int, ...]) -> Tensor:
         """A batch of bytes as input for a network that takes `shape`."""
         import torch  # here, so that projects open before torch has loaded
 
@@ -83,6 +84,6 @@ class Preprocessing:
         return batch.contiguous(memory_format=torch.channels_last)
 
 
-def is_channels_last(shape: Shape) -> bool:
+def is_channels_last(shape: tuple[int, ...]) -> bool:
     """Whether an input is height × width × channels, as in a model from TensorFlow."""
     return len(shape) == 3 and shape[0] not in (1, 3) and shape[2] in (1, 3)

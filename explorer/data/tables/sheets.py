@@ -1,6 +1,5 @@
 """Text files and spreadsheets as people save them."""
 
-import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text, listing
 from explorer.data.tables.separators import NumberedRows, separator_of, split_rows
+from explorer.data.text.characters import normalised
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", ".tab", *WORKBOOKS)
@@ -70,11 +70,6 @@ def read_text(path: Path) -> Text:
     is_usual = encoding.lower().startswith(("ascii", "utf-8"))
     notes = () if is_usual else (f"{path.name} is read as {encoding.replace('utf', 'UTF')}.",)
     return Text(normalised(text.replace("\r\n", "\n").replace("\r", "\n")), notes)
-
-
-def normalised(text: str) -> str:
-    """An accented letter is one character, however it was typed."""
-    return unicodedata.normalize("NFC", text)
 
 
 def read_sheet(path: Path, spaces: bool = True) -> Sheet:

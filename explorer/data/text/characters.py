@@ -1,6 +1,7 @@
 """Text as numbers, one for each character, and back."""
 
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
-from explorer.data.tables.sheets import normalised
 
 END = "\0"
 """Number 0 where there are whole sentences: it starts an answer, ends a sentence and fills up a short one."""
@@ -40,6 +40,16 @@ def encode_rows(texts: Sequence[str], vocabulary: str, length: int) -> Numbers:
 
 def decode(numbers: Iterable[Any], vocabulary: str) -> str:
     return "".join(vocabulary[number] for number in numbers).partition(END)[0]
+
+
+def opening(vocabulary: str) -> list[int]:
+    """What stands in for an empty prompt: the start of a line, or else of a word."""
+    return [next((vocabulary.index(each) for each in "\n " if each in vocabulary), 0)]
+
+
+def normalised(text: str) -> str:
+    """An accented letter is one character, however it was typed."""
+    return unicodedata.normalize("NFC", text)
 
 
 def one_line(text: str) -> str:

@@ -1,5 +1,6 @@
 """A project as scripts that run without NN Explorer: the files that go beside each other, by name."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from sys import maxsize
@@ -8,8 +9,9 @@ from typing import Any
 import safetensors.numpy
 import torch
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
-from explorer.data.dataset import Dataset, Kind
+from explorer.data.dataset import Dataset
 from explorer.graph.grouping import ungroup
 from explorer.graph.model import Graph, Port
 from explorer.graph.names import module_paths
@@ -18,8 +20,7 @@ from explorer.graph.planner import plan
 from explorer.graph.weights import Weights
 from explorer.interop.description import KEY, Description
 from explorer.interop.pytorch.code import write_code
-from explorer.interop.scripts.linking import link
-from explorer.interop.scripts.script_kinds import PREDICTING, TRAINING
+from explorer.interop.scripts.bundle import bundle
 from explorer.interop.state_dict import state_dict_of
 from explorer.layers.dense import RBM
 from explorer.project.project import Project
@@ -27,8 +28,9 @@ from explorer.project.starting import new_run
 from explorer.runtime.decoding import context_of
 from explorer.runtime.device import Device
 from explorer.runtime.module import score_keys
-from explorer.tasks.text_classification.task import ClassifyMessages
-from explorer.training.heads import heads_of
+from explorer.training.heads import Head
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.outputs import heads_of
 from explorer.training.searches import SEARCHES
 from explorer.training.trainer import Trainer
 from explorer.training.updates import torch_optimizer
@@ -40,6 +42,8 @@ torchrun --standalone --nproc-per-node 2 train.py
 
 The processes share each batch, so raise --batch-size to keep many of them busy. A run starts from the weights in
 start.safetensors, and saves its best ones and their scores in a new folder."""
+_FIXED = ("optimizer", "momentum", "beta2", "weight_decay", "pretraining")
+"""The hyperparameters that train.py does not take as options."""
 
 
 class _Elsewhere(Device):
@@ -51,43 +55,45 @@ class _Elsewhere(Device):
 
 def model_files(project: Project, weights: Weights, weights_name: str, description: Description | None = None) -> Files:
     """The code and its weights, which are described as the project's unless a description is given."""
-    planned = _giving_scores(project.graph)
+    planned = _giving_logits(project.graph)
     code, metadata = write_code(planned), {KEY: (description or Description.of(project)).to_json()}
     tensors = state_dict_of(planned, weights, code.layers)
     return {"model.py": code.text.encode(), weights_name: safetensors.numpy.save(tensors, metadata)}
 
 
-def prediction_files(project: Project) -> Files:
-    given = _given(project) | {"PREPROCESSING": project.require_usable().preprocessing}
-    if not project.goal.each_step:
-        heads = heads_of(project.plan, project.data)
-        given["HEADS"] = [head for head in heads if not head.output.auxiliary] or heads[:1]
-    return {**link(PREDICTING[project.data.kind], "predict.py", given)}
+def prediction_files(project: Project, script: str) -> Files:
+    """The module `script` as predict.py, with all that it needs besides the model."""
+    answering = max(1, sum(not step.output.auxiliary for step in project.plan.outputs))
+    config = _config(project, Description.of(project), answering)
+    return {**bundle(script, "predict.py"), "config.json": json_file(config)}
 
 
-def training_files(project: Project, dataset: Dataset) -> Files:
-    """What a new run would start with. It draws from torch's random generator, as a run does."""
+def training_files(project: Project, script: str, dataset: Dataset) -> Files:
+    """The module `script` as train.py, with what a new run would start with. It draws from torch's generator."""
     hparams = project.hparams.changed(device="auto", **{"optimizer": "adamw"} if _searches(project) else {})
     trainer = Trainer(new_run(replace(project, hparams=hparams), 0), dataset, _Elsewhere(torch.device("cpu"), ""))
-    task, planned = trainer.task, _giving_scores(project.graph)
-    given = _given(project) | {
-        "Hyperparameters": hparams,
-        "OPTIMIZER": torch_optimizer(hparams),
-        "FROZEN": tuple(module_paths(planned)[step.key] for step in _frozen(planned.steps, planned)),
-        "STEPS_PER_VALIDATION": trainer.interval,
-        "EVALUATION_BATCH": task.evaluation_batch,
-        "PREPROCESSING": trainer.report().preprocessing,
-        "HEADS": heads_of(project.plan, project.data),
-    }
+    planned, optimizer = _giving_logits(project.graph), torch_optimizer(hparams)
     # The script hands this on to the weights that it trains, and keeps no record of what they see.
     description = replace(Description.of(project), preprocessing=trainer.report().preprocessing, seen=None)
-    files = model_files(project, task.network.snapshot(), "start.safetensors", description)
+    config = {
+        "hparams": {name: _option(hparams, name) for name in hparams.names_for(project.plan) if name not in _FIXED},
+        "optimizer": optimizer.func.__name__,
+        "optimizer_arguments": optimizer.keywords,
+        "frozen": [module_paths(planned)[step.key] for step in _frozen(planned.steps, planned)],
+        "steps_per_validation": trainer.interval,
+        "evaluation_batch": trainer.task.evaluation_batch,
+    }
+    files = model_files(project, trainer.task.network.snapshot(), "start.safetensors", description)
+    files["config.json"] = json_file(config | _config(project, description, len(planned.outputs)))
     for name, split in {"train": dataset.train, "validation": dataset.validation, "test": dataset.test}.items():
-        if split and isinstance(task, ClassifyMessages):
-            split = split._replace(inputs=task.prepared(torch.tensor(split.inputs)).int().numpy())
         if split:
             files |= {f"data/{name}-inputs.npy": split.inputs, f"data/{name}-targets.npy": split.targets}
-    return files | link(TRAINING[project.data.kind], "train.py", given, [_USAGE, *departures(project)])
+    return files | bundle(script, "train.py", [_USAGE, *departures(project)])
+
+
+def json_file(value: object) -> bytes:
+    """Plain values as the contents of a JSON file that people can read."""
+    return json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
 def departures(project: Project) -> Iterator[str]:
@@ -103,18 +109,29 @@ def _searches(project: Project) -> bool:
     return project.hparams.optimizer in SEARCHES
 
 
-def _given(project: Project) -> dict[str, object]:
-    planned, data = project.plan, project.data
-    given: dict[str, object] = {"INPUT_SHAPE": planned.input_shape, "COLUMNS": data.columns, "CLOCK": data.clock}
-    given |= {"VOCABULARY": data.vocabulary, "CONTEXT": context_of(planned), "WHITE": data.white}
-    if data.kind is Kind.PAIRS:
-        inputs = sorted(planned.inputs, key=lambda step: step is planned.written)
-        given["LENGTHS"] = tuple(step.signal.shape[0] for step in inputs if step.signal)
-        given["ANSWER_COMES_FIRST"] = inputs != planned.inputs
-    return given
+def _config(project: Project, description: Description, outputs: int) -> dict[str, object]:
+    planned, described = project.plan, json.loads(description.to_json())
+    return {
+        "input_shapes": described["inputs"],
+        "decoder_input": planned.inputs.index(planned.written) if planned.written else None,
+        "context": context_of(planned),
+        "preprocessing": described["preprocessing"],
+        "heads": TypeAdapter(list[Head]).dump_python(heads_of(planned, project.data)[:outputs], mode="json"),
+        "schema": described["data"],
+    }
 
 
-def _giving_scores(graph: Graph) -> Plan:
+def _option(hparams: Hyperparameters, name: str) -> dict[str, object]:
+    """A hyperparameter as argparse's arguments. The type of its default is the type that it takes."""
+    field, value = type(hparams).model_fields[name], getattr(hparams, name)
+    return {
+        "default": float(value) if field.annotation is float else value,
+        "choices": hparams.choices(name) or None,
+        "help": f"{field.description} (%(default)s)",
+    }
+
+
+def _giving_logits(graph: Graph) -> Plan:
     """Without a last Softmax or Sigmoid, which belongs to the loss."""
     graph = Graph(graph.ordered)  # so that rewiring leaves the outputs in their order
     planned = plan(graph)
@@ -128,7 +145,7 @@ def _giving_scores(graph: Graph) -> Plan:
         if key in ports:
             graph = graph.with_nodes(replace(output.node, inputs=(ports[key],)))
         elif key != output.key:
-            return _giving_scores(ungroup(graph, planned.by_key[key].trail[0]))
+            return _giving_logits(ungroup(graph, planned.by_key[key].trail[0]))
     return plan(graph)
 
 

@@ -24,8 +24,8 @@ class Spec(TaskSpec):
     task = Lazy(__name__, "task:ClassifyPictures")
     page = Lazy(__name__, "ui.page:PicturePage")
     advice = Lazy(__name__, "advice:advise")
-    predict_script = "predict_pictures"
-    train_script = "train_pictures"
+    predict_script = f"{__name__}.predict_script"
+    train_script = f"{__name__}.train_script"
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.PICTURES

@@ -21,7 +21,8 @@ from explorer.runtime.inspection import Inspection, Probe, inspection_of
 from explorer.runtime.module import detached, score_keys
 from explorer.runtime.tap import Tap, first_sample
 from explorer.tasks.classification.streaming import Stream
-from explorer.training.heads import Head, heads_of
+from explorer.training.heads import Head
+from explorer.training.outputs import heads_of
 
 
 class Answer(NamedTuple):

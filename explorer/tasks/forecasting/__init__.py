@@ -16,8 +16,8 @@ class Spec(TaskSpec):
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Forecast")
     page = Lazy(__name__, "ui.page:SeriesPage")
-    predict_script = "predict_series"
-    train_script = "train_rows"
+    predict_script = f"{__name__}.predict_script"
+    train_script = f"{__name__}.train_script"
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.SERIES

@@ -22,8 +22,8 @@ class Spec(TaskSpec):
     task = Lazy(__name__, "task:Language")
     page = Lazy(__name__, "ui.page:LanguagePage")
     preview_title, preview_hint = "What it writes", "While it trains, watch noise become words here."
-    predict_script = "predict_text"
-    train_script = "train_text"
+    predict_script = f"{__name__}.predict_script"
+    train_script = f"{__name__}.train_script"
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.TEXT

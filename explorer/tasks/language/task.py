@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from explorer.data.text.characters import decode
+from explorer.data.text.characters import decode, opening
 from explorer.runtime.decoding import Decoder, generate
 from explorer.runtime.sampling import Sampling
 from explorer.training.evaluation import Evaluation, Passage, Preview
@@ -64,8 +64,3 @@ class Language(Task):
         return Evaluation(
             {"loss": loss, "perplexity": exp(min(loss, 50)), "accuracy": right / windows[1].numel()}, -loss
         )
-
-
-def opening(vocabulary: str) -> list[int]:
-    """What stands in for an empty prompt: the start of a line, or else of a word."""
-    return [next((vocabulary.index(each) for each in "\n " if each in vocabulary), 0)]

@@ -19,8 +19,8 @@ class Spec(TaskSpec):
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:PredictRows")
     page = Lazy(__name__, "ui.rows_page:RowsPage")
-    predict_script = "predict_table"
-    train_script = "train_rows"
+    predict_script = f"{__name__}.predict_script"
+    train_script = f"{__name__}.train_script"
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.TABLE

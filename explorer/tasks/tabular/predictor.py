@@ -24,7 +24,7 @@ from explorer.interop.table import inert
 from explorer.project.project import Project
 from explorer.runtime.module import Network, detached, score_keys
 from explorer.training.checks import require_fed
-from explorer.training.heads import heads_of
+from explorer.training.outputs import heads_of
 
 _BATCH = 4096
 

@@ -17,8 +17,8 @@ class Spec(TaskSpec):
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:ClassifyMessages")
     page = Lazy(__name__, "ui.page:MessagesPage")
-    predict_script = "predict_messages"
-    train_script = "train_rows"
+    predict_script = f"{__name__}.predict_script"
+    train_script = f"{__name__}.train_script"
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.MESSAGES

@@ -1,20 +1,13 @@
 """Naming the class of a short text."""
 
-import torch
 from torch import Tensor
 
 from explorer.data.text.characters import decode
+from explorer.tasks.text_classification.padding import right_aligned
 from explorer.training.evaluation import Passage, Preview
 from explorer.training.supervised import Supervised
 
 _EXAMPLES = 5
-
-
-def right_aligned(rows: Tensor, length: int) -> Tensor:
-    """Cut to that length and filled up in front, so that a recurrent layer ends on the message and not on filling."""
-    rows = torch.nn.functional.pad(rows[:, :length].long(), (0, max(0, length - rows.size(1))))
-    places = torch.arange(length, device=rows.device) + (rows > 0).sum(dim=1, keepdim=True)
-    return rows.gather(1, places % length)
 
 
 class ClassifyMessages(Supervised):

@@ -20,7 +20,7 @@ class Spec(TaskSpec):
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Translate")
     page = Lazy(__name__, "ui.page:TranslationPage")
-    predict_script = "predict_translation"
+    predict_script = f"{__name__}.predict_script"
 
     def accepts(self, schema: Schema) -> bool:
         return schema.kind is Kind.PAIRS

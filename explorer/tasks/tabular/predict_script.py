@@ -8,14 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from pydantic import TypeAdapter
 from torch import nn
 
+from explorer.data.columns import Column
 from explorer.data.tables.encoding import encoded, unseen
 from explorer.data.tables.fields import table_of
 from explorer.data.tables.sheets import read_sheet
-from explorer.interop.scripts.templates.answering import Answer, answer, main
-from explorer.interop.scripts.templates.given import COLUMNS, HEADS
-from explorer.interop.scripts.templates.running import outputs_of
+from explorer.interop.scripts.config import SCHEMA, outputs_of
+from explorer.interop.scripts.predicting import Answer, answer, main
+
+COLUMNS = TypeAdapter(list[Column]).validate_python(SCHEMA["columns"])
 
 
 def predict(network: nn.Module, name: str) -> Iterator[Answer]:
@@ -24,9 +27,9 @@ def predict(network: nn.Module, name: str) -> Iterator[Answer]:
     for remark in (*table.notes, *unseen(table, COLUMNS)):
         print(remark, file=sys.stderr)
     rows = (row for batch in torch.split(samples, 4096) for row in zip(*outputs_of(network, batch), strict=True))
-    for line, scores in zip(table.lines, rows, strict=True):
-        yield answer(f"{name}:{line}", HEADS, scores)
+    for line, logits in zip(table.lines, rows, strict=True):
+        yield answer(f"{name}:{line}", logits)
 
 
 if __name__ == "__main__":
-    main(predict)
+    main(predict, __doc__)

@@ -12,22 +12,23 @@ import torch
 from torch import nn
 
 from explorer.data.text.text_columns import read_messages
-from explorer.interop.scripts.templates.answering import Answer, answer, main
-from explorer.interop.scripts.templates.characters import sentence_of
-from explorer.interop.scripts.templates.given import COLUMNS, HEADS, INPUT_SHAPE
-from explorer.interop.scripts.templates.running import outputs_of
-from explorer.tasks.text_classification.task import right_aligned
+from explorer.interop.scripts.characters import sentence_of
+from explorer.interop.scripts.config import INPUT_SHAPE, SCHEMA, outputs_of
+from explorer.interop.scripts.predicting import Answer, answer, main
+from explorer.tasks.text_classification.padding import right_aligned
+
+COLUMN = SCHEMA["columns"][0]["name"] if SCHEMA["columns"] else ""
 
 
 def classify(network: nn.Module, given: str) -> Iterator[Answer]:
     is_file = os.path.isfile(given)  # noqa: PTH113
-    messages, notes = read_messages(Path(given), COLUMNS[0].name if COLUMNS else "") if is_file else ([given], ())
+    messages, notes = read_messages(Path(given), COLUMN) if is_file else ([given], ())
     if notes:
         print(*notes, file=sys.stderr)
     for message in messages:
         inputs = right_aligned(torch.tensor([sentence_of(message)]), INPUT_SHAPE[0])
-        yield answer(message, HEADS, outputs_of(network, inputs))
+        yield answer(message, outputs_of(network, inputs))
 
 
 if __name__ == "__main__":
-    main(classify)
+    main(classify, __doc__)

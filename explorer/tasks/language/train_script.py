@@ -1,5 +1,6 @@
 """Trains the network in model.py to predict the next character. data/ holds the text as numbers."""
 
+from argparse import Namespace
 from collections.abc import Iterator
 from itertools import count
 from math import exp
@@ -11,15 +12,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from explorer.interop.scripts.templates.given import EVALUATION_BATCH, INPUT_SHAPE, VOCABULARY
-from explorer.interop.scripts.templates.loop import Metrics, Rows, load_split, main
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.interop.scripts.config import CONFIG, INPUT_SHAPE, SCHEMA
+from explorer.interop.scripts.loop import Metrics, Rows, load_split, main
 
 
 class Text:
     """A sample is a window of the text, known by where it starts."""
 
-    def __init__(self, hparams: Hyperparameters, device: torch.device) -> None:
+    def __init__(self, hparams: Namespace, device: torch.device) -> None:
         self.hparams, self.device = hparams, device
         self.text = load_split("train")
         self.epoch_size = max(1, len(self.text[0]) // INPUT_SHAPE[0])
@@ -32,7 +32,7 @@ class Text:
     def read(self, network: nn.Module, text: tuple[NDArray[Any], ...], starts: Rows) -> tuple[Tensor, Tensor]:
         places = starts[:, None] + np.arange(min(INPUT_SHAPE[0], len(text[0])))  # batch x steps
         inputs, targets = (torch.tensor(each[places], dtype=torch.long, device=self.device) for each in text)
-        return network(inputs).reshape(-1, len(VOCABULARY)), targets.flatten()
+        return network(inputs).reshape(-1, len(SCHEMA["vocabulary"])), targets.flatten()
 
     def loss(self, network: nn.Module, rows: Rows) -> Tensor:
         return F.cross_entropy(*self.read(network, self.text, rows))
@@ -44,11 +44,11 @@ class Text:
         length, window = len(text[0]), min(INPUT_SHAPE[0], len(text[0]))
         starts = np.arange(0, length - window + 1, max(window, length * window // most))
         loss = 0.0
-        for at in range(0, len(starts), EVALUATION_BATCH):
-            scores, targets = self.read(network, text, starts[at : at + EVALUATION_BATCH])
-            loss += F.cross_entropy(scores, targets, reduction="sum").item() / (len(starts) * window)
+        for at in range(0, len(starts), CONFIG["evaluation_batch"]):
+            logits, targets = self.read(network, text, starts[at : at + CONFIG["evaluation_batch"]])
+            loss += F.cross_entropy(logits, targets, reduction="sum").item() / (len(starts) * window)
         return {"loss": loss, "perplexity": exp(min(loss, 50))}, -loss
 
 
 if __name__ == "__main__":
-    main(Text)
+    main(Text, __doc__)

@@ -11,24 +11,24 @@ from torch import Tensor, nn
 
 from explorer.core.errors import UserError
 from explorer.core.wording import number_text, share_text
-from explorer.interop.scripts.templates.running import HERE
-from explorer.training.heads import Head
+from explorer.interop.scripts.config import HEADS, HERE
 
 Answer = tuple[dict[str, object], str]
 """As JSON, and in words."""
 
 
 def trained_network() -> nn.Module:
+    """The exported network with its weights, ready to predict."""
     network: nn.Module = Network()
     network.load_state_dict(load_file(HERE / "model.safetensors"))
     return network.requires_grad_(False).eval()
 
 
-def answer(name: str, heads: list[Head], scores: Sequence[Tensor]) -> Answer:
-    """From each output's scores for one sample."""
+def answer(name: str, logits: Sequence[Tensor]) -> Answer:
+    """The answer for one sample, from each output's logits."""
     record: dict[str, object] = {"input": name}
     words, others = [], {}
-    for head, row in zip(heads, scores, strict=False):
+    for head, row in zip(HEADS, logits, strict=False):
         column, row = head.column, row.reshape(1, -1)
         if column.categories:
             probabilities = dict(zip(column.categories, head.probabilities(row)[0].tolist(), strict=True))
@@ -38,21 +38,22 @@ def answer(name: str, heads: list[Head], scores: Sequence[Tensor]) -> Answer:
         else:
             found = {"value": (value := head.answers(row).item())}
             words.append(text := number_text(value, column.std))
-        if head is heads[0]:
+        if head is HEADS[0]:
             record |= found
         else:
             others[column.name] = text
     return record | ({"others": others} if others else {}), f"{name}: {'; '.join(words)}"
 
 
-def main(answers_to: Callable[[nn.Module, str], Iterator[Answer]]) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(answers_to: Callable[[nn.Module, str], Iterator[Answer]], description: str | None) -> None:
+    """Prints the answers to the inputs on the command line."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("inputs", nargs="+", metavar="INPUT")
     parser.add_argument("--json", action="store_true", help="print every probability, as JSON")
     options, network = parser.parse_args(), trained_network()
     try:
         answers = [each for name in options.inputs for each in answers_to(network, name)]
-    except (UserError, ImportError) as error:
+    except UserError as error:
         sys.exit(str(error))
     records, lines = [record for record, _ in answers], [line for _, line in answers]
     print(json.dumps(records, indent=2) if options.json else "\n".join(lines))

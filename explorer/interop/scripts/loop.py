@@ -1,13 +1,13 @@
 """The training loop of the exported scripts."""
 
-import argparse
 import json
 import os
 import sys
 import time
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Protocol, get_args, get_type_hints
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -18,18 +18,20 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from explorer.interop.scripts.templates.given import FROZEN, OPTIMIZER, STEPS_PER_VALIDATION
-from explorer.interop.scripts.templates.running import HERE
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.interop.scripts.config import CONFIG, HERE
+from explorer.training.schedules import rate_factor
 
 RANK, PROCESSES = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
 """Set by torchrun. Process 0 also validates, prints and saves."""
+FROZEN, STEPS_PER_VALIDATION = CONFIG["frozen"], CONFIG["steps_per_validation"]
 
 Rows = NDArray[np.int64]
 Metrics = dict[str, float]
 
 
 class Task(Protocol):
+    """What the loop asks of a task's script."""
+
     epoch_size: int
 
     def batches(self) -> Iterator[Rows]:
@@ -39,7 +41,7 @@ class Task(Protocol):
         """The mean over those samples."""
 
     def evaluate(self, network: nn.Module, split: str, is_final: bool) -> tuple[Metrics, float]:
-        """With a merit, whose highest picks the best weights."""
+        """The metrics of a split, and the monitored value, whose highest picks the best weights."""
 
 
 def load_split(split: str) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -49,6 +51,7 @@ def load_split(split: str) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def build_network(weights: Path, device: torch.device) -> nn.Module:
+    """The network in model.py, with those of the weights that fit it."""
     network: nn.Module = Network()
     shapes = {name: tensor.shape for name, tensor in network.state_dict().items()}
     fitting = {name: tensor for name, tensor in load_file(weights).items() if tensor.shape == shapes.get(name)}
@@ -60,24 +63,26 @@ def build_network(weights: Path, device: torch.device) -> nn.Module:
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
-    """With the labels and preprocessing of the data, which start.safetensors holds."""
+    """Saves the weights with the labels and preprocessing of the data, which start.safetensors holds."""
     with safe_open(HERE / "start.safetensors", "pt") as start:
         metadata = start.metadata()
     save_file({name: each.cpu().clone() for name, each in network.state_dict().items()}, path, metadata)
 
 
 def start_training(network: nn.Module) -> None:
+    """Puts the network in training mode, but for frozen layers' running statistics."""
     network.train()
     for layer in FROZEN:
         for module in network.get_submodule(layer).modules():
             module.train(not hasattr(module, "running_mean"))
 
 
-def train(network: nn.Module, task: Task, hparams: Hyperparameters, device: torch.device, best_file: Path) -> None:
+def train(network: nn.Module, task: Task, hparams: Namespace, device: torch.device, best_file: Path) -> None:
+    """Runs the steps, and saves the weights whenever they validate best."""
     parameters = [each for each in network.parameters() if each.requires_grad]
-    optimizer = OPTIMIZER(parameters, lr=hparams.learning_rate)
+    optimizer = getattr(torch.optim, CONFIG["optimizer"])(parameters, **CONFIG["optimizer_arguments"])
     shared = DistributedDataParallel(network, static_graph=True) if PROCESSES > 1 else network
-    samples, progress, best_merit, best_step, started = 0, 0.0, -np.inf, 0, time.perf_counter()
+    samples, progress, best, best_step, started = 0, 0.0, -np.inf, 0, time.perf_counter()
     start_training(network)
 
     for step, batch in enumerate(task.batches(), 1):
@@ -89,18 +94,18 @@ def train(network: nn.Module, task: Task, hparams: Hyperparameters, device: torc
         torch.autograd.backward(loss * (shares * len(rows) / len(batch)))
         if hparams.clip:
             nn.utils.clip_grad_norm_(parameters, hparams.clip)
-        optimizer.param_groups[0]["lr"] = hparams.rate_at(progress)
+        optimizer.param_groups[0]["lr"] = hparams.learning_rate * rate_factor(hparams.schedule, progress)
         optimizer.step()
 
         samples += len(batch)
         done = {"steps": step, "epochs": samples / task.epoch_size, "seconds": time.perf_counter() - started}
         progress = done[hparams.unit] / hparams.length
         if RANK == 0 and (step % STEPS_PER_VALIDATION == 0 or progress >= 1):
-            metrics, merit = task.evaluate(network.eval(), "validation", is_final=False)
+            metrics, monitored = task.evaluate(network.eval(), "validation", is_final=False)
             start_training(network)
             print(f"step {step}: training loss {loss.item():.4g}; validation {described(metrics)}", flush=True)
-            if merit >= best_merit:
-                best_merit, best_step = merit, step
+            if monitored >= best:
+                best, best_step = monitored, step
                 save_weights(network, best_file)
             if not loss.isfinite() or 0 < hparams.patience * STEPS_PER_VALIDATION <= step - best_step:
                 progress = 1
@@ -112,7 +117,7 @@ def train(network: nn.Module, task: Task, hparams: Hyperparameters, device: torc
 
 
 def report(network: nn.Module, task: Task, best_file: Path) -> None:
-    """The test split has chosen nothing. It is scored once, here."""
+    """Scores the best weights. The test split has chosen nothing, and is scored only here."""
     if not best_file.exists():
         sys.exit("Training diverged. Try a lower --learning-rate.")
     network.load_state_dict(load_file(best_file))
@@ -128,22 +133,15 @@ def described(metrics: Metrics) -> str:
     return ", ".join(f"{name} {value:.4g}" for name, value in metrics.items())
 
 
-def main(make_task: Callable[[Hyperparameters, torch.device], Task]) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(make_task: Callable[[Namespace, torch.device], Task], description: str | None) -> None:
+    """Trains as config.json and the command line say."""
+    parser = ArgumentParser(description=description, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("--weights", type=Path, default=HERE / "start.safetensors", help="what to start from")
     parser.add_argument("--out", type=Path, default=HERE / time.strftime("run-%Y%m%d-%H%M%S"), help="a new folder")
-    for name, kind in get_type_hints(Hyperparameters).items():
-        choices, default = get_args(kind) or None, getattr(Hyperparameters, name)
-        option = "--" + name.replace("_", "-")
-        parser.add_argument(
-            option, type=str if choices else kind, choices=choices, default=default, help=f"({default})"
-        )
-    options = vars(parser.parse_args())
-    weights, best_file, hparams = (
-        options.pop("weights"),
-        options.pop("out") / "best.safetensors",
-        Hyperparameters(**options),
-    )
+    for name, option in CONFIG["hparams"].items():
+        parser.add_argument("--" + name.replace("_", "-"), type=type(option["default"]), **option)
+    hparams = parser.parse_args()
+    best_file = hparams.out / "best.safetensors"
     if RANK == 0:
         if best_file.parent.exists():
             parser.error(f"{best_file.parent} exists already")
@@ -155,7 +153,7 @@ def main(make_task: Callable[[Hyperparameters, torch.device], Task]) -> None:
     if PROCESSES > 1:
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     torch.manual_seed(hparams.seed + RANK)  # each process has its own dropout and augmentation
-    network, task = build_network(weights, device), make_task(hparams, device)
+    network, task = build_network(hparams.weights, device), make_task(hparams, device)
     if RANK == 0:
         print(f"Training on {PROCESSES} x {device.type}, {hparams.batch_size} samples a step in all.")
     train(network, task, hparams, device, best_file)

@@ -1,11 +1,15 @@
 """Trains the network in model.py on the pictures in data/, which are bytes: count x channels x height x width."""
 
+from pydantic import TypeAdapter
 from torch import Tensor
 
 from explorer.data.images.augmentation import augmented
-from explorer.interop.scripts.templates.given import INPUT_SHAPE, PREPROCESSING
-from explorer.interop.scripts.templates.loop import main
-from explorer.interop.scripts.templates.samples import Samples
+from explorer.data.images.preprocessing import Preprocessing
+from explorer.interop.scripts.config import CONFIG, INPUT_SHAPE
+from explorer.interop.scripts.loop import main
+from explorer.interop.scripts.samples import Samples
+
+PREPROCESSING = TypeAdapter(Preprocessing).validate_python(CONFIG["preprocessing"])
 
 
 class Pictures(Samples):
@@ -16,4 +20,4 @@ class Pictures(Samples):
 
 
 if __name__ == "__main__":
-    main(Pictures)
+    main(Pictures, __doc__)

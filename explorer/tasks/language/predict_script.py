@@ -7,12 +7,15 @@ import argparse
 
 import torch
 
-from explorer.data.text.characters import decode
-from explorer.interop.scripts.templates.answering import trained_network
-from explorer.interop.scripts.templates.characters import numbers_of
-from explorer.interop.scripts.templates.given import CONTEXT, VOCABULARY
+from explorer.core.errors import UserError
+from explorer.data.text.characters import decode, opening
+from explorer.interop.scripts.characters import VOCABULARY, numbers_of
+from explorer.interop.scripts.config import CONFIG
+from explorer.interop.scripts.predicting import trained_network
 from explorer.runtime.sampling import Sampling
-from explorer.tasks.language.task import opening
+
+CONTEXT = CONFIG["context"]
+"""How many characters the network can read at once, or None if there is no limit."""
 
 
 def generate(prompt: str, sampling: Sampling) -> None:
@@ -20,8 +23,8 @@ def generate(prompt: str, sampling: Sampling) -> None:
     print(decode(read, VOCABULARY), end="")
     read = (read[-CONTEXT:] if CONTEXT else read) or opening(VOCABULARY)
     for _ in range(sampling.length):
-        scores = network(torch.tensor([read]))  # 1 x steps x vocabulary
-        read.append(sampling.pick(scores[0, -1].numpy(), generator))
+        logits = network(torch.tensor([read]))  # 1 x steps x vocabulary
+        read.append(sampling.pick(logits[0, -1].numpy(), generator))
         print(VOCABULARY[read[-1]], end="", flush=True)
         if CONTEXT and len(read) > CONTEXT:
             read = read[CONTEXT // 2 + 1 :] or read[-1:]  # a full context is cut to its later half
@@ -31,13 +34,11 @@ def generate(prompt: str, sampling: Sampling) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prompt", nargs="?", default="")
-    for option, kind in {
-        "--length": int,
-        "--temperature": float,
-        "--top-k": int,
-        "--top-p": float,
-        "--seed": int,
-    }.items():
-        parser.add_argument(option, type=kind, default=argparse.SUPPRESS)
+    for name in Sampling.names():
+        option, field = "--" + name.replace("_", "-"), Sampling.model_fields[name]
+        parser.add_argument(option, default=field.default, help=field.description)
     options = vars(parser.parse_args())
-    generate(options.pop("prompt"), Sampling(**options))
+    try:
+        generate(options.pop("prompt"), Sampling().changed(**options))
+    except UserError as error:
+        parser.error(str(error))

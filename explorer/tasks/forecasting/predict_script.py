@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from pydantic import TypeAdapter
 from torch import nn
 
 from explorer.core.wording import number_text
+from explorer.data.columns import Column
 from explorer.data.tables.fields import table_of
 from explorer.data.tables.levels import latest_levels, scaled_changes
 from explorer.data.tables.sheets import read_sheet
-from explorer.interop.scripts.templates.answering import Answer, main
-from explorer.interop.scripts.templates.given import CLOCK, COLUMNS, HEADS, INPUT_SHAPE
-from explorer.interop.scripts.templates.running import outputs_of
+from explorer.interop.scripts.config import HEADS, INPUT_SHAPE, SCHEMA, outputs_of
+from explorer.interop.scripts.predicting import Answer, main
+
+COLUMNS = TypeAdapter(list[Column]).validate_python(SCHEMA["columns"])
+CLOCK: list[Column] | None = TypeAdapter(list[Column] | None).validate_python(SCHEMA["clock"])
 
 
 def forecast(network: nn.Module, name: str) -> Iterator[Answer]:
@@ -32,4 +36,4 @@ def forecast(network: nn.Module, name: str) -> Iterator[Answer]:
 
 
 if __name__ == "__main__":
-    main(forecast)
+    main(forecast, __doc__)

@@ -1,5 +1,6 @@
 """The task of the exported scripts that learn one answer for each sample and output."""
 
+from argparse import Namespace
 from collections.abc import Iterator
 from itertools import count
 
@@ -7,19 +8,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from explorer.interop.scripts.templates.given import EVALUATION_BATCH, HEADS
-from explorer.interop.scripts.templates.loop import Metrics, Rows, load_split
-from explorer.interop.scripts.templates.running import outputs_of
-from explorer.training.hyperparameters import Hyperparameters
+from explorer.interop.scripts.config import CONFIG, HEADS, outputs_of
+from explorer.interop.scripts.loop import Metrics, Rows, load_split
 
 
 class Samples:
-    def __init__(self, hparams: Hyperparameters, device: torch.device) -> None:
+    """Shuffled epochs of samples, with a loss for each output."""
+
+    def __init__(self, hparams: Namespace, device: torch.device) -> None:
         self.hparams, self.device = hparams, device
         self.inputs, self.targets = load_split("train")
         self.epoch_size = len(self.targets)
 
     def prepared(self, samples: Tensor, training: bool) -> Tensor:
+        """Rows of the data as the network's input."""
         return samples
 
     def batches(self) -> Iterator[Rows]:
@@ -31,17 +33,17 @@ class Samples:
     def loss(self, network: nn.Module, rows: Rows) -> Tensor:
         inputs = self.prepared(torch.tensor(self.inputs[rows], device=self.device), training=True)
         targets, total = torch.tensor(self.targets[rows]), torch.zeros((), device=self.device)
-        for head, scores in zip(HEADS, outputs_of(network, inputs), strict=True):
-            total += head.output.loss_weight * head.loss(scores.flatten(1), head.truths(targets).to(self.device))
+        for head, logits in zip(HEADS, outputs_of(network, inputs), strict=True):
+            total += head.loss_weight * head.loss(logits.flatten(1), head.truths(targets).to(self.device))
         return total
 
     @torch.no_grad()
     def evaluate(self, network: nn.Module, split: str, is_final: bool) -> tuple[Metrics, float]:
         """Of the first output."""
         inputs, targets = load_split(split)
-        scores = []
-        for start in range(0, len(inputs), EVALUATION_BATCH):
-            samples = torch.tensor(inputs[start : start + EVALUATION_BATCH], device=self.device)
-            scores.append(outputs_of(network, self.prepared(samples, training=False))[0].flatten(1).cpu())
-        scored = HEADS[0].evaluate(torch.cat(scores), HEADS[0].truths(torch.tensor(targets)))
+        logits = []
+        for start in range(0, len(inputs), CONFIG["evaluation_batch"]):
+            samples = torch.tensor(inputs[start : start + CONFIG["evaluation_batch"]], device=self.device)
+            logits.append(outputs_of(network, self.prepared(samples, training=False))[0].flatten(1).cpu())
+        scored = HEADS[0].evaluate(torch.cat(logits), HEADS[0].truths(torch.tensor(targets)))
         return scored.metrics, scored.monitored

@@ -1,1 +1,0 @@
-"""The exported scripts. They are read as text by `linking`, and never imported."""

@@ -1,0 +1,35 @@
+"""Translates each sentence, taking the likeliest character at every step.
+
+python predict.py "A SENTENCE"... [--json]
+"""
+
+from collections.abc import Iterator
+
+import torch
+from torch import nn
+
+from explorer.core.errors import UserError
+from explorer.data.text.characters import decode
+from explorer.interop.scripts.characters import VOCABULARY, sentence_of
+from explorer.interop.scripts.config import CONFIG
+from explorer.interop.scripts.predicting import Answer, main
+
+ANSWER_COMES_FIRST = CONFIG["decoder_input"] == 0
+(SENTENCE_LENGTH,), (ANSWER_LENGTH,) = CONFIG["input_shapes"][:: -1 if ANSWER_COMES_FIRST else 1]
+"""The longest of each, with its end mark."""
+
+
+def translate(network: nn.Module, sentence: str) -> Iterator[Answer]:
+    source, written = sentence_of(sentence), [0]  # 0 starts an answer, and ends it
+    if not 0 < len(source) < SENTENCE_LENGTH:
+        raise UserError(f"The network reads sentences of 1 to {SENTENCE_LENGTH - 1} characters, not {len(source)}.")
+    while len(written) < ANSWER_LENGTH and all(written[1:]):
+        inputs = torch.tensor([[*source, 0]]), torch.tensor([written])
+        logits = network(*(reversed(inputs) if ANSWER_COMES_FIRST else inputs))  # 1 x steps x vocabulary
+        written.append(int(logits[0, -1].argmax()))
+    text = decode(written[1:], VOCABULARY)
+    yield {"input": sentence, "translation": text}, text
+
+
+if __name__ == "__main__":
+    main(translate, __doc__)
