@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from explorer.app.editor.items import BODY
 from explorer.graph import edits
@@ -12,7 +13,7 @@ from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
-from explorer.layers.shaping import Flatten
+from explorer.layers.shaping import Flatten, Permute
 from tests.app.user import LEFT, PLAIN
 from tests.helpers import digits_project, feeders, names, node, run_to_end, steps, tiny_cnn
 
@@ -116,3 +117,18 @@ def test_a_block_folds_by_the_keyboard(summary):
     assert "stage1.conv1" not in listed(summary)
     QTest.keyClick(summary, Qt.Key.Key_Right)
     assert "stage1.conv1" in listed(summary)
+
+
+def test_a_permutation_is_shown_as_a_list_of_axes(user):
+    user.open(digits_project(Permute(order=(2, 3, 1)), Flatten(), Dense(units=10)))
+    user.click(user.at("permute1"))
+    order = user.workspace.build.inspector.form.settings.editors["order"]
+    assert order.text() == "2, 3, 1"
+    user.fill(order, "3, 2, 1")
+    assert node(user.graph, "permute1").layer.order == (3, 2, 1)
+
+
+def test_the_formula_of_a_convolution_squares_its_kernel(small):
+    small.click(small.at("conv1"))
+    texts = [each.text() for each in small.workspace.build.inspector.findChildren(QLabel)]
+    assert any("(kernel²·channels + 1)·filters" in text for text in texts)
