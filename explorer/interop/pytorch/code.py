@@ -1,6 +1,5 @@
 """A network as PyTorch source that needs only torch. Users' names reach it only as plain identifiers."""
 
-import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -66,10 +65,10 @@ def write_code(plan: Plan) -> Code:
 
 @cache
 def _parts() -> dict[str, str]:
-    """The source of our own modules, read as text because importing them would load torch."""
-    source = (files("explorer.runtime") / "parts.py").read_text(encoding="utf-8")
-    classes = (node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
-    return {node.name: ast.get_source_segment(source, node) or "" for node in classes}
+    """The code of each file in runtime/parts, by its class. It is read as text, since importing it loads torch."""
+    paths = sorted((files("explorer.runtime") / "parts").iterdir(), key=lambda path: path.name)
+    texts = (path.read_text(encoding="utf-8") for path in paths if re.fullmatch(r"[a-z]\w*\.py", path.name))
+    return {found[1]: found[0].rstrip() for text in texts if (found := re.search(r"(?ms)^class (\w+).*", text))}
 
 
 def _ties(plan: Plan) -> Iterator[_Line]:

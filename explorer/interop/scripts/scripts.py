@@ -136,7 +136,7 @@ def _giving_logits(graph: Graph) -> Plan:
     graph = Graph(graph.ordered)  # so that rewiring leaves the outputs in their order
     planned = plan(graph)
     ports = {
-        signal.source: Port(step.node.id, slot)
+        signal.key: Port(step.node.id, slot)
         for step in reversed(planned.steps)
         for slot, signal in enumerate(step.outputs)
         if signal
@@ -145,7 +145,7 @@ def _giving_logits(graph: Graph) -> Plan:
         if key in ports:
             graph = graph.with_nodes(replace(output.node, inputs=(ports[key],)))
         elif key != output.key:
-            return _giving_logits(ungroup(graph, planned.by_key[key].trail[0]))
+            return _giving_logits(ungroup(graph, planned.by_key[key.partition("#")[0]].trail[0]))
     return plan(graph)
 
 
