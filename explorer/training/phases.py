@@ -51,11 +51,11 @@ class Phases:
         self.remaining, hparams = remaining, _PRETRAINING if remaining else hparams
         groups = self.current.parameter_groups()
         # Once one of several optimizers has stepped, an interruption would leave half a step behind.
-        check = self._task.check if len(groups) == 1 else lambda: None
+        interruptible = len(groups) == 1
 
         def rule(parameters: list[Tensor]) -> GradientRule | SearchRule:
             if hparams.optimizer in SEARCHES:
-                return SearchRule(parameters, hparams, self._task, check)
+                return SearchRule(parameters, hparams, self._task, interruptible)
             return GradientRule(parameters, hparams)
 
         self.rules = {group: rule(parameters) for group, parameters in groups.items()}

@@ -10,7 +10,7 @@ from explorer.runtime.rng import rng_state, set_rng_state
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.objective import Objective
 from explorer.training.searches import SEARCHES
-from explorer.training.task import Check, Forward, Loss, Metrics, Task
+from explorer.training.task import Forward, Loss, Metrics, Task
 from explorer.training.updates import LeanAdam, OptimizerState, TorchUpdate
 
 Measuring = AbstractContextManager[None] | None
@@ -41,8 +41,9 @@ class SearchRule:
     The learning rate is the share of the way to go, towards the point that was found.
     """
 
-    def __init__(self, parameters: list[Tensor], hparams: Hyperparameters, task: Task, check: Check) -> None:
-        self.parameters, self._hparams, self._task, self._check = parameters, hparams, task, check
+    def __init__(self, parameters: list[Tensor], hparams: Hyperparameters, task: Task, interruptible: bool) -> None:
+        self.parameters, self._hparams, self._task = parameters, hparams, task
+        self._interruptible = interruptible
         self._carried = 1.0
 
     def step(self, forward: Forward, loss: Loss, rate: float, measuring: Measuring) -> Metrics:
@@ -56,7 +57,8 @@ class SearchRule:
                 buffer.data.copy_(before)
 
         def trial() -> list[Tensor]:
-            self._check()
+            if self._interruptible:
+                self._task.check()
             rewind()
             return forward()
 
