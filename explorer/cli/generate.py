@@ -6,10 +6,9 @@ import typer
 
 from explorer.cli.console import note
 from explorer.cli.options import NetworkName, given
-from explorer.data.dataset import Kind
 from explorer.interop.opening import open_network
+from explorer.project.text.generation import generation_for
 from explorer.runtime.sampling import Sampling
-from explorer.widgets.text.writing import Write
 
 
 def generate(
@@ -24,10 +23,10 @@ def generate(
     """Write on from a prompt, or translate it."""
     sampling = Sampling().changed(**given(length=length, temperature=temperature, top_k=top_k, top_p=top_p, seed=seed))
     project = open_network(network).project
-    job = Write(project, prompt, sampling)
+    job = generation_for(project, prompt, sampling)
     note(f"Weights: {project.origin}")
     note(job.remark)
-    print(job.prompt if project.data.kind is Kind.TEXT else "", end="")
-    for letter in job.stream():
-        print(letter.character, end="", flush=letter.character.isspace())
+    print(job.prefix, end="")
+    for token in job.stream():
+        print(token.text, end="", flush=token.text.isspace())
     print()

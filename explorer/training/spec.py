@@ -28,6 +28,10 @@ class TaskSpec:
     presets: Lazy[tuple[Any, ...]]
     task: Lazy[Callable[..., Task]]
     predictor: Lazy[Any] | None = None
+    """The `Predictor` that answers the predict command."""
+    why_no_predictor = "This network has no predictions to give. Open it in the window."
+    generation: Lazy[Any] | None = None
+    """The `Generation` that answers the generate command."""
     page: Lazy[Any]
     """Its Play page."""
     monitor: Lazy[Any] | None = None

@@ -1,11 +1,8 @@
 """What the pages for tables and series share: a network to ask, and a file to ask it about."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
@@ -21,16 +18,17 @@ from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Newest
 from explorer.widgets.training_control import TrainingControl
 
-if TYPE_CHECKING:
-    from explorer.tasks.tabular.predictor import RowPredictor
 
+class AskingPage[P](PlayPage):
+    """A Play page that puts questions to its task's predictor, whose type is `P`."""
 
-class AskingPage(PlayPage):
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
-        self.opened, self._control = opened, control
+        self.opened, self._control, self._task = opened, control, opened.project.task
         self._asked: Project | None = None
-        self._predictor = lru_cache(maxsize=1)(_predictor)
+        predictor = self._task.predictor
+        assert predictor
+        self._predictor = lru_cache(maxsize=1)(lambda project: predictor.get()(project))
         self.trouble, self._weights = label(role="problem", wrap=True), label(role="muted")
         self.train = action_button(actions["new_run"], "primary", text="Train it")
         self.open = button("Predict for a file…", self._choose_file, "file-text")
@@ -54,7 +52,7 @@ class AskingPage(PlayPage):
     def open_file(self, path: Path) -> None:
         raise NotImplementedError
 
-    def ask[T](self, lane: Newest, question: Callable[[RowPredictor], T], done: Callable[[T], object]) -> None:
+    def ask[T](self, lane: Newest, question: Callable[[P], T], done: Callable[[T], object]) -> None:
         def answered(answer: T) -> None:
             show_text(self.trouble, "")
             done(answer)
@@ -71,7 +69,7 @@ class AskingPage(PlayPage):
 
     def _follow(self) -> None:
         project = self._control.playing
-        if not self.isVisible() or project is self._asked or not project.data.kind.is_tabular:
+        if not self.isVisible() or project is self._asked or project.task is not self._task:
             return
         self._asked, refusal = project, refusal_of(project.require_usable)
         show_text(self.trouble, refusal or "")
@@ -85,9 +83,3 @@ class AskingPage(PlayPage):
             self, "Predict for a table", "Tables (*.csv *.tsv *.xlsx *.xls *.ods);;All files (*)"
         ):
             self.open_file(path)
-
-
-def _predictor(project: Project) -> RowPredictor:
-    from explorer.tasks.tabular.predictor import RowPredictor
-
-    return RowPredictor(project)

@@ -48,7 +48,7 @@ def test_a_dropped_table_is_shown_trained_and_asked(user):
     assert "“long” in flipper_length_mm is not a number" in page.trouble.text()
     user.drop_file(PENGUINS)
     user.settle()
-    assert len(page.answered.columns["predicted body_mass_g"]) == 344
+    assert len(page.results.columns["predicted body_mass_g"]) == 344
 
 
 def test_a_columns_type_is_changed_and_outlasts_a_change_of_target(user, monkeypatch):

@@ -27,7 +27,7 @@ def write(user, prompt, **settings):
     page = user.workspace.play
     page.input.prompt.setPlainText(prompt)
     for name, value in settings.items():
-        user.fill(page.input.form.editors[name], str(value))
+        user.fill(page.form.editors[name], str(value))
     user.push(page.input.go)
 
 
@@ -128,7 +128,7 @@ def test_every_layer_of_every_network_can_be_looked_at(user, name):
     for path in map(inside.layers.itemText, range(inside.layers.count())):
         user.choose(inside.layers, path)
         user.settle()
-        assert page.inspection.question.layer == inside.step.key and page.inspection.layer, path
+        assert page.inspection.probe.layer == inside.step.key and page.inspection.layer, path
         for paint in map(inside.painting.itemText, range(inside.painting.count())):
             user.choose(inside.painting, paint)
         inside.grab()

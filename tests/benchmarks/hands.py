@@ -16,7 +16,7 @@ from explorer.data.images.pictures import open_picture
 from explorer.data.images.recordings import Recordings, encode
 from explorer.interop.catalog import CATALOG
 from explorer.project.document import Document
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.tools.teaching.teaching import Features, FetchBase, Teach
 from tests.app.stand_in import StandInCamera
 from tests.benchmarks.window import in_the_application, spin_until
@@ -26,7 +26,7 @@ TAUGHT_FRAMES = 30
 
 
 def score(project, frames):
-    predictor = Predictor(project)
+    predictor = PicturePredictor(project)
     right = {name: [predictor(open_picture(path)).label == name for path in paths] for name, paths in frames.items()}
     recalls = ", ".join(f"{name} {fmean(each):.1%}" for name, each in right.items())
     return f"{fmean(one for each in right.values() for one in each):.1%} ({recalls})"

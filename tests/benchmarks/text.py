@@ -13,17 +13,17 @@ import torch
 
 from explorer.data.text.characters import encode
 from explorer.interop.catalog import CATALOG
+from explorer.project.text.generation import generation_for
 from explorer.runtime.module import Network
 from explorer.runtime.sampling import Sampling
-from explorer.widgets.text.writing import Write
 from tests.benchmarks.command import learn, run_parts
 
 PROMPT, SAMPLING = "Friends, Romans, countrymen, lend me you", Sampling(length=2000, seed=0)
 """The prompt is as long as the window that is read again."""
 
 
-def carrying_state(project):
-    for _ in Write(project, PROMPT, SAMPLING).stream():
+def cached_decoding(project):
+    for _ in generation_for(project, PROMPT, SAMPLING).stream():
         pass
 
 
@@ -43,7 +43,7 @@ def speed_of(write, project):
 
 def generation(_):
     for name in ("char-lstm", "gpt"):
-        rounds = [[speed_of(way, CATALOG[name].project) for way in (carrying_state, reading_again)] for _ in range(5)]
+        rounds = [[speed_of(way, CATALOG[name].project) for way in (cached_decoding, reading_again)] for _ in range(5)]
         ours, theirs = map(median, zip(*rounds, strict=True))
         print(
             f"{name} writes {ours:,.0f} characters/s, and {theirs:,.0f} by reading {len(PROMPT)} again for each: "

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw, ImageOps
 from explorer.core.errors import UserError
 from explorer.data import sources
 from explorer.data.images.pictures import open_picture
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 
 
 def seven(width=12):
@@ -43,7 +43,7 @@ def in_uneven_light():
 )
 def test_a_digit_is_read_however_it_was_saved(trained, tmp_path, name, picture):
     picture.save(tmp_path / name)
-    assert Predictor(trained)(open_picture(tmp_path / name)).label == "7"
+    assert PicturePredictor(trained)(open_picture(tmp_path / name)).label == "7"
 
 
 def test_a_photo_is_turned_upright(tmp_path):
@@ -54,7 +54,7 @@ def test_a_photo_is_turned_upright(tmp_path):
 
 
 def test_small_and_off_centre_digits_are_read_as_well_as_the_originals(trained):
-    predictor, rng, held_out = Predictor(trained), np.random.default_rng(0), sources.load("mnist").validation
+    predictor, rng, held_out = PicturePredictor(trained), np.random.default_rng(0), sources.load("mnist").validation
     right = 0
     for pixels, truth in zip(held_out.inputs[:150], held_out.targets, strict=False):
         page, side = Image.new("L", (300, 300)), rng.integers(28, 90)
@@ -65,7 +65,7 @@ def test_small_and_off_centre_digits_are_read_as_well_as_the_originals(trained):
 
 def test_a_blank_picture_gets_no_answer(trained):
     with pytest.raises(UserError, match="blank"):
-        Predictor(trained)(Image.new("RGB", (50, 50), "white"))
+        PicturePredictor(trained)(Image.new("RGB", (50, 50), "white"))
 
 
 @pytest.mark.parametrize(("content", "message"), [(b"hello", "not a picture"), (None, "No such file")])

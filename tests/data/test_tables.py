@@ -16,6 +16,7 @@ from explorer.data.reading import Reading
 from explorer.data.tables.sheets import parse_sheet, read_sheet
 from explorer.interop.catalog import CATALOG
 from explorer.project import file
+from explorer.tasks.forecasting.predictor import SeriesPredictor
 from explorer.tasks.tabular.predictor import RowPredictor
 from tests.helpers import trained_on
 
@@ -130,7 +131,7 @@ def test_each_output_learns_its_own_column_and_predicts_in_its_units(tmp_path):
     shuffled = (
         "Sex;year;flipper length mm;bill_depth_mm;bill_length_mm;island\nMALE;2008;221;16,1;49,5;Biscoe\n;;;;;=Mars\n"
     )
-    answered = predictor.answered(parse_sheet("new.csv", shuffled))
+    answered = predictor.predicted_table(parse_sheet("new.csv", shuffled))
     assert answered.columns["predicted species"][0] == "Gentoo"
     assert 5000 < float(answered.columns["predicted body_mass_g"][0]) < 6000
     assert answered.remarks[0] == "In island, it has never seen =Mars."
@@ -174,7 +175,7 @@ def test_dates_that_could_be_either_way_round_are_refused(read):
 def test_a_forecast_follows_the_trend_and_the_week(tmp_path):
     (path := tmp_path / "sales.csv").write_text("\n".join(["day,sales", *series()]))
     project = trained_on(CATALOG["forecaster"].project, path, length=150, unit="steps")
-    metrics, predictor = project.runs[0].test.metrics, RowPredictor(project)
+    metrics, predictor = project.runs[0].test.metrics, SeriesPredictor(project)
     assert 10 * metrics["rmse"] < metrics["rmse of repeating the last value"]
-    _, future = predictor.forecast(predictor.table_of(read_sheet(path)), 7)
+    _, future = predictor.forecast(predictor.read(str(path)), 7)
     assert future == pytest.approx([float(row.split(",")[1]) for row in series(count=407)[400:]], abs=2)

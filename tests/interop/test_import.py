@@ -22,7 +22,7 @@ from explorer.interop.pytorch.tracing import trace
 from explorer.layers.activation import LogSoftmax
 from explorer.layers.foreign import Opaque
 from explorer.project import file
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from tests.helpers import contents, names, node
 from tests.references import assert_same, outputs_of, randomise, two_inputs
 
@@ -143,7 +143,7 @@ def test_unknown_operations_are_opaque_with_their_shapes(tmp_path):
     assert rows == [("PRelu", (6,), 6), ("Split", (3,), 0), ("Split", (3,), 0), ("Add", (3,), 0), ("Mystery", (), 0)]
     assert len(project.graph.of_kind(Opaque)) == 4
     with pytest.raises(UserError, match="no layer for PRelu, Split and Mystery"):
-        Predictor(project)
+        PicturePredictor(project)
     file.save(project, tmp_path / "odd.nnx")
     assert contents(file.load(tmp_path / "odd.nnx")) == contents(project)
     export(project, "odd", tmp_path / "odd.svg")
@@ -160,6 +160,6 @@ def test_our_own_onnx_answers_as_the_project_did(trained, tmp_path):
     export(trained, "digits", tmp_path / "digits.onnx")
     picture = Image.fromarray(sources.load("mnist").validation.inputs[0, 0]).resize((90, 70))
     before, after = (
-        Predictor(each)(picture) for each in (trained, open_network(str(tmp_path / "digits.onnx")).project)
+        PicturePredictor(each)(picture) for each in (trained, open_network(str(tmp_path / "digits.onnx")).project)
     )
     assert (after.labels, after.probabilities) == (before.labels, pytest.approx(before.probabilities, abs=1e-5))

@@ -24,7 +24,7 @@ from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.shaping import Flatten
 from explorer.project.project import Project, TrainedWeights
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from tests.references import outputs_of
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -170,7 +170,7 @@ def test_following_our_metadata_gives_our_answers(path, pictures, shape, colour_
         graph, data, trained=TrainedWeights(weights, Preprocessing("photo", pictures, *scale, 0.9), data, "Test")
     )
     picture = Image.fromarray(np.random.default_rng(0).integers(0, 256, (30, 24, 3), np.uint8))
-    expected = Predictor(project)(picture).probabilities
+    expected = PicturePredictor(project)(picture).probabilities
     export(project, "test", path)
 
     session = onnxruntime.InferenceSession(path)
@@ -184,4 +184,4 @@ def test_following_our_metadata_gives_our_answers(path, pictures, shape, colour_
     assert about["activation"] == "softmax"
     assert about["inputs"] == [list(inputs.shape[1:])]
     assert torch.tensor(logits[0]).softmax(0).tolist() == pytest.approx(expected, abs=1e-4)
-    assert Predictor(open_network(str(path)).project)(picture).probabilities == pytest.approx(expected, abs=1e-5)
+    assert PicturePredictor(open_network(str(path)).project)(picture).probabilities == pytest.approx(expected, abs=1e-5)

@@ -24,7 +24,7 @@ from explorer.layers.shaping import Flatten
 from explorer.project import file
 from explorer.runtime.inspection import Probe
 from explorer.runtime.module import Network
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from tests.helpers import digits_project, node, run_to_end, same_weights, with_hparams
 from tests.references import (
     assert_same,
@@ -151,7 +151,7 @@ def test_a_stop_gradient_keeps_the_layers_before_it_from_training():
 
 def test_grad_cam_sees_through_a_stop_gradient():
     project = with_random_weights(digits_project(Conv2d(filters=2), Flatten(), StopGradient(), Dense(units=10)))
-    answer = Predictor(project)(Image.fromarray(sources.load("mnist").train.inputs[0, 0]), Probe(explain=0))
+    answer = PicturePredictor(project)(Image.fromarray(sources.load("mnist").train.inputs[0, 0]), Probe(explain=0))
     assert answer.heat.max() == 1
 
 

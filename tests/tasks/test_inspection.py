@@ -12,7 +12,7 @@ from explorer.layers.ends import Input, Output
 from explorer.layers.pooling import AveragePool, MaxPool
 from explorer.runtime.inspection import Probe
 from explorer.runtime.module import Network, instantiate
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.tasks.classification.sliding import Sliding
 from tests.helpers import node
 from tests.layers.test_layers import accepted_cases
@@ -46,7 +46,7 @@ def test_a_units_region_is_the_pixels_that_reach_it():
 def test_grad_cam_of_a_pooled_head_is_its_class_activation_map():
     project = CATALOG["rps"].project
     last = project.plan.by_key[node(project.graph, "pool1").id].sources[0]
-    answer = Predictor(project)(scene("scissors"), Probe(last, explain=3))
+    answer = PicturePredictor(project)(scene("scissors"), Probe(last, explain=3))
     expected = np.einsum(
         "c,chw->hw", project.weights[node(project.graph, "dense1").id]["weight"][3], answer.inspection.values
     )
@@ -55,7 +55,7 @@ def test_grad_cam_of_a_pooled_head_is_its_class_activation_map():
 
 def test_looking_changes_neither_the_answer_nor_the_statistics(trained):
     norm, picture = node(trained.graph, "norm1").id, Image.fromarray(np.eye(28, dtype=np.uint8) * 255)
-    predictor, before = Predictor(trained), trained.weights[norm]["running_mean"].copy()
+    predictor, before = PicturePredictor(trained), trained.weights[norm]["running_mean"].copy()
     plain, usual, training = (predictor(picture, probe) for probe in (None, Probe(norm), Probe(norm, training=True)))
     assert plain.probabilities == usual.probabilities == training.probabilities
     assert training.inspection.values.mean(axis=(1, 2)) == pytest.approx(trained.weights[norm]["bias"], abs=1e-4)

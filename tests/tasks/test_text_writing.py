@@ -12,37 +12,37 @@ from explorer.data.text.characters import encode
 from explorer.interop.catalog import CATALOG
 from explorer.layers.attention import SelfAttention
 from explorer.layers.recurrent import LSTM
+from explorer.project.text.generation import generation_for
+from explorer.project.text.inspection import Probe
 from explorer.runtime.sampling import Sampling
+from explorer.tasks.language.inspector import LanguageInspector
 from explorer.tasks.translation.chrf import chrf
-from explorer.widgets.text.inspecting import Student
-from explorer.widgets.text.inspection import Question
-from explorer.widgets.text.writing import Write
 from tests.references import outputs_of
 
 WRITERS = ["char-lstm", "gpt"]
-SCORES = np.log([0.6, 0.3, 0.1])
+LOGITS = np.log([0.6, 0.3, 0.1])
 PLAYS = (ASSETS / "data" / "shakespeare.txt").read_text(encoding="utf-8")
 UNSEEN = PLAYS[-20_000:]
 
 
 def written(name, prompt="", **settings):
-    job = Write(CATALOG[name].project, prompt, Sampling(**{"length": 40, **settings}))
-    return "".join(letter.character for letter in job.work())
+    job = generation_for(CATALOG[name].project, prompt, Sampling(**{"length": 40, **settings}))
+    return "".join(token.text for token in job.work())
 
 
 def number_after(word, name):
     return int(re.search(rf"{word} (\d+)", CATALOG[name].experiment)[1])
 
 
-def scores_after_each(project, text):
+def logits_after_each(project, text):
     return outputs_of(project, torch.from_numpy(encode(text, project.data.vocabulary)).long()[None])[0][0]
 
 
 def test_a_temperature_sharpens_the_draws():
     sampling = Sampling(temperature=0.5, seed=0)
-    assert sampling.chances(SCORES) == pytest.approx([0.783, 0.196, 0.022], abs=5e-4)
+    assert sampling.chances(LOGITS) == pytest.approx([0.783, 0.196, 0.022], abs=5e-4)
     generator = sampling.generator()
-    draws = np.bincount([sampling.pick(SCORES, generator) for _ in range(20_000)])
+    draws = np.bincount([sampling.pick(LOGITS, generator) for _ in range(20_000)])
     assert draws / 20_000 == pytest.approx([0.783, 0.196, 0.022], abs=0.01)
 
 
@@ -58,13 +58,13 @@ def test_a_temperature_sharpens_the_draws():
     ],
 )
 def test_top_k_and_top_p_keep_the_likeliest(limit, chances):
-    assert Sampling(temperature=1, **limit).chances(SCORES[::-1]) == pytest.approx(chances[::-1])
+    assert Sampling(temperature=1, **limit).chances(LOGITS[::-1]) == pytest.approx(chances[::-1])
 
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_temperature_0_is_greedy_and_one_near_it_is_valid(name):
     project, text = CATALOG[name].project, "KING.\n" + written(name, "KING.\n", temperature=0)
-    likeliest = scores_after_each(project, text).argmax(dim=1)[5:-1]
+    likeliest = logits_after_each(project, text).argmax(dim=1)[5:-1]
     assert "".join(project.data.vocabulary[each] for each in likeliest) == text[6:]
     assert written(name, "KING.\n", temperature=0.01, seed=0)[:3] == text[6:9]
 
@@ -79,7 +79,7 @@ def test_the_bundled_weights_write_words_from_an_empty_prompt(name):
 
 
 def test_unknown_characters_are_dropped_and_named():
-    job = Write(CATALOG["gpt"].project, "Où 🎭", Sampling(length=5))
+    job = generation_for(CATALOG["gpt"].project, "Où 🎭", Sampling(length=5))
     assert (job.prompt, len(job.work())) == ("O ", 5)
     assert job.remark.startswith("Dropped “ù” and “🎭”")
     assert written("gpt", "日本", seed=3) == written("gpt", seed=3)
@@ -92,12 +92,12 @@ def test_a_network_that_cannot_write_says_why(name, message):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_a_study_answers_as_the_writer_did_and_from_earlier_characters_only(name):
+def test_an_inspection_predicts_as_the_writer_did_and_from_earlier_characters_only(name):
     project = CATALOG[name].project
-    letters = Write(project, "O ", Sampling(length=30, seed=0)).work()
-    inspection = Student(project)(Question("O " + "".join(each.character for each in letters), 22))
-    rng = inspection.probabilities[inspection.labels.index(letters[20].character)]
-    assert rng == pytest.approx(letters[20].confidence, abs=1e-4)
+    tokens = generation_for(project, "O ", Sampling(length=30, seed=0)).work()
+    inspection = LanguageInspector(project)(Probe("O " + "".join(each.text for each in tokens), 22))
+    probability = inspection.probabilities[inspection.labels.index(tokens[20].text)]
+    assert probability == pytest.approx(tokens[20].confidence, abs=1e-4)
     assert len(inspection.gradients) == len(inspection.read) == 22
     assert inspection.gradients[-3:].mean() > inspection.gradients[:3].mean() > 0
 
@@ -106,7 +106,7 @@ def look(name, kind):
     """At the first layer of that kind, on a text that it has not learnt from."""
     project = CATALOG[name].project
     key = next(step.key for step in project.plan.in_use if isinstance(step.node.layer, kind))
-    return Student(project)(Question(UNSEEN, 2000, layer=key)).layer
+    return LanguageInspector(project)(Probe(UNSEEN, 2000, layer=key)).layer
 
 
 def test_the_head_that_gpts_description_names_reads_the_character_before():

@@ -11,7 +11,7 @@ from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.interop.pretrained import PRETRAINED
 from explorer.project.fine_tuning import with_pretrained
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.tools.teaching.edits import with_class_renamed
 from explorer.tools.teaching.teaching import Features, FetchBase, ReadFolders, Teach
 from tests.scenes import scene, write_scenes
@@ -25,17 +25,19 @@ def taught(base, folder):
 def test_rps_ships_trained_within_8_mb():
     entry = CATALOG["rps"]
     assert entry.weights_path.stat().st_size <= 8_000_000
-    assert Predictor(entry.project)(scene("none")).label == "none"
+    assert PicturePredictor(entry.project)(scene("none")).label == "none"
 
 
 def test_a_new_head_is_written_into_the_graph_and_the_trunk_is_untouched(tmp_path):
     base = CATALOG["rps"].project
     project = taught(base, write_scenes(tmp_path, ("rock", "paper", "scissors")))
-    assert [Predictor(project)(scene(thing, seed=99)).label for thing in project.data.labels] == [*project.data.labels]
+    assert [PicturePredictor(project)(scene(thing, seed=99)).label for thing in project.data.labels] == [
+        *project.data.labels
+    ]
     assert sum(project.weights[key] is not base.weights[key] for key in base.weights) == 1
     assert project.trained.origin == "Taught with 30 samples, 100% right on the validation set"
     renamed = with_class_renamed(project, "rock", "fist")
-    assert Predictor(renamed)(scene("rock")).label == "fist"
+    assert PicturePredictor(renamed)(scene("rock")).label == "fist"
 
 
 def test_a_convolutional_head_is_replaced_by_pooling_and_dense(published_squeezenet, tmp_path):
@@ -44,7 +46,7 @@ def test_a_convolutional_head_is_replaced_by_pooling_and_dense(published_squeeze
         with_pretrained(base, FetchWeights(base).work()), write_scenes(tmp_path / "scenes", ("none", "paper"))
     )
     assert [step.node.layer.title for step in project.plan.in_use[-3:]] == ["Global average pooling", "Dense", "Output"]
-    assert Predictor(project)(scene("paper", seed=99)).label == "paper"
+    assert PicturePredictor(project)(scene("paper", seed=99)).label == "paper"
 
 
 def test_a_network_without_trained_features_is_refused(tmp_path):

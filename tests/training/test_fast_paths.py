@@ -10,7 +10,7 @@ from explorer.interop.catalog import CATALOG
 from explorer.runtime.inspection import Probe
 from explorer.runtime.module import Network
 from explorer.tasks.classification import streaming
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.updates import LeanAdam, TorchUpdate
 from tests.helpers import steps, trainer_for
@@ -54,7 +54,7 @@ def test_onnx_runtime_takes_over_a_stream_with_the_same_answers(layer, monkeypat
     monkeypatch.setattr(streaming, "_runtime", lambda *given: handed_over.append(runtime(*given)) or handed_over[0])
     project = CATALOG["rps"].project
     watched = [step for step in project.plan.in_use if step.inputs and step.outputs][layer]
-    predictor = Predictor(project)
+    predictor = PicturePredictor(project)
     by_torch, by_runtime = (predictor(scene("paper"), Probe(watched.key)) for _ in range(2))
     assert handed_over and by_runtime.probabilities == pytest.approx(by_torch.probabilities, abs=1e-4)
     for name in ("arriving", "values"):

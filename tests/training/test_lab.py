@@ -12,7 +12,7 @@ from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
 from explorer.project import comparing, starting
 from explorer.project.fitting import with_data, with_fitted_head
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
 from tests.helpers import digits_project, interrupted, node, run_to_end, same_weights, steps, trained_on, with_hparams
 from tests.scenes import scene
@@ -40,7 +40,7 @@ def test_every_optimiser_learns_digits_with_its_defaults(optimizer):
 def test_every_loss_learns_classes_and_gives_probabilities(loss):
     project = trained_on(with_loss(SMALL, loss), "mnist", length=3)
     assert project.runs[0].test.metrics["accuracy"] > 0.8
-    assert sum(Predictor(project)(scene("rock")).probabilities) == pytest.approx(1)
+    assert sum(PicturePredictor(project)(scene("rock")).probabilities) == pytest.approx(1)
 
 
 def test_a_loss_for_classes_is_refused_for_a_number():

@@ -13,7 +13,7 @@ from explorer.layers.shaping import Flatten
 from explorer.project import starting
 from explorer.project.fitting import with_data
 from explorer.runtime.device import choose_device
-from explorer.tasks.classification.predictor import Predictor
+from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.training.hyperparameters import OPTIMIZERS
 from tests.helpers import (
     digits_project,
@@ -68,7 +68,7 @@ def test_watching_leaves_no_trace(trained):
         assert len(watched.report(with_preview=True).preview.examples) == 12
         watched.wants_statistics = True
         assert all(module.training for module in watched.task.network.modules())
-        Predictor(trained)
+        PicturePredictor(trained)
     assert same_weights(watched.finish().checkpoint.weights, run_to_end(project).checkpoint.weights)
 
 

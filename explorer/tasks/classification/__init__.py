@@ -22,6 +22,7 @@ class Spec(TaskSpec):
     settings = ClassificationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:ClassifyPictures")
+    predictor = Lazy(__name__, "predictor:PicturePredictor")
     page = Lazy(__name__, "ui.page:PicturePage")
     advice = Lazy(__name__, "advice:advise")
     predict_script = f"{__name__}.predict_script"

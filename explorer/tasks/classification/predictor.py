@@ -1,5 +1,6 @@
 """Asking a trained network about a picture, and looking inside while it answers."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -13,9 +14,11 @@ from explorer.core.arrays import Array
 from explorer.core.errors import UserError
 from explorer.core.wording import share_text
 from explorer.data.dataset import Pixels
+from explorer.data.inputs import picture_in, with_folders_opened
 from explorer.graph.plan import Step
 from explorer.graph.weights import tensors_of
 from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.project.prediction import Note, Prediction, Predictor, classified
 from explorer.project.project import Project
 from explorer.runtime.inspection import Inspection, Probe, inspection_of
 from explorer.runtime.module import detached, score_keys
@@ -49,7 +52,9 @@ class Answer(NamedTuple):
         return f"{self.label} ({share_text(max(self.probabilities))})" if self.labels else self.label
 
 
-class Predictor:
+class PicturePredictor(Predictor):
+    """A trained network that is asked about pictures."""
+
     def __init__(self, project: Project) -> None:
         trained, plan = project.require_usable(), project.plan
         if not trained.preprocessing:
@@ -71,7 +76,18 @@ class Predictor:
         )
         self._last_spatial = [*spatial][-1:]
         self.stream = lru_cache(maxsize=2)(partial(Stream, plan, trained.weights))
-        self._rng = np.random.default_rng(0)
+        self._rng, self._data = np.random.default_rng(0), project.data
+
+    def inputs(self, arguments: list[str]) -> Iterator[str]:
+        return with_folders_opened(arguments)
+
+    def predict(self, name: str, note: Note) -> Iterator[Prediction]:
+        answer = self(picture_in(name, self._data))
+        others = [f"{output}: {each.verdict}" for output, each in answer.others.items()]
+        if answer.value is None:
+            yield classified(name, answer.labels, answer.probabilities, *others)
+        else:
+            yield Prediction({"input": name, "value": answer.value}, "; ".join([f"{name}: {answer.label}", *others]))
 
     def __call__(self, image: Image.Image, probe: Probe | None = None) -> Answer:
         probe = probe or Probe()

@@ -15,6 +15,7 @@ class Spec(TaskSpec):
     settings = ForecastingSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Forecast")
+    predictor = Lazy(__name__, "predictor:SeriesPredictor")
     page = Lazy(__name__, "ui.page:SeriesPage")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"

@@ -20,6 +20,7 @@ class Spec(TaskSpec):
     settings = LanguageSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Language")
+    generation = Lazy(__name__, "generation:Continuation")
     page = Lazy(__name__, "ui.page:LanguagePage")
     preview_title, preview_hint = "What it writes", "While it trains, watch noise become words here."
     predict_script = f"{__name__}.predict_script"

@@ -20,6 +20,7 @@ class Spec(TaskSpec):
     settings = AgentSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:agent_for")
+    why_no_predictor = "This network plays a game. Open it in the window to watch it."
     page = Lazy(__name__, "ui.page:AgentPage")
     monitor = Lazy(__name__, "ui.stage:Stage")
     preview_title = "How it plays now"

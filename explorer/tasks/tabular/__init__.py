@@ -18,6 +18,7 @@ class Spec(TaskSpec):
     settings = TabularSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:PredictRows")
+    predictor = Lazy(__name__, "predictor:RowPredictor")
     page = Lazy(__name__, "ui.rows_page:RowsPage")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"

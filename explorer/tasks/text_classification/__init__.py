@@ -16,6 +16,7 @@ class Spec(TaskSpec):
     settings = TextClassificationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:ClassifyMessages")
+    predictor = Lazy(__name__, "predictor:MessagePredictor")
     page = Lazy(__name__, "ui.page:MessagesPage")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"

@@ -19,6 +19,7 @@ class Spec(TaskSpec):
     settings = TranslationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Translate")
+    generation = Lazy(__name__, "generation:Translation")
     page = Lazy(__name__, "ui.page:TranslationPage")
     predict_script = f"{__name__}.predict_script"
 

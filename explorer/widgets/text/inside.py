@@ -14,12 +14,12 @@ from explorer.layers.attention import Attention, CrossAttention
 from explorer.layers.layer import Layer
 from explorer.layers.recurrent import Recurrent
 from explorer.project.project import Project
+from explorer.project.text.inspection import Inspection, LayerInspection
 from explorer.runtime.gates import Signals
 from explorer.widgets.painted import swatch
 from explorer.widgets.parts import column, combo, label, named, row, tabs
 from explorer.widgets.text.attention_map import AttentionMap
 from explorer.widgets.text.cell import Cell
-from explorer.widgets.text.inspection import Inspection, Layered
 from explorer.widgets.text.through_time import ThroughTime
 from explorer.widgets.text.tinted import Tint
 
@@ -32,6 +32,8 @@ _LEGENDS = {
 
 
 class TextInside(QFrame):
+    """The panel that shows one layer of a text network. One that `writes` can also be painted by its confidence."""
+
     layer_changed = Signal()
     tint_changed = Signal()
 
@@ -67,17 +69,17 @@ class TextInside(QFrame):
     @property
     def tint(self) -> Tint | None:
         """None while the text shows the network's confidence."""
-        inspection, layered, paint = self._inspection, self._layered, self.painting.currentText()
+        inspection, seen, paint = self._inspection, self._seen, self.painting.currentText()
         if inspection and paint == _INFLUENCE:
             return _spread(inspection.influence, inspection.start)
-        if not layered or layered.on_sentence:
+        if not seen or seen.on_sentence:
             return None
-        if paint == _ATTENTION and layered.attention is not None:
-            return _spread(self._head(layered.attention)[layered.selected] ** 0.6, layered.start)
-        if paint not in self._level(layered):
+        if paint == _ATTENTION and seen.attention is not None:
+            return _spread(self._head(seen.attention)[seen.selected] ** 0.6, seen.start)
+        if paint not in self._level(seen):
             return None
-        values = self._level(layered)[paint][:, self.unit.value() - 1]
-        return _spread(values / max(1, abs(values).max()), layered.start)
+        values = self._level(seen)[paint][:, self.unit.value() - 1]
+        return _spread(values / max(1, abs(values).max()), seen.start)
 
     @property
     def legend(self) -> str:
@@ -108,7 +110,7 @@ class TextInside(QFrame):
         cells = [self._steps[index].node.layer.title for index in self._of_kind(Recurrent)]
         self.time.display(inspection, name, cells[0] if cells else "")
         if inspection:
-            self._list_choices(self._layered)
+            self._list_choices(self._seen)
         self._refresh()
 
     @property
@@ -116,12 +118,12 @@ class TextInside(QFrame):
         return self.step.node.layer if self.step else None
 
     @property
-    def _layered(self) -> Layered | None:
+    def _seen(self) -> LayerInspection | None:
         inspection = self._inspection
-        return inspection.layer if inspection and self.step and inspection.question.layer == self.step.key else None
+        return inspection.layer if inspection and self.step and inspection.probe.layer == self.step.key else None
 
-    def _level(self, layered: Layered) -> Signals:
-        return layered.levels[self.part.currentIndex() if len(layered.levels) > 1 else 0]
+    def _level(self, seen: LayerInspection) -> Signals:
+        return seen.levels[self.part.currentIndex() if len(seen.levels) > 1 else 0]
 
     def _head(self, heads: Array) -> Array:
         """The first choice is their mean."""
@@ -146,30 +148,30 @@ class TextInside(QFrame):
         if not isinstance(self._layer, kind := self._subjects[self.views.currentWidget()]):
             self._pick(kind)
 
-    def _list_choices(self, layered: Layered | None) -> None:
+    def _list_choices(self, seen: LayerInspection | None) -> None:
         parts, paints = [], [*self._usual_paints]
-        if layered and layered.attention is not None:
-            parts = ["all heads", *(f"head {number + 1}" for number in range(len(layered.attention)))]
-        elif layered:
-            parts = [f"level {number + 1}" for number in range(len(layered.levels))]
-        if layered and not layered.on_sentence:
-            paints += [_ATTENTION] if layered.reads_itself else []
-            paints += layered.levels[0]
+        if seen and seen.attention is not None:
+            parts = ["all heads", *(f"head {number + 1}" for number in range(len(seen.attention)))]
+        elif seen:
+            parts = [f"level {number + 1}" for number in range(len(seen.levels))]
+        if seen and not seen.on_sentence:
+            paints += [_ATTENTION] if seen.reads_itself else []
+            paints += seen.levels[0]
         _offer(self.part, parts)
         _offer(self.painting, paints)
         self.part.setVisible(len(parts) > 1)
         with QSignalBlocker(self.unit):
-            self.unit.setMaximum(layered.units if layered else 1)
+            self.unit.setMaximum(seen.units if seen else 1)
 
     def _refresh(self) -> None:
-        layer, layered = self._layer, self._layered
-        if layered and isinstance(layer, Recurrent):
-            values = _unit_values(self._level(layered), layered.selected, self.unit.value() - 1, layer.units)
-            self.cell.display(layer, values, shown(layered.steps[layered.selected]))
+        layer, seen = self._layer, self._seen
+        if seen and isinstance(layer, Recurrent):
+            values = _unit_values(self._level(seen), seen.selected, self.unit.value() - 1, layer.units)
+            self.cell.display(layer, values, shown(seen.steps[seen.selected]))
         else:
             self.cell.display(None, {})
-        if layered and layered.attention is not None:
-            self.attention.display(self._head(layered.attention), layered.steps, layered.read, layered.selected)
+        if seen and seen.attention is not None:
+            self.attention.display(self._head(seen.attention), seen.steps, seen.read, seen.selected)
         else:
             self.attention.display(None)
         self.unit.setVisible(isinstance(layer, Recurrent) or self.painting.currentText() not in _LEGENDS)

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core.arrays import Array
 from explorer.data.text.characters import glyph
+from explorer.project.text.inspection import Inspection
 from explorer.widgets.painted import CENTRE, Painted, draw_arrow, draw_box, draw_text
 from explorer.widgets.parts import column, label
 from explorer.widgets.plot import Plot
-from explorer.widgets.text.inspection import Inspection
 from explorer.widgets.text.tinted import shade
 from explorer.widgets.theme import fix_height, font, theme
 
@@ -73,8 +73,8 @@ class _Unrolled(Painted):
             self.draw_hint(painter, "The network's last steps appear here.")
             return
         pitch, ink = self.area.width() / _UNROLLED, theme.color("muted")
-        answer = QRectF(self.area.width() - 60, 2, 60, 18)
-        draw_text(painter, answer, "answer", font(11), "muted", CENTRE)
+        corner = QRectF(self.area.width() - 60, 2, 60, 18)
+        draw_text(painter, corner, "prediction", font(11), "muted", CENTRE)
         for back, character in enumerate(reversed(self._characters)):
             box = QRectF(self.area.width() - (back + 1) * pitch + 6, 44, pitch - 12, 32)
             middle = box.center().x()

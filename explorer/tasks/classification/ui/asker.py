@@ -20,7 +20,7 @@ from explorer.widgets.runner import Newest
 from explorer.widgets.training_control import TrainingControl
 
 if TYPE_CHECKING:
-    from explorer.tasks.classification.predictor import Answer, Predictor
+    from explorer.tasks.classification.predictor import Answer, PicturePredictor
 
 
 class Asker(QObject):
@@ -96,7 +96,7 @@ class Asker(QObject):
             self.ask()
 
 
-def _predictor(project: Project) -> Predictor:
-    from explorer.tasks.classification.predictor import Predictor
+def _predictor(project: Project) -> PicturePredictor:
+    from explorer.tasks.classification.predictor import PicturePredictor
 
-    return Predictor(project)
+    return PicturePredictor(project)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QSpinBox
 
 from explorer.core.wording import number_text
 from explorer.data.sources import SOURCES
-from explorer.data.tables.sheets import read_sheet
 from explorer.project.project import Project
 from explorer.widgets.actions import Actions
 from explorer.widgets.asking import AskingPage
@@ -23,13 +22,15 @@ from explorer.widgets.settings_form import add_row, form_layout
 from explorer.widgets.training_control import TrainingControl
 
 if TYPE_CHECKING:
-    from explorer.tasks.tabular.predictor import RowPredictor
+    from explorer.tasks.forecasting.predictor import SeriesPredictor
 
 Values = NDArray[np.float64]
 _NOTE = "It has learnt to look one row ahead. Beyond that it reads its own forecasts, so errors add up."
 
 
-class SeriesPage(AskingPage):
+class SeriesPage(AskingPage["SeriesPredictor"]):
+    """A chart of a series and its forecast."""
+
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__(opened, control, actions)
         self._forecasting, self._path = Newest(opened.runner, self, "data"), Path()
@@ -49,8 +50,8 @@ class SeriesPage(AskingPage):
     def open_file(self, path: Path) -> None:
         self._path, steps = path, self.ahead.value()
 
-        def forecast(predictor: RowPredictor) -> tuple[Values, Values]:
-            return predictor.forecast(predictor.table_of(read_sheet(path)), steps)
+        def forecast(predictor: SeriesPredictor) -> tuple[Values, Values]:
+            return predictor.forecast(predictor.read(str(path)), steps)
 
         self.ask(self._forecasting, forecast, self._show)
 

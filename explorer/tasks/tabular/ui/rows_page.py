@@ -30,20 +30,23 @@ from explorer.widgets.table import Table
 from explorer.widgets.training_control import TrainingControl
 
 if TYPE_CHECKING:
-    from explorer.tasks.tabular.predictor import Answered, Predicted, RowPredictor
+    from explorer.project.rows import Predicted
+    from explorer.tasks.tabular.predictor import PredictedTable, RowPredictor
 
 _MOST_FIELDS, _MOST_COLUMNS = 200, 30
 
 
-class RowsPage(AskingPage):
+class RowsPage(AskingPage["RowPredictor"]):
+    """A form for one row, and a table of the predictions for a file."""
+
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__(opened, control, actions)
         self._typing, self._reading = Newest(opened.runner, self), Newest(opened.runner, self, "data")
         self._columns: tuple[Column, ...] = ()
         self._cells: dict[str, str] = {}
         self.editors: dict[str, QComboBox | QLineEdit] = {}
-        self.answered: Answered | None = None
-        self._form, self._results = column(), column()
+        self.results: PredictedTable | None = None
+        self._form, self._results_box = column(), column()
         self.answer, self.remark, self.bars = label("?", "answer"), label(role="muted", wrap=True), Bars(most=5)
         self.summary, self.save = (
             label("Predict for a file, and its rows appear here.", "muted", wrap=True),
@@ -59,7 +62,7 @@ class RowsPage(AskingPage):
         self.arrange(
             left,
             column(STRETCH, self.answer, self.remark, self.bars, STRETCH, margin=16),
-            column(heading, self._results, margin=12),
+            column(heading, self._results_box, margin=12),
         )
 
     def follow(self, project: Project) -> None:
@@ -69,10 +72,10 @@ class RowsPage(AskingPage):
         self._ask_typed()
 
     def open_file(self, path: Path) -> None:
-        def answer(predictor: RowPredictor) -> Answered:
-            return predictor.answered(read_sheet(path))
+        def predict(predictor: RowPredictor) -> PredictedTable:
+            return predictor.predicted_table(read_sheet(path))
 
-        self.ask(self._reading, answer, self._show_file)
+        self.ask(self._reading, predict, self._show_file)
 
     def _make_form(self, columns: tuple[Column, ...]) -> None:
         clear(self._form)
@@ -103,9 +106,9 @@ class RowsPage(AskingPage):
 
     def _ask_typed(self) -> None:
         cells = self._cells
-        self.ask(self._typing, lambda predictor: predictor.typed(cells), self._show_answer)
+        self.ask(self._typing, lambda predictor: predictor.typed(cells), self._show_prediction)
 
-    def _show_answer(self, predicted: list[Predicted]) -> None:
+    def _show_prediction(self, predicted: list[Predicted]) -> None:
         main, *others = predicted
         self.answer.setText(main.texts()[0])
         self.remark.setText(
@@ -115,29 +118,29 @@ class RowsPage(AskingPage):
         self.bars.setVisible(main.probabilities is not None)
 
     def _try_sample(self) -> None:
-        def held_out(project: Project) -> list[str]:
+        def validation_row(project: Project) -> list[str]:
             dataset = load_data(project.data.source, project)
             return cells_of(dataset.schema, random.choice(dataset.validation.inputs))
 
-        self._reading.submit(Call("", partial(held_out, self.opened.project)), self._fill, self.opened.said.emit)
+        self._reading.submit(Call("", partial(validation_row, self.opened.project)), self._fill, self.opened.said.emit)
 
-    def _show_file(self, answered: Answered) -> None:
-        self.answered, shown = answered, dict(list(answered.columns.items())[:_MOST_COLUMNS])
+    def _show_file(self, predicted: PredictedTable) -> None:
+        self.results, shown = predicted, dict(list(predicted.columns.items())[:_MOST_COLUMNS])
         table = named(Table(dict.fromkeys(shown, 124), len(shown)), "Predictions")
-        table.display(answered.length, lambda at: [cells[at] for cells in shown.values()])
-        clear(self._results)
-        self._results.addWidget(table)
-        self.summary.setText(" ".join([f"{answered.name}: {plural(answered.length, 'row')}.", *answered.remarks]))
+        table.display(predicted.length, lambda at: [cells[at] for cells in shown.values()])
+        clear(self._results_box)
+        self._results_box.addWidget(table)
+        self.summary.setText(" ".join([f"{predicted.name}: {plural(predicted.length, 'row')}.", *predicted.remarks]))
         self.save.show()
 
     def _save(self) -> None:
-        if (answered := self.answered) and (
+        if (predicted := self.results) and (
             path := dialogs.choose_target(
-                self, "Save the predictions", f"{Path(answered.name).stem} predicted", {".csv": "Table"}
+                self, "Save the predictions", f"{Path(predicted.name).stem} predicted", {".csv": "Table"}
             )
         ):
             self.opened.runner.submit(
-                Call("Saving", partial(answered.save, path)),
+                Call("Saving", partial(predicted.save, path)),
                 self,
                 lambda _: self.opened.said.emit(f"Saved {path.name}."),
                 lane="data",

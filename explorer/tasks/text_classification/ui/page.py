@@ -1,12 +1,52 @@
 """The Play page of a text classifier."""
 
-from explorer.data.dataset import Kind
+import numpy as np
+
+from explorer.core.lazy import Lazy
+from explorer.project.project import Project
+from explorer.project.text.inspection import Inspection
+from explorer.tasks.text_classification.message import readable_message
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
+from explorer.widgets.text.inside import TextInside
 from explorer.widgets.text.page import TextPage
+from explorer.widgets.text.prompt_panel import PromptPanel
 from explorer.widgets.training_control import TrainingControl
 
 
 class MessagesPage(TextPage):
+    """A page that classifies a message as it is typed."""
+
+    inspector = Lazy("explorer.tasks.text_classification", "predictor:MessagePredictor")
+
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
-        super().__init__(opened, control, actions, Kind.MESSAGES)
+        panel = PromptPanel(opened, "Message", "Type a message. The prediction follows as you go.")
+        super().__init__(opened, control, actions, panel, TextInside(writes=False))
+        panel.prompt.textChanged.connect(self.ask)
+
+    def look_at(self, place: int) -> None:
+        if self.text.text:
+            super().look_at(max(1, place))
+
+    def _answer(self, project: Project, prompt: str) -> None:
+        text, remark = readable_message(project, prompt)
+        self._begin(project, text)
+        self.input.show_state(busy=False, remark=remark)
+        if text:
+            self.look_at(len(text))
+        else:
+            self._show_inspection(None)
+
+    def _follow(self, project: Project) -> None:
+        super()._follow(project)
+        if self._author and self._author is not project:
+            self.ask()
+
+    def _show_prediction(self, inspection: Inspection | None) -> None:
+        if inspection:
+            self.bars.display(inspection.labels, inspection.probabilities)
+            self.question.setText(f"Prediction: {inspection.labels[np.argmax(inspection.probabilities)]}")
+        else:
+            labels = self._opened.project.data.labels
+            self.bars.display(labels, [0] * len(labels))
+            self.question.setText("Prediction")

@@ -1,4 +1,4 @@
-"""Running a text network once over a text, to see its answer and what happens on the way."""
+"""Running a text network once over a text, to see its prediction and what happens on the way."""
 
 from functools import lru_cache
 
@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from explorer.data.dataset import Kind
 from explorer.data.text.characters import END, encode
 from explorer.graph import causality
 from explorer.graph.plan import Step
@@ -15,72 +14,57 @@ from explorer.layers.attention import CrossAttention, SelfAttention
 from explorer.layers.embedding import CharacterReader
 from explorer.layers.recurrent import Recurrent
 from explorer.project.project import Project
+from explorer.project.text.inspection import Inspection, LayerInspection, Probe
 from explorer.runtime import parts
-from explorer.runtime.decoding import context_of
 from explorer.runtime.gates import unroll
 from explorer.runtime.module import Network, detached, score_keys
 from explorer.runtime.tap import first_sample
-from explorer.tasks.language.task import opening
-from explorer.training.heads import heads_of
-from explorer.widgets.text.inspection import Inspection, Layered, Question
-
-_STRETCH = 1000
-"""A network without a context length reads up to this many characters past the place, and twice as many before."""
 
 
-class Student:
+class TextInspector:
+    """A text network that is run on probes. Each task says which `window` of a text it reads."""
+
     def __init__(self, project: Project) -> None:
-        self._plan, self._weights, self._data = project.plan, project.weights, project.data
-        self._scores, self._tracks = score_keys(project.plan)[0], causality.tracks(project.plan)
+        self._project, self._plan, self._weights, self._data = project, project.plan, project.weights, project.data
+        self._logits, self._tracks = score_keys(project.plan)[0], causality.tracks(project.plan)
         self._entry = self._plan.written or self._plan.inputs[0]
         readers = (step for step in self._plan.in_use if isinstance(step.node.layer, CharacterReader))
         self._vectors = [step.key for step in readers if step.sources == [self._entry.key]][:1]
         self._network = lru_cache(maxsize=2)(lambda keys: Network.trained(self._plan, self._weights, keys))
 
-    def __call__(self, question: Question) -> Inspection:
-        start, text = self._window(question)
-        texts = {step.key: text if step is self._entry else question.sentence + END for step in self._plan.inputs}
-        step = self._plan.by_key.get(question.layer or "")
-        keys = (self._scores, *((step.key, *step.input_keys) if step else ()))
+    def __call__(self, probe: Probe) -> Inspection:
+        start, text = self.window(probe)
+        texts = {step.key: text if step is self._entry else probe.sentence + END for step in self._plan.inputs}
+        step = self._plan.by_key.get(probe.layer or "")
+        keys = (self._logits, *((step.key, *step.input_keys) if step else ()))
         inputs = [torch.from_numpy(encode(each, self._data.vocabulary)).long()[None] for each in texts.values()]
         network = self._network(keys)
         with network.tap(self._vectors, first_sample, gradients=True) as tap:
             values = dict(zip(keys, network(*inputs), strict=True))
-        count = question.place - start if self._plan.goal.each_step else len(text)
-        scores = values[self._scores][0, count - 1] if self._plan.goal.each_step else values[self._scores].flatten()
-        if self._data.kind is Kind.MESSAGES:
-            probabilities = heads_of(self._plan, self._data)[0].probabilities(scores[None])[0]
-        else:
-            probabilities = scores.softmax(dim=0)
+        probabilities, read = self.prediction(values[self._logits][0], probe.place, start)
         torch.autograd.backward(probabilities.max().log())
         (gradients,) = tap.gradients.values()
-        filling = -start if self._data.kind is Kind.MESSAGES else 0
         return Inspection(
-            question,
+            probe,
             self._data.labels,
             probabilities.tolist(),
-            detached(gradients[filling:count].double().norm(dim=1)),
-            text[filling:count],
-            start + filling,
-            self._look(step, network, values, texts, start, question.place) if step else None,
+            detached(gradients[read].double().norm(dim=1)),
+            text[read],
+            start + read.start,
+            self._look(step, network, values, texts, start, probe.place) if step else None,
         )
 
-    def _window(self, question: Question) -> tuple[int, str]:
-        """What the network reads, and where that starts in the text."""
-        text, place = question.text, question.place
-        if self._data.kind is Kind.MESSAGES:
-            return len(text) - self._plan.input_shape[0], text.rjust(self._plan.input_shape[0], END)
-        if self._data.kind is Kind.PAIRS:
-            return -1, END + text
-        if not place:
-            return -1, self._data.vocabulary[opening(self._data.vocabulary)[0]]
-        if context := context_of(self._plan):
-            return (start := max(0, place - context)), text[start : start + context]
-        return (start := max(0, place - 2 * _STRETCH)), text[start : place + _STRETCH]
+    def window(self, probe: Probe) -> tuple[int, str]:
+        """The place in the text where the network starts to read, and what it reads from there."""
+        raise NotImplementedError
+
+    def prediction(self, logits: Tensor, place: int, start: int) -> tuple[Tensor, slice]:
+        """The probabilities at a place, and the steps of the window that they follow from."""
+        return logits[place - start - 1].softmax(dim=0), slice(0, place - start)
 
     def _look(
         self, step: Step, network: Network, values: dict[str, Tensor], texts: dict[str, str], start: int, place: int
-    ) -> Layered | None:
+    ) -> LayerInspection | None:
         arriving = [self._tracks.get(source) for source in step.sources]
         layer, track = step.node.layer, self._tracks.get(step.key)
         if not arriving[0] or not (track or isinstance(layer, Recurrent)):
@@ -98,10 +82,10 @@ class Student:
             if isinstance(layer, SelfAttention) and layer.causal:
                 scores += torch.full_like(scores, -torch.inf).triu(1)
             attention = detached(scores.softmax(dim=2))
-        origins = [texts[each.origin.key] if each else "" for each in arriving]
-        if isinstance(layer, CrossAttention) and arriving[0].origin is self._entry:
+        origins = [texts[each.origin] if each else "" for each in arriving]
+        if isinstance(layer, CrossAttention) and arriving[0].origin == self._entry.key:
             origins[0] = origins[0][1:] + END  # each row is named by the character that it writes
             place = max(0, place - 1)
-        if on_sentence := arriving[0].origin is not self._entry:
+        if on_sentence := arriving[0].origin != self._entry.key:
             start, place = 0, len(origins[0])
-        return Layered(start, on_sentence, levels, attention, origins[0], origins[-1], place - start - 1)
+        return LayerInspection(start, on_sentence, levels, attention, origins[0], origins[-1], place - start - 1)

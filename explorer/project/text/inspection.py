@@ -6,17 +6,19 @@ from explorer.core.arrays import Array
 from explorer.runtime.gates import Signals
 
 
-class Question(NamedTuple):
+class Probe(NamedTuple):
+    """A place in a text, and a layer, to inspect."""
+
     text: str
     """What it wrote or, for a classifier, the message."""
     place: int
-    """How many characters it has read. The answer is about what follows them."""
+    """How many characters it has read. The prediction is about what follows them."""
     sentence: str = ""
     """What it translates."""
     layer: str | None = None
 
 
-class Layered(NamedTuple):
+class LayerInspection(NamedTuple):
     """What one layer does with the text."""
 
     start: int
@@ -30,7 +32,7 @@ class Layered(NamedTuple):
     read: str
     """The characters of those two axes."""
     selected: int
-    """Which of its steps the question is about."""
+    """Which of its steps the probe is about."""
 
     @property
     def units(self) -> int:
@@ -42,15 +44,17 @@ class Layered(NamedTuple):
 
 
 class Inspection(NamedTuple):
-    question: Question
+    """The prediction at a probe's place, and what led to it."""
+
+    probe: Probe
     labels: tuple[str, ...]
     probabilities: list[float]
     gradients: Array
-    """For each character read, oldest first: the size of the answer's gradient at its vector."""
+    """For each character read, oldest first: the size of the prediction's gradient at its vector."""
     read: str
     start: int
     """The place in the text of the first character read."""
-    layer: Layered | None
+    layer: LayerInspection | None
 
     @property
     def influence(self) -> Array:

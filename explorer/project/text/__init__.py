@@ -1,0 +1,1 @@
+"""What the text tasks share: generating with a trained network, and looking inside it."""
