@@ -1,7 +1,8 @@
 """One output and the target that it learns: its loss, and how its predictions are scored."""
 
 from collections.abc import Callable
-from typing import Annotated, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -21,7 +22,8 @@ _Stored = Annotated[Tensor, PlainValidator(lambda row: torch.tensor(row)), Plain
 """A tensor that is a list in JSON."""
 
 
-class Head(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Head:
     """An output with its loss and its target. Exported scripts read it from JSON."""
 
     name: str
@@ -35,12 +37,13 @@ class Head(NamedTuple):
     """Whether its values have been through a sigmoid or softmax, and so are no logits."""
 
     def truths(self, targets: Tensor) -> Tensor:
+        """This output's part of a batch's targets."""
         if targets.dim() > 1:
             return targets[:, self.target].long() if self.column.categories else targets[:, self.target]
         return targets if self.answer_by_class is None else self.answer_by_class[targets]
 
     def loss(self, logits: Tensor, truths: Tensor) -> Tensor:
-        """Under any loss but cross-entropy, each class's logit aims at 1 or 0 on its own."""
+        """The mean loss. Under any but cross-entropy, each class's logit aims at 1 or 0 on its own."""
         if self.gets_probabilities:
             logits = logits.logit(eps=1e-7)
         if self.loss_name == "cross-entropy":
@@ -56,6 +59,7 @@ class Head(NamedTuple):
         return logits.argmax(dim=1) if logits.size(1) > 1 else (logits[:, 0] > threshold).long()
 
     def probabilities(self, logits: Tensor) -> Tensor:
+        """Each class's probability, in rows that add up to 1."""
         if self.gets_probabilities:
             return logits if logits.size(1) > 1 else torch.cat([1 - logits, logits], dim=1)
         if self.loss_name == "cross-entropy":
@@ -65,11 +69,13 @@ class Head(NamedTuple):
         return F.normalize((logits if logits.size(1) > 1 else torch.cat([-logits, logits], dim=1)).sigmoid(), p=1)
 
     def headline(self, logits: Tensor, truths: Tensor) -> dict[str, Tensor]:
+        """The accuracy or, for a number, the RMSE."""
         if not self.column.categories:
             return {"rmse": (logits[:, 0] - truths).square().mean().sqrt() * self.column.std}
         return {"accuracy": (self.answers(logits) == truths).float().mean()}
 
     def evaluate(self, logits: Tensor, truths: Tensor) -> Evaluation:
+        """The metrics of a whole split and, for classes, its confusion matrix."""
         loss = self.loss(logits, truths).item()
         if not self.column.categories:
             rmse = self.headline(logits, truths)["rmse"].item()

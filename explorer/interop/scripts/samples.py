@@ -39,7 +39,7 @@ class Samples:
 
     @torch.no_grad()
     def evaluate(self, network: nn.Module, split: str, is_final: bool) -> tuple[Metrics, float]:
-        """Of the first output."""
+        """Scores the first output."""
         inputs, targets = load_split(split)
         logits = []
         for start in range(0, len(inputs), CONFIG["evaluation_batch"]):

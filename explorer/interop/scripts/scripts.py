@@ -47,7 +47,7 @@ _FIXED = ("optimizer", "momentum", "beta2", "weight_decay", "pretraining")
 
 
 class _Elsewhere(Device):
-    """The script may be wanted just because the run does not fit on this machine."""
+    """A device with endless memory, since the script may be wanted because the run does not fit on this machine."""
 
     def free_bytes(self) -> int:
         return maxsize
@@ -132,7 +132,7 @@ def _option(hparams: Hyperparameters, name: str) -> dict[str, object]:
 
 
 def _giving_logits(graph: Graph) -> Plan:
-    """Without a last Softmax or Sigmoid, which belongs to the loss."""
+    """The graph's plan without a last Softmax or Sigmoid, which belongs to the loss."""
     graph = Graph(graph.ordered)  # so that rewiring leaves the outputs in their order
     planned = plan(graph)
     ports = {

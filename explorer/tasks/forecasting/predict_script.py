@@ -24,7 +24,7 @@ CLOCK: list[Column] | None = TypeAdapter(list[Column] | None).validate_python(SC
 
 
 def forecast(network: nn.Module, name: str) -> Iterator[Answer]:
-    """The network reads the latest changes, and predicts the next."""
+    """The next value of a series: its last one plus the change that the network predicts from the latest changes."""
     table, window = table_of(read_sheet(Path(name)), (*(CLOCK or ()), *COLUMNS)), INPUT_SHAPE[0]
     levels = latest_levels(table, COLUMNS, CLOCK, window)
     for remark in table.notes:

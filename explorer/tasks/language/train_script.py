@@ -17,7 +17,7 @@ from explorer.interop.scripts.loop import Metrics, Rows, load_split, main
 
 
 class Text:
-    """A sample is a window of the text, known by where it starts."""
+    """Windows of the text as samples, each known by where it starts."""
 
     def __init__(self, hparams: Namespace, device: torch.device) -> None:
         self.hparams, self.device = hparams, device
@@ -30,6 +30,7 @@ class Text:
             yield np.random.default_rng([self.hparams.seed, seen]).integers(places, size=size)
 
     def read(self, network: nn.Module, text: tuple[NDArray[Any], ...], starts: Rows) -> tuple[Tensor, Tensor]:
+        """The logits and the targets of each step of some windows."""
         places = starts[:, None] + np.arange(min(INPUT_SHAPE[0], len(text[0])))  # batch x steps
         inputs, targets = (torch.tensor(each[places], dtype=torch.long, device=self.device) for each in text)
         return network(inputs).reshape(-1, len(SCHEMA["vocabulary"])), targets.flatten()
@@ -39,7 +40,7 @@ class Text:
 
     @torch.no_grad()
     def evaluate(self, network: nn.Module, split: str, is_final: bool) -> tuple[Metrics, float]:
-        """On evenly spread windows: a few to pick the best weights, and many for the final score."""
+        """Scores evenly spread windows: a few to pick the best weights, and many for the final score."""
         text, most = load_split(split), 500_000 if is_final else 12_000
         length, window = len(text[0]), min(INPUT_SHAPE[0], len(text[0]))
         starts = np.arange(0, length - window + 1, max(window, length * window // most))

@@ -14,8 +14,9 @@ from explorer.interop.scripts.characters import VOCABULARY, sentence_of
 from explorer.interop.scripts.config import CONFIG
 from explorer.interop.scripts.predicting import Answer, main
 
-ANSWER_COMES_FIRST = CONFIG["decoder_input"] == 0
-(SENTENCE_LENGTH,), (ANSWER_LENGTH,) = CONFIG["input_shapes"][:: -1 if ANSWER_COMES_FIRST else 1]
+DECODER_INPUT = CONFIG["decoder_input"]
+"""The place, among the network's two inputs, of the one that takes the answer so far."""
+(SENTENCE_LENGTH,), (ANSWER_LENGTH,) = CONFIG["input_shapes"][1 - DECODER_INPUT], CONFIG["input_shapes"][DECODER_INPUT]
 """The longest of each, with its end mark."""
 
 
@@ -24,8 +25,9 @@ def translate(network: nn.Module, sentence: str) -> Iterator[Answer]:
     if not 0 < len(source) < SENTENCE_LENGTH:
         raise UserError(f"The network reads sentences of 1 to {SENTENCE_LENGTH - 1} characters, not {len(source)}.")
     while len(written) < ANSWER_LENGTH and all(written[1:]):
-        inputs = torch.tensor([[*source, 0]]), torch.tensor([written])
-        logits = network(*(reversed(inputs) if ANSWER_COMES_FIRST else inputs))  # 1 x steps x vocabulary
+        inputs = [torch.tensor([[*source, 0]])]
+        inputs.insert(DECODER_INPUT, torch.tensor([written]))
+        logits = network(*inputs)  # 1 x steps x vocabulary
         written.append(int(logits[0, -1].argmax()))
     text = decode(written[1:], VOCABULARY)
     yield {"input": sentence, "translation": text}, text
