@@ -199,7 +199,7 @@ def _report(run: Run, first: Run, as_json: bool) -> None:
 def _schema(run: Run) -> dict[str, object]:
     """The first target, and its classes."""
     data = run.data
-    classes = () if run.goal.each_step or not run.task.has_epochs else data.answers(0)
+    classes = () if run.goal.each_step or not run.goal.widths or not run.task.has_epochs else data.answers(0)
     return given(target=data.targets[0].name if data.targets else None, classes=classes or None)
 
 

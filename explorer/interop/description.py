@@ -34,6 +34,8 @@ class Description:
     """The shape of each of the network's inputs."""
     activation: str = ""
     """What turns the first output into the answer's probabilities."""
+    task: str = ""
+    """Empty in files of format 1, whose data decided it."""
     seen: str | None = None
     """The samples that they were trained on, if known."""
 
@@ -50,6 +52,7 @@ class Description:
             preprocessing=trained.preprocessing if trained else None,
             data=data if data.source in SOURCES else replace(data, source=NO_DATA),  # a path is private
             inputs=tuple(step.signal.shape for step in project.plan.inputs if step.signal),
+            task=project.task.id,
             activation=_activation(project),
             seen=trained.seen.to_text() if trained and trained.seen is not None else None,
             **more,
@@ -77,7 +80,7 @@ class Description:
 def _activation(project: Project) -> str:
     """Where it says normalise, the values are divided by their sum."""
     classes = len(project.data.answers(0))
-    if not project.plan.outputs or classes < 2:
+    if not project.plan.outputs or classes < 2 or project.goal.like_input:
         return "none"
     output = project.plan.outputs[0]
     is_squashed = gives_probabilities(project.plan, output.key)

@@ -70,7 +70,7 @@ def results_files(project: Project, name: str, score: Score) -> Files:
 
 def _labels(project: Project) -> list[tuple[str, int, str]]:
     plan, data = project.plan, project.data
-    outputs = (step for step in plan.outputs if not step.output.auxiliary and plan.wanted_shape(step))
+    outputs = (step for step in plan.outputs if not step.output.auxiliary and plan.goal.widths[plan.target_of(step) :])
     return [(step.path, *each) for step in outputs for each in enumerate(data.answers(plan.target_of(step)))]
 
 

@@ -12,6 +12,7 @@ _LEAST_ENTROPY = 0.1
 _SHARES = ("accuracy", "exact_match", "precision", "recall", "exploration", "balls_returned")
 _TITLES = {
     "rmse": "RMSE",
+    "mse": "MSE",
     "chrf": "chrF",
     "exact_match": "exact match",
     "mean_q": "mean Q",

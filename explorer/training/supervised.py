@@ -6,33 +6,20 @@ import torch
 from torch import Tensor
 
 from explorer.runtime.module import detached
+from explorer.training.epochs import EpochTask
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.outputs import heads_of
-from explorer.training.task import Batch, Check, Metrics, SplitName, Task
+from explorer.training.task import Batch, Check, Metrics, SplitName
 
 _MOST_POINTS = 600
 
 
-class Supervised(Task):
+class Supervised(EpochTask):
     """A task whose outputs each learn a target of the samples."""
 
     def setup(self) -> None:
+        super().setup()
         self.heads = heads_of(self.plan, self.dataset.schema, self.device)
-        self.input_shape = self.plan.input_shape
-        self._train, self.validation = self.resident(self.dataset.train), self.resident(self.dataset.validation)
-        self._shuffled: tuple[int, Tensor] | None = None
-
-    def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
-        """Rows of the dataset as the network's input."""
-        return samples
-
-    def batch(self, seen: int, size: int) -> Batch:
-        epoch, start = divmod(seen, self.epoch_size)
-        # Batch normalisation cannot learn from one sample, so a last one left over joins the batch before it.
-        leftover = size > 1 and self.epoch_size - start == size + 1
-        chosen = self._order(epoch)[start : start + size + leftover]
-        samples, targets = (each.index_select(0, chosen).to(self.device) for each in self._train)
-        return Batch((self.prepared(samples, training=True),), targets)
 
     def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         pairs = [
@@ -87,9 +74,3 @@ class Supervised(Task):
             subject = head.column.name if self.dataset.schema.targets else head.name
             main.metrics[f"{name} of {subject}"] = other.metrics[name]
         return main
-
-    def _order(self, epoch: int) -> Tensor:
-        if not self._shuffled or self._shuffled[0] != epoch:
-            order = torch.from_numpy(self.rng(epoch).permutation(self.epoch_size))
-            self._shuffled = epoch, order.to(self._train[0].device)
-        return self._shuffled[1]

@@ -11,6 +11,8 @@ from explorer.graph.storage import StoredGraph
 from explorer.interop.description import KEY, Description
 from explorer.interop.state_dict import by_name
 from explorer.project.project import Project
+from explorer.training.hyperparameters import Hyperparameters
+from explorer.training.registry import TASKS, task_spec
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +44,8 @@ def as_drawn(model: onnx.ModelProto, description: OnnxDescription, origin: str) 
     if (weights := by_name(plan(description.graph), stored)) is None:
         return None
     trained = description.trained(weights, origin)
-    return Project(description.graph, description.data, trained=trained, pretrained=trained)
+    hparams = task_spec(description.task).settings() if description.task in TASKS else Hyperparameters()
+    return Project(description.graph, description.data, hparams, trained=trained, pretrained=trained)
 
 
 def _digest(graph: onnx.GraphProto) -> str:
