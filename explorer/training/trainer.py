@@ -238,7 +238,7 @@ class Trainer:
 def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | None) -> Preprocessing | None:
     if dataset.schema.kind is not Kind.PICTURES:
         return None
-    fitted = Preprocessing.fitted_to(dataset, inherited)
+    fitted = Preprocessing.fitted_to(dataset.train.inputs, dataset.framing, inherited)
     # A network that gives pictures back, as an RBM does too, works with values from 0 to 1.
     gives_pictures = planned.goal.like_input or any(isinstance(step.node.layer, RBM) for step in planned.in_use)
     return replace(fitted, mean=(0,), std=(1,)) if gives_pictures and not inherited else fitted
