@@ -54,7 +54,7 @@ def _all_have(dynamic: DynamicAxis, layer: Layer, inputs: Sequence[TensorSpec]) 
 def _objection(step: Step, written: Step | None) -> Problem | None:
     layer, inputs, origin = step.node.layer, [spec for spec in step.inputs if spec], written and written.key
     if written and not step.outputs and not step.problem and inputs[0].dynamic != ((0, origin),):
-        return Problem(f"Output needs a row of scores for each step of {written.path}, steps first.")
+        return Problem(f"Output needs a row of logits for each step of {written.path}, steps first.")
     for read in inputs[1].dynamic if isinstance(layer, CrossAttention) else ():
         if read.origin == origin:
             return Problem(f"{_CHEATS} It reads all of its second input. Use causal self-attention there.")

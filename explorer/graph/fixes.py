@@ -37,7 +37,7 @@ def fix_for(plan: Plan, step: Step) -> Fix | None:
 
 
 def head(plan: Plan, output: Step) -> Step | None:
-    """The layer that decides how many scores this output gets: one unit or filter per score."""
+    """The layer that decides how many logits this output gets: one unit or filter for each."""
     axis = slice(-1, None) if plan.goal.each_step else slice(1)
     step, width = output, output.signal and output.signal.shape[axis]
     while len(step.sources) == 1:
@@ -50,7 +50,7 @@ def head(plan: Plan, output: Step) -> Step | None:
 
 
 def fit_heads(graph: Graph, goal: Goal) -> Graph:
-    """Gives every head one score per class. It adds no layer."""
+    """Gives every head one logit per class. It adds no layer."""
     current = plan(graph, goal)
     for output in current.outputs:
         if output.problem and (fix := (_like_input if goal.like_input else _resize_head)(current, output)):

@@ -56,9 +56,9 @@ class Goal(NamedTuple):
     """What the data asks of a network's outputs."""
 
     widths: tuple[int, ...] = ()
-    """For each of its targets, how many values answer it, or 0 if that is not known."""
+    """For each of its targets, how many values predict it, or 0 if that is not known."""
     each_step: bool = False
-    """Whether every step of a text gets an answer: the next character."""
+    """Whether every step of a text gets a prediction: the next character."""
     in_order: bool = False
     """Whether the outputs take the targets in turn, whatever their own Target settings."""
     like_input: bool = False
@@ -169,7 +169,7 @@ class Plan:
 
     @property
     def outputs(self) -> list[Step]:
-        """The one that gives the answer comes first, and auxiliary ones last."""
+        """The one that gives the prediction comes first, and auxiliary ones last."""
         return sorted(self._ends(Output), key=lambda step: (step.output.auxiliary, step.output.target))
 
     def target_of(self, output: Step) -> int:

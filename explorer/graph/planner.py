@@ -135,13 +135,13 @@ def _misfit(planned: Plan, output: Step) -> Problem | None:
         return Problem(f"Output needs the input's shape, {shape_text(wanted)}, but gets {given}.")
     if planned.goal.each_step:
         return Problem(
-            f"The text has {width} different characters, so Output needs {shape_text(wanted)} scores, but gets {given}."
+            f"The text has {width} different characters, so Output needs {shape_text(wanted)} logits, but gets {given}."
         )
     if width == 1:
-        why = "It answers yes or no" if output.output.loss == "binary cross-entropy" else "The target is a number"
+        why = "It predicts yes or no" if output.output.loss == "binary cross-entropy" else "The target is a number"
         return Problem(f"{why}, so Output needs a single value, but gets {given}.")
     classes = plural(width, "class" if planned.goal.in_order else output.output.target)
-    return Problem(f"The data has {classes}, so Output needs a row of {width} scores, but gets {given}.")
+    return Problem(f"The data has {classes}, so Output needs a row of {width} logits, but gets {given}.")
 
 
 def _unwired(node: Node) -> Problem | None:

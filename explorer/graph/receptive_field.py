@@ -1,4 +1,4 @@
-"""How much of the input one unit sees."""
+"""Receptive fields: how much of the input one unit depends on."""
 
 from math import ceil
 

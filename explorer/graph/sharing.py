@@ -56,8 +56,8 @@ def _refusal(step: Step, owner: Step) -> str | None:
 
 
 def _is_alike(step: Step, owner: Step) -> bool:
-    assert step.analysis and owner.analysis
-    return step.node.layer == owner.node.layer and len(step.analysis.shape) == len(owner.analysis.shape)
+    ranks = {len(each.analysis.shape) for each in (step, owner) if each.analysis}
+    return step.node.layer == owner.node.layer and len(ranks) == 1
 
 
 def _share(step: Step, owner: Step) -> None:

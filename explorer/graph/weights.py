@@ -18,7 +18,7 @@ BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 
 
 def is_floating(array: Array) -> bool:
-    return array.dtype.kind == "f" or array.dtype == BFLOAT16
+    return bool(array.dtype.kind == "f" or array.dtype == BFLOAT16)
 
 
 def as_float32(tensors: Mapping[str, Array]) -> dict[str, Array]:

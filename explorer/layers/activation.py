@@ -136,7 +136,7 @@ class RationalTanh(Activation):
 
 
 class Softmax(Activation):
-    """Turns scores into probabilities that sum to 1. Before Output it is optional: the loss includes it,
+    """Turns logits into probabilities that sum to 1. Before Output it is optional: the loss includes it,
     and it is never applied twice."""
 
     id, title, stem, formula = "softmax", "Softmax", "softmax", "exp(xᵢ) / Σ exp(xⱼ)"

@@ -14,7 +14,7 @@ DType = Literal["float32", "int64"]
 
 
 class Constructor:
-    """A call of a class in torch.nn, or in runtime/parts.py."""
+    """A call of a class in torch.nn, or in runtime/parts."""
 
     def __init__(self, name: str, *arguments: object, **options: object) -> None:
         self.name = name

@@ -131,11 +131,8 @@ class Conv1d(Convolution):
         if self.padding == "causal" or (self.kernel == 1 and self.padding in ("same", 0)):
             return SequenceAxis(axis)
         is_centred = self.padding == "same" and self.padding_mode in ("zeros", "replicate")
-        return (
-            SequenceAxis(axis, "Its filters are centred on each step. Set its padding to causal.")
-            if is_centred
-            else None
-        )
+        looks_ahead = "Its filters are centred on each step. Set its padding to causal."
+        return SequenceAxis(axis, looks_ahead) if is_centred else None
 
 
 class DepthwiseConv2d(Filtering):

@@ -38,15 +38,9 @@ class Embedding(CharacterReader):
 
     def analyse(self, *shapes: Shape) -> Analysis:
         *steps, vocabulary = shapes[0]
-        return Analysis(
-            (*steps, self.width),
-            Constructor("Embedding", vocabulary, self.width),
-            parameters={"weight": (vocabulary, self.width)},
-            formulas=(
-                Formula("Parameters", "vocabulary·width", f"{vocabulary}·{self.width} = {vocabulary * self.width:,}"),
-            ),
-            windows=None,
-        )
+        count = Formula("Parameters", "vocabulary·width", f"{vocabulary}·{self.width} = {vocabulary * self.width:,}")
+        code, table = Constructor("Embedding", vocabulary, self.width), (vocabulary, self.width)
+        return Analysis((*steps, self.width), code, {"weight": table}, formulas=(count,), windows=None)
 
 
 class OneHot(CharacterReader):
@@ -78,9 +72,7 @@ class PositionalEncoding(Layer):
             return Analysis(shape, Constructor("Sinusoids"), windows=None)
         steps, width = shape
         count = Formula("Parameters", "steps·width", f"{steps}·{width} = {steps * width:,}")
-        return Analysis(
-            shape, Constructor("Positions", steps, width), {"weight": shape}, formulas=(count,), windows=None
-        )
+        return Analysis(shape, Constructor("Positions", *shape), {"weight": shape}, formulas=(count,), windows=None)
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         return None if axis else SequenceAxis(axis)

@@ -39,7 +39,7 @@ class Input(Source):
     vocabulary: int = Field(
         default=0, ge=0, le=1_000_000, description="For text, how many different characters. Else 0"
     )
-    decoder: bool = Field(default=False, description="In translation, it takes the answer so far, not the sentence")
+    decoder: bool = Field(default=False, description="In translation, it takes the output so far, not the sentence")
 
     @property
     def caption(self) -> str:
@@ -52,7 +52,7 @@ class Input(Source):
 
 
 class Output(Sink):
-    """The network's answer: a number, or a score for each choice. Training compares it with the right answer."""
+    """The network's prediction: a number, or a logit for each class. Training compares it with the target."""
 
     id, title, family, stem = "output", "Output", Family.ENDS, "output"
 
@@ -63,7 +63,7 @@ class Output(Sink):
         default="auto", description="Auto is cross-entropy for classes, and mean squared error for a number"
     )
     loss_weight: float = Field(default=1.0, ge=0, description="How much this output counts in the loss")
-    auxiliary: bool = Field(default=False, description="Adds to the loss in training, but gives no answer")
+    auxiliary: bool = Field(default=False, description="Adds to the loss in training, but gives no prediction")
 
     @property
     def caption(self) -> str:

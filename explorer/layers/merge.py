@@ -67,13 +67,9 @@ class Concatenate(Merge):
                 f"but they are {listing(list(map(shape_text, shapes)))}."
             )
         sizes = [shape[self.axis - 1] for shape in shapes]
-        return Analysis(
-            (*shapes[0][before], sum(sizes), *shapes[0][after]),
-            Expression(f"torch.cat([{', '.join(_placeholders(shapes))}], dim={self.axis})"),
-            formulas=(
-                Formula("Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}"),
-            ),
-        )
+        total = Formula("Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}")
+        code = Expression(f"torch.cat([{', '.join(_placeholders(shapes))}], dim={self.axis})")
+        return Analysis((*shapes[0][before], sum(sizes), *shapes[0][after]), code, formulas=(total,))
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         return None if axis == self.axis - 1 else SequenceAxis(axis)

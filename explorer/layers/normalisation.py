@@ -38,11 +38,8 @@ class BatchNorm(Layer):
         )
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
-        return (
-            SequenceAxis(axis, "In training, its averages include later steps. Use layer normalisation.")
-            if axis
-            else None
-        )
+        looks_ahead = "In training, its averages include later steps. Use layer normalisation."
+        return SequenceAxis(axis, looks_ahead) if axis else None
 
 
 class LayerNorm(Layer):

@@ -67,9 +67,7 @@ class Recurrent(Layer):
         if axis:
             return None
         if self.output == "last step":
-            return SequenceAxis(
-                None, "It gives only its last step, which has read them all. Set its output to all steps."
-            )
+            return SequenceAxis(None, "Its last step has read all the others. Set its output to all steps.")
         return SequenceAxis(axis, "It also reads from the end. Turn Bidirectional off." * self.bidirectional)
 
     @property

@@ -34,7 +34,7 @@ EXPLANATIONS = {
     "Transformer encoder": "Self-attention lets every step read all the others, then two dense layers work on each "
     "step alone. Both parts have a skip around them.",
     "Causal transformer": "An encoder block in which each step reads only those before it. GPT is a stack of these.",
-    "Transformer decoder": "Causal self-attention over the answer so far, then cross-attention into its second input, "
+    "Transformer decoder": "Causal self-attention over the output so far, then cross-attention into its second input, "
     "the encoded sentence. It passes that on, so that it can be repeated.",
 }
 """By kind of block."""
