@@ -174,13 +174,8 @@ class Window(QMainWindow):
         projects = {
             f"{each.document.name} (tab {tab})": each.document.project for tab, each in enumerate(self.workspaces, 1)
         }
-        first = (
-            CATALOG[name].title
-            if name and name in CATALOG
-            else list(projects)[self.tabs.currentIndex()]
-            if projects
-            else "AlexNet"
-        )
+        current = list(projects)[self.tabs.currentIndex()] if projects else "AlexNet"
+        first = CATALOG[name].title if name and name in CATALOG else current
         dialog = Compare(self, self.runner, projects, [first, "ResNet-18" if first != "ResNet-18" else "MobileNet v2"])
         dialog.show()
         return dialog

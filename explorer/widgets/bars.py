@@ -41,11 +41,5 @@ class Bars(Painted):
             track.setWidth(track.width() * probability)
             draw_box(painter, track, theme.color("accent" if wins else "faint"), 4)
             if highest:
-                draw_text(
-                    painter,
-                    line,
-                    share_text(probability) if wins else f"{probability:.1%}",
-                    font(12, wins),
-                    "text" if wins else "muted",
-                    RIGHT,
-                )
+                share, role = (share_text(probability), "text") if wins else (f"{probability:.1%}", "muted")
+                draw_text(painter, line, share, font(12, wins), role, RIGHT)

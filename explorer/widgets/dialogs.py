@@ -19,53 +19,44 @@ from PySide6.QtWidgets import (
 from explorer.widgets.parts import column, combo, frame, label, named, row
 
 _Button = QMessageBox.StandardButton
+_Icon = QMessageBox.Icon
 _Buttons = QDialogButtonBox.StandardButton
 
 
-def tell(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
-    _ask(parent, title, text, icon, _Button.Ok)
+def tell(parent: QWidget, title: str, text: str, icon: _Icon = _Icon.Warning) -> None:
+    """Shows a message until the user dismisses it."""
+    _exec(QMessageBox(icon, title, text, _Button.Ok, parent))
 
 
-def ask_to_save(parent: QWidget, text: str) -> QMessageBox.StandardButton:
-    return _ask(
-        parent,
-        "Unsaved work",
-        text,
-        QMessageBox.Icon.Question,
-        _Button.Save | _Button.Discard | _Button.Cancel,
-    )
+def ask_to_save(parent: QWidget, text: str) -> _Button:
+    """Save, Discard or Cancel, as the user chooses."""
+    buttons = _Button.Save | _Button.Discard | _Button.Cancel
+    return _Button(_exec(QMessageBox(_Icon.Question, "Unsaved work", text, buttons, parent)).result())
 
 
 def ask(parent: QWidget, title: str, text: str, usual: str, drastic: str, neither: str = "Cancel") -> str:
     """Gives the text of the button that was pressed."""
-    box = QMessageBox(QMessageBox.Icon.Question, title, text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
+    box = QMessageBox(_Icon.Question, title, text, parent=parent)
     box.setDefaultButton(box.addButton(usual, QMessageBox.ButtonRole.AcceptRole))
     box.addButton(drastic, QMessageBox.ButtonRole.DestructiveRole)
     box.addButton(neither, QMessageBox.ButtonRole.RejectRole)
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton().text() if box.clickedButton() else neither
+    return pressed.text() if (pressed := _exec(box).clickedButton()) else neither
 
 
 def offer(parent: QWidget, title: str, text: str, action: str, otherwise: _Button = _Button.Ok) -> bool:
     """Whether the user pressed the button for `action`. The other one is the default."""
-    box = QMessageBox(QMessageBox.Icon.Warning, title, text, otherwise, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
+    box = QMessageBox(_Icon.Warning, title, text, otherwise, parent)
     offered = box.addButton(action, QMessageBox.ButtonRole.ActionRole)
     box.setDefaultButton(otherwise)
     box.setEscapeButton(otherwise)
+    return _exec(box).clickedButton() is offered
+
+
+def _exec(box: QMessageBox) -> QMessageBox:
+    box.setTextFormat(Qt.TextFormat.PlainText)
     box.exec()
     box.deleteLater()
-    return box.clickedButton() is offered
-
-
-def _ask(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon, buttons: _Button) -> _Button:
-    box = QMessageBox(icon, title, text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    answer = _Button(box.exec())
-    box.deleteLater()
-    return answer
+    return box
 
 
 def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:

@@ -60,11 +60,7 @@ class Table(QTableView):
     """The rows that the user selected."""
 
     def __init__(
-        self,
-        widths: Mapping[str, int],
-        text_columns: int,
-        hint: str = "",
-        help_by_column: Mapping[str, str] = {},
+        self, widths: Mapping[str, int], text_columns: int, hint: str = "", help_by_column: Mapping[str, str] = {}
     ) -> None:
         """`widths` are by column name. A column of width 0 shares what is left."""
         super().__init__(showGrid=False, wordWrap=False)
@@ -92,10 +88,7 @@ class Table(QTableView):
         self._size_cells()
 
     def display(
-        self,
-        count: int,
-        cells: Callable[[int], Sequence[str]],
-        is_bold: Callable[[int], bool] = lambda _: False,
+        self, count: int, cells: Callable[[int], Sequence[str]], is_bold: Callable[[int], bool] = lambda _: False
     ) -> None:
         """Shows `count` rows, and stays scrolled as it was."""
         scrolled = self.verticalScrollBar().value()
@@ -111,18 +104,9 @@ class Table(QTableView):
             selection.select(self._model.index(row, 0), self._model.index(row, self._model.columnCount() - 1))
         self._following = True
         self.selectionModel().select(selection, self.selectionModel().SelectionFlag.ClearAndSelect)
-        if rows and not self.currentIndex().isValid():  # so that the arrow keys go on from there
-            self.setAutoScroll(False)
-            self.selectionModel().setCurrentIndex(
-                selection.first().topLeft(), self.selectionModel().SelectionFlag.NoUpdate
-            )
-            self.setAutoScroll(True)
         self._following = False
-        if (
-            scroll
-            and rows
-            and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() - 12 for row in rows)
-        ):
+        is_in_view = any(0 <= self.rowViewportPosition(row) < self.viewport().height() - 12 for row in rows)
+        if scroll and rows and not is_in_view:
             self.scrollTo(selection.first().topLeft())
 
     def selected_rows(self) -> list[int]:

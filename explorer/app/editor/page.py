@@ -47,16 +47,8 @@ class BuildPage(Page):
         self._crumbs = row(spacing=2)
         self._crumb_names: list[str] = []
 
-        bar = row(
-            6,
-            self._crumbs,
-            STRETCH,
-            *(tool(actions[name]) for name in _TOOLS),
-            8,
-            self.train,
-            margin=4,
-            spacing=2,
-        )
+        tools = (tool(actions[name]) for name in _TOOLS)
+        bar = row(6, self._crumbs, STRETCH, *tools, 8, self.train, margin=4, spacing=2)
         centre = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         centre.addWidget(frame(column(frame(bar, "bar"), self.canvas, spacing=0)))
         centre.addWidget(frame(column(self.drawer)))

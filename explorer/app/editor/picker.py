@@ -23,11 +23,7 @@ class Row[T](NamedTuple):
 
 class Picker[T](QFrame):
     def __init__(
-        self,
-        parent: QWidget,
-        placeholder: str,
-        search: Callable[[str], list[Row[T]]],
-        pick: Callable[[T], None],
+        self, parent: QWidget, placeholder: str, search: Callable[[str], list[Row[T]]], pick: Callable[[T], None]
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

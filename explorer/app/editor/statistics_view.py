@@ -12,6 +12,8 @@ from explorer.widgets.theme import fix_height
 
 
 class StatisticsView(QWidget):
+    """The inspector's findings and histograms for the selected layer."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
@@ -40,10 +42,6 @@ class StatisticsView(QWidget):
             show_text(self._titles[name], f"{name} in {run.name}" if run and spread else "")
             histogram.setVisible(bool(spread))
             histogram.display((np.array(spread.counts), np.array(spread[1:])) if spread else None)
-        if statistics and statistics.gradient_norm is not None:
-            show_text(self.figures, f"Its gradient has the length {statistics.gradient_norm:.2g}.")
-        else:
-            show_text(
-                self.figures,
-                f"{statistics.dead:.0%} of its units were silent." if statistics and statistics.dead else "",
-            )
+        norm, dead = (statistics.gradient_norm, statistics.dead) if statistics else (None, 0)
+        silence = f"{dead:.0%} of its units were silent." if dead else ""
+        show_text(self.figures, silence if norm is None else f"Its gradient norm is {norm:.2g}.")

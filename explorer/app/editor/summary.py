@@ -13,7 +13,6 @@ from explorer.graph.plan import Plan, Step
 from explorer.widgets.table import Table
 
 _WIDTHS = (0, 0, 100, 92, 56, 104, 72, 114)
-_INDENT = "    "
 _SORT_KEYS: tuple[Callable[[Step], str | float], ...] = (
     lambda step: step.node.name,
     lambda step: step.node.layer.heading,
@@ -49,19 +48,18 @@ class Summary(Table):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self.rowAt(int(event.position().y()))
         step = self.steps[row] if row >= 0 else None
-        if (
-            step
-            and step.repeats
-            and event.position().x() < self.fontMetrics().horizontalAdvance(self._margin(step)) + 8
-        ):
+        arrow_end = self.fontMetrics().horizontalAdvance(self._margin(step)) + 8 if step and step.repeats else 0
+        if step and event.position().x() < arrow_end:
             self._fold(self._folded ^ {step.key})
         else:
             super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys = {self.steps[row].key for row in self.selected_rows()}
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self._fold(self._folded | keys if event.key() == Qt.Key.Key_Left else self._folded - keys)
+        row = self.currentIndex().row()
+        if row >= 0 and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            block = {self.steps[row].key}
+            self._fold(self._folded | block if event.key() == Qt.Key.Key_Left else self._folded - block)
+            self.selectRow(row)
         else:
             super().keyPressEvent(event)
 
@@ -84,10 +82,8 @@ class Summary(Table):
             self._folded -= set(editor.trail)
             self._fill()
         if has_moved:
-            block = editor.trail[-1] if editor.trail else None
-            self.verticalScrollBar().setValue(
-                next((row for row, step in enumerate(self.steps) if step.key == block), 0)
-            )
+            rows = (row for row, step in enumerate(self.steps) if (step.key,) == editor.trail[-1:])
+            self.verticalScrollBar().setValue(next(rows, 0))
         if not self._picking:
             self.highlight(self._rows_of_selection())
 
@@ -102,7 +98,7 @@ class Summary(Table):
                 yield from self._listed(inner)
 
     def _margin(self, step: Step) -> str:
-        return _INDENT * len(step.trail) + (("▸ " if step.key in self._folded else "▾ ") if step.repeats else "   ")
+        return "    " * len(step.trail) + (("▸ " if step.key in self._folded else "▾ ") if step.repeats else "   ")
 
     def _fill(self) -> None:
         plan = self._plan = self._editor.plan

@@ -34,13 +34,12 @@ AXES = {
 }
 _ERRORS = (3.0, 23.5)
 _PERSON = 5
-_COLORS = dict(
-    zip(
-        ("Deep stacks", "Inception", "Skip connections", "Small and fast"),
-        (Family.DENSE, Family.ACTIVATION, Family.CONVOLUTION, Family.POOLING),
-        strict=True,
-    )
-)
+_COLORS = {
+    "Deep stacks": Family.DENSE,
+    "Inception": Family.ACTIVATION,
+    "Skip connections": Family.CONVOLUTION,
+    "Small and fast": Family.POOLING,
+}
 
 
 class Chart(Painted):
@@ -72,17 +71,10 @@ class Chart(Painted):
         return QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        under = [
-            entry
-            for entry in self._entries
-            if self.bubble(entry).adjusted(-4, -4, 4, 4).contains(self.place(event.position()))
-        ]
+        point = self.place(event.position())
+        under = [entry for entry in self._entries if self.bubble(entry).adjusted(-4, -4, 4, 4).contains(point)]
         if under:
-            self.picked.emit(
-                min(
-                    under, key=lambda entry: QLineF(self.bubble(entry).center(), self.place(event.position())).length()
-                ).name
-            )
+            self.picked.emit(min(under, key=lambda entry: QLineF(self.bubble(entry).center(), point).length()).name)
 
     def draw(self, painter: QPainter) -> None:
         if not self._entries:
@@ -113,14 +105,8 @@ class Chart(Painted):
         person = self._place(axis.limits[0], _PERSON)
         draw_text(painter, QRectF(person.x() + 4, person.y() + 2, 200, 16), "a practised person", font(11), "muted")
         for value, text in axis.ticks.items():
-            draw_text(
-                painter,
-                QRectF(self._place(value, 0).x() - 40, area.bottom() + 4, 80, 16),
-                text,
-                font(11),
-                "muted",
-                CENTRE,
-            )
+            below = QRectF(self._place(value, 0).x() - 40, area.bottom() + 4, 80, 16)
+            draw_text(painter, below, text, font(11), "muted", CENTRE)
         for row, (family, like) in enumerate(_COLORS.items()):
             line = QRectF(area.right() - 120, area.top() + 18 * row, 120, 16)
             painter.fillRect(QRectF(line.left() - 16, line.top() + 3, 10, 10), family_color(like))

@@ -1,7 +1,7 @@
 """Two to four networks side by side."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
@@ -68,7 +68,7 @@ class _Column:
         self.cells: dict[str, QLabel] = {name: label() for name in rows}
         for cell in self.cells.values():
             cell.setAlignment(RIGHT)
-        self._pictures = [_Outline(70), _AlongTheDepth(56), _ByKind(52)]
+        self._pictures = [_Picture(64, draw_thumbnail), _Picture(56, _draw_by_depth), _Picture(52, _draw_by_family)]
         self.widgets = [self.choice, self._pictures[0], *self.cells.values(), *self._pictures[1:]]
         self.choice.currentTextChanged.connect(self._show)
 
@@ -107,47 +107,36 @@ def _preset_of(project: Project) -> Preset | None:
 
 
 class _Picture(Painted):
-    def __init__(self, height: int) -> None:
+    def __init__(self, height: int, draw_plan: Callable[[QPainter, QRectF, Plan], None]) -> None:
         super().__init__()
         self.plan: Plan | None = None
+        self._draw_plan = draw_plan
         fix_height(self, height)
 
     def draw(self, painter: QPainter) -> None:
         if self.plan and self.plan.parameters:
-            self.draw_plan(painter, self.plan)
-
-    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
-        raise NotImplementedError
+            self._draw_plan(painter, self.area, self.plan)
 
 
-class _Outline(_Picture):
-    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
-        draw_thumbnail(painter, self.area.adjusted(0, 6, 0, -6), plan)
+def _draw_by_depth(painter: QPainter, area: QRectF, plan: Plan) -> None:
+    depth = max(1, plan.depth)
+    slices = [Counter[Family]() for _ in range(min(_SLICES, depth))]
+    for step in plan.layers:
+        if step.parameters and step.signal:
+            slices[max(0, step.signal.depth - 1) * len(slices) // depth][step.node.layer.family] += step.parameters
+    width, tallest = area.width() / len(slices), max(counts.total() for counts in slices)
+    for index, counts in enumerate(slices):
+        height = max(1.5, area.height() * counts.total() / tallest)
+        for family, _ in counts.most_common(1):
+            painter.fillRect(QRectF(index * width, area.height() - height, width - 2, height), family_color(family))
 
 
-class _AlongTheDepth(_Picture):
-    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
-        depth = max(1, plan.depth)
-        slices = [Counter[Family]() for _ in range(min(_SLICES, depth))]
-        for step in plan.layers:
-            if step.parameters and step.signal:
-                slices[max(0, step.signal.depth - 1) * len(slices) // depth][step.node.layer.family] += step.parameters
-        width, tallest = self.area.width() / len(slices), max(counts.total() for counts in slices)
-        for index, counts in enumerate(slices):
-            height = max(1.5, self.area.height() * counts.total() / tallest)
-            for family, _ in counts.most_common(1):
-                painter.fillRect(
-                    QRectF(index * width, self.area.height() - height, width - 2, height), family_color(family)
-                )
-
-
-class _ByKind(_Picture):
-    def draw_plan(self, painter: QPainter, plan: Plan) -> None:
-        counts = Counter[Family]()
-        for step in plan.layers:
-            counts[step.node.layer.family] += step.parameters
-        for row, (family, count) in enumerate((+counts).most_common(3)):
-            line = QRectF(0, 17 * row, self.area.width(), 17)
-            painter.fillRect(QRectF(0, line.top() + 4, 9, 9), family_color(family))
-            draw_text(painter, line.adjusted(15, 0, -48, 0), family.split()[0], font(11))
-            draw_text(painter, line, share_text(count / plan.parameters), font(11), align=RIGHT)
+def _draw_by_family(painter: QPainter, area: QRectF, plan: Plan) -> None:
+    counts = Counter[Family]()
+    for step in plan.layers:
+        counts[step.node.layer.family] += step.parameters
+    for row, (family, count) in enumerate((+counts).most_common(3)):
+        line = QRectF(0, 17 * row, area.width(), 17)
+        painter.fillRect(QRectF(0, line.top() + 4, 9, 9), family_color(family))
+        draw_text(painter, line.adjusted(15, 0, -48, 0), family.split()[0], font(11))
+        draw_text(painter, line, share_text(count / plan.parameters), font(11), align=RIGHT)

@@ -53,9 +53,8 @@ class Details(QFrame):
         self._title, self._text = label(role="title", wrap=True), column()
         self.setProperty("role", "panel")
         body = column(self._title, self.variants, self._text, STRETCH, margin=16)
-        buttons = column(
-            self.download, self.own_data, self.swap, row(self.compare, self.open, spacing=6), margin=14, spacing=6
-        )
+        last_row = row(self.compare, self.open, spacing=6)
+        buttons = column(self.download, self.own_data, self.swap, last_row, margin=14, spacing=6)
         self.setLayout(column(scrolling(frame(body)), buttons, spacing=0))
         self.variants.activated.connect(lambda: self.display(self.variants.currentData()))
 
@@ -69,14 +68,10 @@ class Details(QFrame):
         self.variants.setVisible(self.variants.count() > 1)
         size = entry.pretrained.bytes_to_fetch if entry and entry.pretrained else 0
         self.download.setText(f"Open with trained weights ({bytes_text(size)})")
-        for each, wanted in (
-            (self.open, name is not None),
-            (self.compare, entry),
-            (self.swap, entry),
-            (self.own_data, entry),
-            (self.download, size),
-        ):
-            each.setVisible(bool(wanted))
+        self.open.setVisible(name is not None)
+        self.download.setVisible(bool(size))
+        for each in (self.compare, self.swap, self.own_data):
+            each.setVisible(entry is not None)
         refusal = self.refusal_to_swap(entry) if entry else None
         allow(self.swap, refusal, "Puts this network into the open project. Its data, hyperparameters and runs stay.")
         clear(self._text)
@@ -100,14 +95,11 @@ def _described(entry: Preset) -> list[Part]:
         "Input": shape_text(plan.input_shape),
         "Parameters": f"{plan.parameters:,}",
         "Multiply-adds": count_text(plan.macs),
-        **(
-            {"ImageNet top-5 error": f"{entry.error.percent}%"}
-            if entry.error
-            else {"Data": title_of(entry.data.source)}
-            if entry.data.source
-            else {}
-        ),
     }
+    if entry.error:
+        figures["ImageNet top-5 error"] = f"{entry.error.percent}%"
+    elif entry.data.source:
+        figures["Data"] = title_of(entry.data.source)
     source = [label(f"One network, one crop; from {entry.error.source}.", "muted", wrap=True)] if entry.error else []
     return [
         label(" · ".join(filter(None, [str(entry.year or ""), entry.authors])), "muted", wrap=True),

@@ -94,13 +94,8 @@ class GalleryPage(Page):
         self.axis = named(QComboBox(), "Plot against")
         self.axis.addItems(list(AXES))
         self.axis.currentTextChanged.connect(self.chart.plot_against)
-        heading = row(
-            label("ImageNet top-5 error against", "heading"),
-            self.axis,
-            STRETCH,
-            label("Area shows parameters", "muted"),
-        )
-        layout = column(heading, self.chart, margin=14)
+        title, key = label("ImageNet top-5 error against", "heading"), label("Area shows parameters", "muted")
+        layout = column(row(title, self.axis, STRETCH, key), self.chart, margin=14)
         layout.setStretch(1, 1)
         return frame(column(frame(layout, "card"), margin=6), "canvas")
 

@@ -18,9 +18,8 @@ def draw_thumbnail(painter: QPainter, box: QRectF, plan: Plan) -> None:
         steps = [
             step for step in steps if step.macs or len(step.inputs) != 1 or (step.analysis and step.analysis.windows)
         ]
-        steps = (
-            [steps[index * len(steps) // _MOST_BARS] for index in range(_MOST_BARS)] if steps[_MOST_BARS:] else steps
-        )
+    if len(steps) > _MOST_BARS:
+        steps = [steps[index * len(steps) // _MOST_BARS] for index in range(_MOST_BARS)]
     shapes = [step.signal.shape for step in steps if step.signal]
     if any(step.signal and step.signal.vocabulary for step in plan.inputs):
         shapes = [(max(shape),) for shape in shapes]

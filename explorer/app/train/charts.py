@@ -126,11 +126,9 @@ def _overlaid(plot: Plot, runs: Sequence[Run], metric: str) -> dict[str, Rows]:
     """Against samples, since their batches may differ. A run has the same colour in any company."""
     curves, marked, faded = {}, {}, {}
     for run in runs:
-        name, color = (
-            f"{run.name}: {run.note}" if run.note else run.name,
-            _RUN_COLORS[(run.number - 1) % len(_RUN_COLORS)],
-        )
+        name = f"{run.name}: {run.note}" if run.note else run.name
         name += f" ({run.number})" if name in marked else ""
+        color = _RUN_COLORS[(run.number - 1) % len(_RUN_COLORS)]
         scale = run.clock.samples / max(1, run.clock.steps) / 1000, 1
         *training, foremost = [rows * scale for rows in _parts(run.curves, metric).values()] or [_NOTHING]
         curves[name], marked[name] = foremost, color
@@ -154,9 +152,8 @@ def _draw(plot: Plot, metric: str, curves: dict[str, Rows], overlaid: bool, is_g
         return
     least, most = points[:, 1].min(), points[:, 1].max()
     up = (0, ceiling) if metric == "loss" and (ceiling := _ceiling(shown)) else (least, most)
-    plot.cover(
-        (0, max(points[:, 0].max(), 0 if overlaid else 10)), up if up[0] < up[1] else (least - 1, most + 1), is_growing
-    )
+    right = max(points[:, 0].max(), 0 if overlaid else 10)
+    plot.cover((0, right), up if up[0] < up[1] else (least - 1, most + 1), is_growing)
 
 
 def _ceiling(curves: dict[str, Rows]) -> float | None:
@@ -167,7 +164,7 @@ def _ceiling(curves: dict[str, Rows]) -> float | None:
 
 
 def _downsampled(rows: Rows) -> Rows:
-    """A long curve as the means of equal stretches, so that drawing costs the same at any length."""
+    """A long curve as the means of equal spans, so that drawing costs the same at any length."""
     if len(rows) <= _MOST_POINTS:
         return rows
     starts = np.arange(0, len(rows), -(-len(rows) // _MOST_POINTS))

@@ -15,7 +15,7 @@ from explorer.training.run import Run
 from explorer.widgets import dialogs
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, action_button, button, column, label, named, row, show_text, tip
+from explorer.widgets.parts import STRETCH, action_button, button, column, label, named, row, tip
 from explorer.widgets.table import Table
 from explorer.widgets.theme import fix_height
 from explorer.widgets.training_control import TrainingControl
@@ -56,12 +56,8 @@ class RunsPanel(QFrame):
         self.use = button("Use these weights", self._use_weights, role="link")
         self.restore = button("Restore", self._restore, role="link")
         self.restore.setToolTip(tip("Brings back its network, data, hyperparameters and best weights."))
-        links = (
-            self.use,
-            self.restore,
-            *(action_button(actions[name], "link") for name in ("sweep", "export_results")),
-        )
-        heading = row(label("Runs", "heading"), self._hint, STRETCH, *links)
+        links = (action_button(actions[name], "link") for name in ("sweep", "export_results"))
+        heading = row(label("Runs", "heading"), self._hint, STRETCH, self.use, self.restore, *links)
         # What comes and goes is above the table, which therefore stays under the mouse.
         self.setLayout(column(self.differences, self.note, heading, self.table, margin=10, spacing=2))
         self.table.picked.connect(lambda rows: self._pick([self._newest_first()[index].number for index in rows]))
@@ -89,41 +85,26 @@ class RunsPanel(QFrame):
 
     def refresh(self) -> None:
         runs, shown = self._newest_first(), {run.number for run in self.shown}
-        live = {job.latest.number: job for job in self._control.jobs}
-        self.table.display(
-            len(runs), lambda at: self._cells(job.latest if (job := live.get(runs[at].number)) else runs[at])
-        )
+        self.table.display(len(runs), lambda at: self._cells(runs[at]))
         self.table.highlight(index for index, run in enumerate(runs) if run.number in shown)
         self._describe()
 
     def _newest_first(self) -> list[Run]:
-        runs = {run.number: run for run in (*self._opened.project.runs, *(job.latest for job in self._control.jobs))}
-        live = [job.latest.number for job in self._control.jobs]
-        return [*(runs.pop(number) for number in live), *reversed(runs.values())]
+        live = {job.latest.number: job.latest for job in self._control.jobs}
+        return [*live.values(), *(run for run in reversed(self._opened.project.runs) if run.number not in live)]
 
     def _describe(self) -> None:
         shown, project = self.shown, self._opened.project
         run = shown[0] if len(shown) == 1 and shown[0].state != "running" else None
         is_in_use = bool(run and project.trained and project.trained.run == run.number)
-        self.use.setVisible(
-            bool(run and run.best and not is_in_use and run.best.weights.keys() <= project.plan.by_key.keys())
-        )
-        self.restore.setVisible(
-            bool(
-                run
-                and not (
-                    is_in_use and (run.graph, run.hparams, run.data) == (project.graph, project.hparams, project.data)
-                )
-            )
-        )
+        fits = bool(run and run.best and run.best.weights.keys() <= project.plan.by_key.keys())
+        is_alike = run and (run.graph, run.hparams, run.data) == (project.graph, project.hparams, project.data)
+        self.use.setVisible(fits and not is_in_use)
+        self.restore.setVisible(bool(run) and not (is_in_use and is_alike))
         self._hint.setVisible(len(shown) == 1 and len(project.runs) > 1 and self.restore.isHidden())
-        changed = project.changed_since if len(shown) == 1 else None
-        note = (
-            f"* The network has changed since {changed.name}, so its scores do not apply to the canvas."
-            if changed
-            else ""
-        )
-        show_text(self.note, note)
+        self.note.setVisible(len(shown) == 1 and project.changed_since is not None)
+        if since := project.changed_since:
+            self.note.setText(f"* The network has changed since {since.name}, whose scores do not apply to the canvas.")
         self.differences.setVisible(len(shown) > 1)
         if len(shown) > 1:
             rows = [(name, *values) for name, values in differences(shown).items()]
@@ -140,16 +121,10 @@ class RunsPanel(QFrame):
         return [] if any(run.state == "running" for run in picked) else picked[::-1]
 
     def _cells(self, run: Run) -> tuple[str, ...]:
-        job = next((job for job in self._control.jobs if job.latest.number == run.number), None)
-        state = (
-            run.state
-            if not job
-            else "waiting"
-            if job.status.fraction is None
-            else "paused"
-            if job.paused
-            else "running"
-        )
+        state: str = run.state
+        if job := next((job for job in self._control.jobs if job.latest.number == run.number), None):
+            run = job.latest
+            state = "waiting" if job.status.fraction is None else "paused" if job.paused else "running"
         rates = dict.fromkeys([run.first_rate or run.hparams.learning_rate, run.hparams.learning_rate])
         project, rate = self._opened.project, " → ".join(map(setting_text, rates))
         mark = " *" if project.changed_since else " ✓"
