@@ -13,12 +13,12 @@ _POINTS = 240
 class Curve(NamedTuple):
     inputs: list[float]
     values: list[float]
-    slopes: list[float]
+    derivatives: list[float]
 
 
 def curve(layer: Activation, reach: float) -> Curve:
     inputs = torch.linspace(-reach, reach, _POINTS, requires_grad=True)
     with_rivals = torch.nn.functional.pad(inputs[:, None], (0, layer.rivals))
     values = instantiate(layer.analyse((1 + layer.rivals,)).code, 1).eval()(with_rivals)[:, 0]
-    (slopes,) = torch.autograd.grad(values.sum(), inputs)
-    return Curve(inputs.tolist(), values.tolist(), slopes.tolist())
+    (derivatives,) = torch.autograd.grad(values.sum(), inputs)
+    return Curve(inputs.tolist(), values.tolist(), derivatives.tolist())

@@ -37,7 +37,7 @@ def context_of(plan: Plan) -> int | None:
 
 
 class Decoder:
-    """Stated decoding: the network's own modules, run on the newest characters alone.
+    """Cached decoding: the network's own modules, run on the newest characters alone.
 
     `source` is the sentence to translate, if there is one. Call it without gradients, on a network in eval mode.
     """
@@ -119,7 +119,18 @@ def _cached(layer: Layer, module: nn.Module, state: State, context: int) -> Call
             return partial(_causal_convolution, module, state)
         case _, nn.RNNBase():
             return partial(_recurrent, module, module.all_weights, state)
-    return module.forward
+    return _bound(module)
+
+
+def _bound(module: nn.Module) -> Callable[..., Tensor]:
+    """The module's forward. The commonest have their arguments looked up once, which saves a tenth of a step."""
+    if type(module) is nn.Linear:
+        weight, bias = module.weight, module.bias
+        return lambda x: F.linear(x, weight, bias)
+    if type(module) is nn.LayerNorm:
+        arguments = module.normalized_shape, module.weight, module.bias, module.eps
+        return lambda x: torch.layer_norm(x, *arguments)
+    return torch.relu if type(module) is nn.ReLU else module.forward
 
 
 def _advance(count: State, x: Tensor) -> int:
@@ -133,7 +144,7 @@ def _self_attention(attention: Attention, count: State, context: int) -> Callabl
     """On one step a call costs more than its arithmetic, so the projections are fused and the views are reused."""
     projections = attention.query, attention.key, attention.value
     weight, bias = torch.cat([each.weight for each in projections]), torch.cat([each.bias for each in projections])
-    kv_cache, out = cache(lambda batch: weight.new_empty(batch, context, len(weight))), attention.out
+    kv_cache, out = cache(lambda batch: weight.new_empty(batch, context, len(weight))), _bound(attention.out)
 
     @cache
     def views(batch: int, start: int, steps: int) -> tuple[Tensor, ...]:
@@ -146,8 +157,7 @@ def _self_attention(attention: Attention, count: State, context: int) -> Callabl
         newest, queries, keys, values = views(batch, _advance(count, x), steps)
         newest.copy_(F.linear(x, weight, bias))
         mixed = F.scaled_dot_product_attention(queries, keys, values, is_causal=steps > 1)  # only `read` gives several
-        result: Tensor = out.forward(mixed.transpose(1, 2).flatten(2))
-        return result
+        return out(mixed.transpose(1, 2).flatten(2) if steps > 1 else mixed.reshape_as(x))
 
     return run
 
