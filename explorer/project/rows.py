@@ -46,7 +46,7 @@ class RowNetwork:
             return [
                 Predicted(
                     head.column,
-                    detached(head.answers(logits)),
+                    detached(head.predictions(logits)),
                     detached(head.probabilities(logits)) if head.column.categories else None,
                 )
                 for head, logits in zip(self._heads, outputs, strict=False)

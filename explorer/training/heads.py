@@ -51,7 +51,7 @@ class Head:
         wanted = truths[:, None] if logits.size(1) == 1 else F.one_hot(truths, logits.size(1))
         return _BY_VALUE[self.loss_name](logits, wanted.to(logits.dtype))
 
-    def answers(self, logits: Tensor) -> Tensor:
+    def predictions(self, logits: Tensor) -> Tensor:
         """Classes' numbers, or numbers in the table's own units."""
         if not self.column.categories:
             return logits[:, 0].cpu().double() * self.column.std + self.column.mean
@@ -68,20 +68,20 @@ class Head:
             return F.normalize(logits.clamp(min=1e-6), p=1)
         return F.normalize((logits if logits.size(1) > 1 else torch.cat([-logits, logits], dim=1)).sigmoid(), p=1)
 
-    def headline(self, logits: Tensor, truths: Tensor) -> dict[str, Tensor]:
+    def metrics(self, logits: Tensor, truths: Tensor) -> dict[str, Tensor]:
         """The accuracy or, for a number, the RMSE."""
         if not self.column.categories:
             return {"rmse": (logits[:, 0] - truths).square().mean().sqrt() * self.column.std}
-        return {"accuracy": (self.answers(logits) == truths).float().mean()}
+        return {"accuracy": (self.predictions(logits) == truths).float().mean()}
 
     def evaluate(self, logits: Tensor, truths: Tensor) -> Evaluation:
         """The metrics of a whole split and, for classes, its confusion matrix."""
         loss = self.loss(logits, truths).item()
         if not self.column.categories:
-            rmse = self.headline(logits, truths)["rmse"].item()
+            rmse = self.metrics(logits, truths)["rmse"].item()
             return Evaluation({"loss": loss, "rmse": rmse}, -rmse)
-        labels, answers = self.column.categories, self.answers(logits).cpu()
-        pairs = truths.cpu() * len(labels) + answers
+        labels, predictions = self.column.categories, self.predictions(logits).cpu()
+        pairs = truths.cpu() * len(labels) + predictions
         confusion = pairs.bincount(minlength=len(labels) ** 2).view(len(labels), -1).numpy()
         metrics = {"loss": loss, "accuracy": float(confusion.trace() / len(truths))}
         if len(labels) == 2:

@@ -30,7 +30,7 @@ class Supervised(EpochTask):
         first, *others = (loss if weight == 1 else weight * loss for loss, weight in zip(losses, weights, strict=True))
         return sum(others, first), {
             "loss": losses[0].detach(),
-            **self.heads[0].headline(pairs[0][0].detach(), pairs[0][1]),
+            **self.heads[0].metrics(pairs[0][0].detach(), pairs[0][1]),
         }
 
     def evaluate(self, split: SplitName, check: Check) -> Evaluation:
@@ -45,7 +45,7 @@ class Supervised(EpochTask):
         if head.column.categories:
             return Preview()
         both = (head.truths(targets)[:, None], self.infer(samples)[0])
-        return Preview(pairs=detached(torch.stack([head.answers(each) for each in both], dim=1)))
+        return Preview(pairs=detached(torch.stack([head.predictions(each) for each in both], dim=1)))
 
     def infer(self, samples: Tensor, check: Check = lambda: None) -> list[Tensor]:
         """The logits of each output, for rows of the dataset."""

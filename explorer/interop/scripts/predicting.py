@@ -36,7 +36,7 @@ def answer(name: str, logits: Sequence[Tensor]) -> Answer:
             found: dict[str, object] = {"label": text, "probabilities": probabilities}
             words.append(f"{text} ({share_text(probabilities[text])})")
         else:
-            found = {"value": (value := head.answers(row).item())}
+            found = {"value": (value := head.predictions(row).item())}
             words.append(text := number_text(value, column.std))
         if head is HEADS[0]:
             record |= found

@@ -132,7 +132,7 @@ class PicturePredictor(Predictor):
 
 def _answer(head: Head, scores: Tensor, pixels: Pixels) -> Answer:
     if not head.column.categories:
-        return Answer((), [], pixels, {}, value=head.answers(scores).item())
+        return Answer((), [], pixels, {}, value=head.predictions(scores).item())
     return Answer(head.column.categories, head.probabilities(scores)[0].tolist(), pixels, {})
 
 

@@ -30,7 +30,7 @@ def forecast(network: nn.Module, name: str) -> Iterator[Answer]:
     for remark in table.notes:
         print(remark, file=sys.stderr)
     changes = torch.from_numpy(scaled_changes(levels[-window - 1 :], COLUMNS))
-    value = float(levels[-1, 0]) + HEADS[0].answers(outputs_of(network, changes[None])[0].flatten(1)).item()
+    value = float(levels[-1, 0]) + HEADS[0].predictions(outputs_of(network, changes[None])[0].flatten(1)).item()
     target = HEADS[0].column
     yield {"input": name, "value": value}, f"{name}: the next {target.name} is {number_text(value, target.std)}"
 
