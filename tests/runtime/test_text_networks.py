@@ -60,6 +60,8 @@ def random_writer(seed):
         layer = random_layer(rng, rng.choice(rng.choice([LIKELY, KINDS])))
         if layer.width_setting and rng.random() < 0.7:
             layer = layer.changed(**{layer.width_setting: WIDTH})
+        if isinstance(layer, Mean):
+            layer = layer.changed(axes=rng.choice([1, 2]), keep_axes=rng.random() < 0.8)
         if isinstance(layer, Conv1d):
             layer = layer.changed(stride=1, groups=1, padding_mode="zeros", padding=rng.choice(["causal", "same", 0]))
         layers = rng.choice([[layer], [TURN, layer, TURN], [TURN, layer], [layer, TURN]])
