@@ -37,7 +37,7 @@ def predict(
     sigmoid: options.AddSigmoid = False,
     as_json: AsJson = False,
 ) -> None:
-    """Give the answer for each picture, message or row, or the next value of a series."""
+    """Give the prediction for each picture, message or row, or the next value of a series."""
     project = open_network(network).project
     if not (predictor := project.task.predictor):
         writes = "This network writes text. Use 'nn-explorer generate' with --prompt."
@@ -50,7 +50,14 @@ def predict(
     project = options.as_stated(project, sigmoid, labels=labels, **values, **framing)
     trained = project.require_usable()
     note("\n".join([f"Weights: {project.origin}", *(explanation(project) if trained.run is None else ())]))
-    results, failures = _predictions(predictor.get()(project), inputs)
+    results: list[Prediction] = []
+    failures = []
+    model: Predictor = predictor.get()(project)
+    for name in model.inputs(inputs):
+        try:
+            results += list(model.predict(name, note))
+        except UserError as error:
+            failures.append(str(error) if inputs == [name] else naming(name, str(error)))
     if as_json and (results or not failures):
         print_json([result.record for result in results])
     elif not as_json:
@@ -58,15 +65,3 @@ def predict(
             print(result.line)
     if failures:
         raise UserError("\n".join(dict.fromkeys(failures)))
-
-
-def _predictions(predictor: Predictor, inputs: list[str]) -> tuple[list[Prediction], list[str]]:
-    """The predictions, and a sentence for each input that gets none."""
-    results: list[Prediction] = []
-    failures = []
-    for name in predictor.inputs(inputs):
-        try:
-            results += list(predictor.predict(name, note))
-        except UserError as error:
-            failures.append(str(error) if inputs == [name] else naming(name, str(error)))
-    return results, failures

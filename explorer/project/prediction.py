@@ -27,6 +27,11 @@ class Predictor(Protocol):
         """The prediction for each sample of an input. Raises a UserError if the input cannot be read."""
 
 
+def valued(name: str, value: float, text: str, *others: str) -> Prediction:
+    """The prediction of a number, which `text` shows. `others` are what further outputs say."""
+    return Prediction({"input": name, "value": value}, "; ".join([f"{name}: {text}", *others]))
+
+
 def classified(name: str, labels: tuple[str, ...], probabilities: list[float], *others: str) -> Prediction:
     """The prediction that names the likeliest class. `others` are what further outputs say."""
     by_label = dict(zip(labels, probabilities, strict=True))

@@ -58,11 +58,8 @@ class AskingPage[P](PlayPage):
             done(answer)
 
         if (project := self._asked) and project.is_usable:
-            lane.submit(
-                Call("", lambda: question(self._predictor(project))),
-                answered,
-                lambda text: show_text(self.trouble, text),
-            )
+            job = Call("", lambda: question(self._predictor(project)))
+            lane.submit(job, answered, lambda text: show_text(self.trouble, text))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()

@@ -64,6 +64,12 @@ def test_it_writes_at_once_and_then_from_a_prompt(user):
     assert page.question.text().endswith("“Enter BRUTU”") and page.bars.rows[0][0] == "S"
 
 
+def test_tab_leads_from_the_prompt_to_the_sampling_form(user):
+    page = play(user, CATALOG["char-lstm"].project)
+    QTest.keyClick(page.input.prompt, Qt.Key.Key_Tab)
+    assert page.focusWidget() is page.form.editors["length"]
+
+
 def test_stop_keeps_what_was_written(user):
     page = play(user, CATALOG["gpt"].project)
     write(user, "", length=20_000)

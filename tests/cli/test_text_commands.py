@@ -20,7 +20,10 @@ def test_generate_writes_on_from_the_prompt_and_says_what_it_dropped(command):
         ("generate gpt --temperature -1", "temperature should"),
         ("generate gpt --top-p 2", "less than or equal to 1"),
         ("predict gpt hello", "nn-explorer generate"),
+        ("predict transformer hello", "nn-explorer generate"),
         ("predict text-classifier hello", "train"),
+        ("predict q-table hello", "plays a game"),
+        ("generate q-table", "cannot write"),
     ],
 )
 def test_a_refusal_names_the_cause(command, line, message):
@@ -58,6 +61,8 @@ def test_a_classifier_learns_messages_and_answers_for_typed_ones_and_files(comma
     answers = json.loads(command("predict sms.nnx 'win £ace now' inbox.txt --json")[1])
     assert [each["label"] for each in answers] == ["spam", "ham", "spam"]
     assert command("predict sms.nnx lost.txt")[0].endswith("There is no file lost.txt.")
+    (tmp_path / "post").mkdir()
+    assert command("predict sms.nnx post")[0].endswith("post is a folder. Name the files in it.")
 
 
 @pytest.fixture

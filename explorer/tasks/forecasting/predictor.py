@@ -9,7 +9,7 @@ from explorer.core.wording import number_text
 from explorer.data.inputs import table_in
 from explorer.data.tables.fields import Table
 from explorer.data.tables.levels import latest_levels, scaled_changes
-from explorer.project.prediction import Note, Prediction, Predictor
+from explorer.project.prediction import Note, Prediction, Predictor, valued
 from explorer.project.rows import RowNetwork
 
 
@@ -20,8 +20,7 @@ class SeriesPredictor(RowNetwork, Predictor):
         table, (target,) = self.read(name), self._data.targets
         _, (value,) = self.forecast(table)
         note(" ".join(table.notes))
-        text = f"{name}: the next {target.name} is {number_text(value, target.std)}"
-        yield Prediction({"input": name, "value": value}, text)
+        yield valued(name, value, f"the next {target.name} is {number_text(value, target.std)}")
 
     def read(self, name: str) -> Table:
         """The series in a file, with the columns that put it in order."""

@@ -15,7 +15,7 @@ from explorer.data.tables.encoding import encoded, unseen
 from explorer.data.tables.fields import Field, Table, table_of
 from explorer.data.tables.sheets import Sheet
 from explorer.interop.table import inert
-from explorer.project.prediction import Note, Prediction, Predictor, classified
+from explorer.project.prediction import Note, Prediction, Predictor, classified, valued
 from explorer.project.rows import Predicted, RowNetwork
 
 
@@ -42,15 +42,12 @@ class RowPredictor(RowNetwork, Predictor):
         table = table_in(name, self._data.columns)
         main, *others = predicted = self.rows(table)
         note(" ".join(self.remarks(table)))
-        for at, (line, value, *further) in enumerate(
-            zip(table.lines, *(each.texts() for each in predicted), strict=True)
-        ):
+        texts = [each.texts() for each in predicted]
+        for at, (line, value, *further) in enumerate(zip(table.lines, *texts, strict=True)):
             also = {each.column.name: text for each, text in zip(others, further, strict=True)}
             place, rest = f"{name}:{line}", [f"{column}: {text}" for column, text in also.items()]
             if main.probabilities is None:
-                result = Prediction(
-                    {"input": place, "value": float(main.values[at])}, "; ".join([f"{place}: {value}", *rest])
-                )
+                result = valued(place, float(main.values[at]), value, *rest)
             else:
                 result = classified(place, main.column.categories, main.probabilities[at].tolist(), *rest)
             yield result._replace(record=result.record | ({"others": also} if also else {}))
@@ -60,11 +57,9 @@ class RowPredictor(RowNetwork, Predictor):
 
     def predicted_table(self, sheet: Sheet) -> PredictedTable:
         table = table_of(sheet, self._data.columns)
-        predictions: dict[str, Sequence[str]] = {
-            f"predicted {each.column.name}": each.texts() for each in self.rows(table)
-        }
+        predictions = {f"predicted {each.column.name}": each.texts() for each in self.rows(table)}
         given = {free_name(field.name, predictions): field.cells for field in table.fields}
-        return PredictedTable(table.name, len(table.lines), predictions | given, self.remarks(table))
+        return PredictedTable(table.name, len(table.lines), {**predictions, **given}, self.remarks(table))
 
     def rows(self, table: Table) -> list[Predicted]:
         return self.predicted(encoded(table, self._data.columns))

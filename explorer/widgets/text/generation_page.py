@@ -7,12 +7,7 @@ from explorer.project.project import Project
 from explorer.project.text.generation import Generation, generation_for
 from explorer.project.text.inspection import Inspection
 from explorer.runtime.sampling import Sampling
-from explorer.widgets.actions import Actions
-from explorer.widgets.open_project import OpenProject
-from explorer.widgets.text.inside import TextInside
 from explorer.widgets.text.page import TextPage
-from explorer.widgets.text.prompt_panel import PromptPanel
-from explorer.widgets.training_control import TrainingControl
 
 _STREAM_MS = 40
 _QUOTED = 24
@@ -22,17 +17,16 @@ _QUOTED = 24
 class GenerationPage(TextPage):
     """A page that shows the tokens as they are decoded, and the probabilities of the next one."""
 
-    def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions, panel: PromptPanel) -> None:
-        self.generation: Generation | None = None
-        super().__init__(opened, control, actions, panel, TextInside(writes=True))
+    writes = True
+    generation: Generation | None = None
+
+    def setup(self) -> None:
         self.sampling, self._stream = Sampling(), QTimer(self, interval=_STREAM_MS)
         self._stream.timeout.connect(self._show_tokens)
 
-    def _answer(self, project: Project, prompt: str) -> None:
+    def _submit(self, project: Project, prompt: str) -> None:
         self.generation = job = generation_for(project, prompt, self.sampling)
-        self.writing.submit(
-            job, lambda _: self._written(job.remark), lambda trouble: self._written(trouble or job.remark)
-        )
+        self.writing.submit(job, lambda _: self._written(""), self._written)
         self._begin(project, "")
         self._show_inspection(None)
         self.input.show_state(busy=True, remark=job.remark)
@@ -42,10 +36,10 @@ class GenerationPage(TextPage):
         if job := self.generation:
             self.text.display(job.prefix + "".join(token.text for token in job.tokens[:]))
 
-    def _written(self, remark: str) -> None:
+    def _written(self, trouble: str) -> None:
         self._stream.stop()
         self._show_tokens()
-        self.input.show_state(busy=False, remark=remark)
+        self.input.show_state(busy=False, remark=trouble or (self.generation.remark if self.generation else ""))
         self._refresh()
         self.look_at(len(self.text.text))
 

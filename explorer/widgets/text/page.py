@@ -20,7 +20,7 @@ from explorer.widgets.parts import STRETCH, action_button, allow, column, frame,
 from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Newest
 from explorer.widgets.text.inside import TextInside
-from explorer.widgets.text.prompt_panel import PromptPanel
+from explorer.widgets.text.prompt_panel import PromptPanel, Wording
 from explorer.widgets.text.tinted import TintedText
 from explorer.widgets.theme import fix_height
 from explorer.widgets.training_control import TrainingControl
@@ -33,10 +33,10 @@ class TextPage(PlayPage):
     """A prompt, the network's text with its prediction at the selected character, and a look inside."""
 
     inspector: Lazy[type[TextInspector]]
+    wording: Wording
+    writes = False
 
-    def __init__(
-        self, opened: OpenProject, control: TrainingControl, actions: Actions, panel: PromptPanel, inside: TextInside
-    ) -> None:
+    def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self._opened, self._control, self._task = opened, control, opened.project.task
         self.writing, self._inspecting = Newest(opened.runner, self, "writing"), Newest(opened.runner, self)
@@ -46,7 +46,7 @@ class TextPage(PlayPage):
         self._place = 0
         self._inspector_of = lru_cache(maxsize=1)(lambda project: self.inspector.get()(project))
 
-        self.input, self.text, self.inside = panel, TintedText(), inside
+        self.input, self.text, self.inside = PromptPanel(opened, self.wording), TintedText(), TextInside(self.writes)
         self.bars, self.question = Bars(most=8), label(role="heading")
         fix_height(self.bars, 176)
         self.legend, self.weights = label(role="muted", wrap=True), label(role="muted", wrap=True)
@@ -66,7 +66,11 @@ class TextPage(PlayPage):
         self.inside.tint_changed.connect(self._paint)
         for signal in (opened.changed, control.changed, control.progressed):
             signal.connect(self._refresh)
+        self.setup()
         self._show_inspection(None)
+
+    def setup(self) -> None:
+        """Adds what is the task's own to the page."""
 
     def commands(self) -> dict[str, Command]:
         return {"write": Command(self.ask, refusal_of(self._control.playing.require_usable))}
@@ -83,7 +87,7 @@ class TextPage(PlayPage):
         try:
             if self._control.playing.task is not self._task:
                 raise UserError("The run under way is for another task.")
-            self._answer(self._control.playing, self.input.prompt.toPlainText())
+            self._submit(self._control.playing, self.input.prompt.toPlainText())
         except UserError as error:
             self.input.show_state(busy=False, remark=str(error))
 
@@ -101,7 +105,7 @@ class TextPage(PlayPage):
         job = Call("", lambda: self._inspector_of(project)(probe))
         self._inspecting.submit(job, self._show_inspection, self._opened.said.emit)
 
-    def _answer(self, project: Project, prompt: str) -> None:
+    def _submit(self, project: Project, prompt: str) -> None:
         raise NotImplementedError
 
     def _show_prediction(self, inspection: Inspection | None) -> None:

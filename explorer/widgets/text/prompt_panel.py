@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from explorer.core.jobs import Call
 from explorer.data.dataset import NO_DATA
@@ -16,24 +16,28 @@ from explorer.widgets.parts import STRETCH, button, column, label, named, show_t
 from explorer.widgets.runner import Newest
 from explorer.widgets.theme import fix_height
 
+Wording = tuple[str, str, str]
+"""The field's title, its hint, and the verb on its button. There is no button without a verb."""
+
 
 class PromptPanel(QFrame):
-    """A field for a text. Its button says `verb`, and there is none without one."""
+    """A field for a text, with room in `settings` for a form."""
 
     asked = Signal()
     stopped = Signal()
 
-    def __init__(self, opened: OpenProject, title: str, hint: str, verb: str = "", *settings: QWidget) -> None:
+    def __init__(self, opened: OpenProject, wording: Wording) -> None:
         super().__init__()
         self.setProperty("role", "panel")
         self._opened, self._loading, self.was_used = opened, Newest(opened.runner, self, "data"), False
+        (title, hint, verb), self.settings = wording, column()
         self.prompt = named(QPlainTextEdit(placeholderText=hint, tabChangesFocus=True), title)
         self.prompt.setProperty("role", "field")
         fix_height(self.prompt, 130)
         self.go, self.stop = button(verb, self.asked.emit, "play", "primary"), button("Stop", self.stopped.emit, "stop")
         self.sample = button("Try a sample", self.try_sample, "shuffle")
         self.remark = label(role="problem", wrap=True)
-        parts = (self.prompt, *settings, self.go, self.stop, self.sample, self.remark, STRETCH)
+        parts = (self.prompt, self.settings, self.go, self.stop, self.sample, self.remark, STRETCH)
         self.setLayout(column(label(title, "heading"), *parts, margin=14))
         self.show_state(busy=False)
 

@@ -31,7 +31,7 @@ from explorer.widgets.training_control import TrainingControl
 
 if TYPE_CHECKING:
     from explorer.project.rows import Predicted
-    from explorer.tasks.tabular.predictor import PredictedTable, RowPredictor
+    from explorer.tasks.tabular.predictor import PredictedTable
 
 _MOST_FIELDS, _MOST_COLUMNS = 200, 30
 
@@ -48,10 +48,8 @@ class RowsPage(AskingPage["RowPredictor"]):
         self.results: PredictedTable | None = None
         self._form, self._results_box = column(), column()
         self.answer, self.remark, self.bars = label("?", "answer"), label(role="muted", wrap=True), Bars(most=5)
-        self.summary, self.save = (
-            label("Predict for a file, and its rows appear here.", "muted", wrap=True),
-            button("Save as CSV…", self._save, role="link"),
-        )
+        self.summary = label("Predict for a file, and its rows appear here.", "muted", wrap=True)
+        self.save = button("Save as CSV…", self._save, role="link")
         self.sample = button("Try a sample", self._try_sample, "shuffle")
         for text in (self.answer, self.remark):
             text.setAlignment(CENTRE)
@@ -72,10 +70,7 @@ class RowsPage(AskingPage["RowPredictor"]):
         self._ask_typed()
 
     def open_file(self, path: Path) -> None:
-        def predict(predictor: RowPredictor) -> PredictedTable:
-            return predictor.predicted_table(read_sheet(path))
-
-        self.ask(self._reading, predict, self._show_file)
+        self.ask(self._reading, lambda predictor: predictor.predicted_table(read_sheet(path)), self._show_file)
 
     def _make_form(self, columns: tuple[Column, ...]) -> None:
         clear(self._form)

@@ -6,29 +6,23 @@ from explorer.core.lazy import Lazy
 from explorer.project.project import Project
 from explorer.project.text.inspection import Inspection
 from explorer.tasks.text_classification.message import readable_message
-from explorer.widgets.actions import Actions
-from explorer.widgets.open_project import OpenProject
-from explorer.widgets.text.inside import TextInside
 from explorer.widgets.text.page import TextPage
-from explorer.widgets.text.prompt_panel import PromptPanel
-from explorer.widgets.training_control import TrainingControl
 
 
 class MessagesPage(TextPage):
     """A page that classifies a message as it is typed."""
 
     inspector = Lazy("explorer.tasks.text_classification", "predictor:MessagePredictor")
+    wording = "Message", "Type a message. The prediction follows as you go.", ""
 
-    def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
-        panel = PromptPanel(opened, "Message", "Type a message. The prediction follows as you go.")
-        super().__init__(opened, control, actions, panel, TextInside(writes=False))
-        panel.prompt.textChanged.connect(self.ask)
+    def setup(self) -> None:
+        self.input.prompt.textChanged.connect(self.ask)
 
     def look_at(self, place: int) -> None:
         if self.text.text:
             super().look_at(max(1, place))
 
-    def _answer(self, project: Project, prompt: str) -> None:
+    def _submit(self, project: Project, prompt: str) -> None:
         text, remark = readable_message(project, prompt)
         self._begin(project, text)
         self.input.show_state(busy=False, remark=remark)
