@@ -11,12 +11,15 @@ _POINTS = 240
 
 
 class Curve(NamedTuple):
+    """An activation function and its derivative, at evenly spaced inputs."""
+
     inputs: list[float]
     values: list[float]
     derivatives: list[float]
 
 
 def curve(layer: Activation, reach: float) -> Curve:
+    """The curve from -reach to reach."""
     inputs = torch.linspace(-reach, reach, _POINTS, requires_grad=True)
     with_rivals = torch.nn.functional.pad(inputs[:, None], (0, layer.rivals))
     values = instantiate(layer.analyse((1 + layer.rivals,)).code, 1).eval()(with_rivals)[:, 0]

@@ -70,9 +70,7 @@ PARTS = {
     "pooling": partial(
         training, "Pooling first", patch.object(program, "pooling_first", lambda _, modules, __: modules), "small-cnn"
     ),
-    "adam": partial(
-        training, "Lean Adam", patch.object(rules, "LeanAdam", updates.TorchUpdate), "mlp", "table-net", "dqn"
-    ),
+    "adam": partial(training, "Lean Adam", patch.object(rules, "LeanAdam", updates.TorchUpdate), "mlp", "dqn"),
     "frames": onnx_runtime,
 }
 

@@ -72,12 +72,12 @@ def cuda():
         return print("CUDA: there is no GPU.")
     medians = {}
     for name in TRAINED:
-        usual = partial(headless, name, "--device", "cuda")
-        peer = figure_from("peers", "eager-cuda", name, SECONDS)
-        contenders = {"usual": usual(), "graphs": usual("--set", "cuda_graphs=on"), "eager": peer}
+        contenders = {
+            "ours": headless(name, "--device", "cuda"),
+            "eager": figure_from("peers", "eager-cuda", name, SECONDS),
+        }
         medians[name] = sweep(name, "samples a second", contenders)
-    ratios(medians, "usual", "eager")
-    return ratios(medians, "graphs", "eager")
+    return ratios(medians, "ours", "eager")
 
 
 def summaries():

@@ -20,7 +20,10 @@ _MOST_PARAMETERS = 30_000_000
 
 
 class Stream:
-    """Torch answers at once. ONNX Runtime is quicker but takes a moment to set up, so it takes over if frames go on."""
+    """A network that is run frame after frame.
+
+    Torch starts at once. ONNX Runtime is quicker but takes a moment to set up, so it takes over if the frames go on.
+    """
 
     def __init__(self, plan: Plan, weights: Weights, wanted: Sequence[str]) -> None:
         self._plan, self._weights, self._wanted = plan, weights, wanted
