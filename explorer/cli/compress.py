@@ -10,7 +10,7 @@ import typer
 from explorer.cli.console import note, print_json, print_table, watch
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
 from explorer.cli.outputs import require_free, require_project_name
-from explorer.cli.saving import rescue
+from explorer.cli.saving import Output, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Worker, prepare_for_training
 from explorer.interop.opening import open_network
@@ -41,17 +41,19 @@ def compress(
     limits = Limits().changed(keep=keep, bits=bits, tolerance=tolerance, steps=steps)
     require_project_name(out)
     require_free(out, force, [network, data, weights])
+    output = Output(out, force)
     project = with_weights(open_network(network).project, pretrained, weights)
     project = replace(project, hparams=project.hparams.changed(**given(device=device)))
     with closing(Worker("training", prepare_for_training)) as worker:
         compressed = watch(Compress(_located(project, data) if data else project, limits), worker)
     try:
-        compressed = compressed.saved(out)
+        output.save(compressed.project)
+        compressed = compressed.with_size_of(output.path)
     except UserError as failure:
         raise rescue(compressed.project, out, failure) from None
     finally:
         _report(compressed, as_json)
-    note(f"Saved {out}.")
+    note(f"Saved {output.path}.")
 
 
 def _report(compressed: Compressed, as_json: bool) -> None:

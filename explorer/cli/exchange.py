@@ -10,6 +10,7 @@ from explorer.cli import options
 from explorer.cli.console import note, watch
 from explorer.cli.options import Force, NetworkName, Pretrained, WeightsFile, with_weights
 from explorer.cli.outputs import require_free, require_project_name
+from explorer.cli.saving import Output
 from explorer.core.errors import UserError, refusal_of
 from explorer.core.jobs import Worker
 from explorer.graph import summary
@@ -17,7 +18,6 @@ from explorer.interop.checkpoints import entry_with_weights
 from explorer.interop.export_file import WITH_WEIGHTS, export
 from explorer.interop.export_folder import ExportResults, ExportScript
 from explorer.interop.opening import LIBRARIES, open_network
-from explorer.project import file
 from explorer.project.interpretation import explanation
 
 
@@ -72,13 +72,14 @@ def import_network(
     """Make an editable project of another tool's model."""
     require_project_name(out)
     require_free(out, force, [model, weights, labels])
+    output = Output(out, force)
     project = open_network(model, pretrained).project
     project = with_weights(project, pretrained and not model.lower().startswith(LIBRARIES), weights)
     values = {"scaling": scaling, "mean": mean, "std": std, "channels": channels}
     framing = {"size": size, "resize": resize, "crop": crop, "interpolation": interpolation}
     project = options.as_stated(project, sigmoid, labels=labels, **values, **framing)
-    file.save(project, out)
+    output.save(project)
     note(refusal_of(project.plan.require_runnable) or "")
     if project.trained:
         note("\n".join([f"Weights: {project.trained.origin}", *explanation(project)]))
-    note(f"Saved {out}: {summary.totals(project.plan)}.")
+    note(f"Saved {output.path}: {summary.totals(project.plan)}.")

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from time import monotonic
 
@@ -12,6 +13,7 @@ from explorer.cli.console import note
 from explorer.cli.outputs import require_free, require_project_name
 from explorer.core import paths
 from explorer.core.errors import UserError
+from explorer.core.files import Changed, stamp_of
 from explorer.project import file
 from explorer.project.project import Project
 
@@ -20,10 +22,28 @@ _CHECKPOINT_SHARE = 0.05
 """Of the time, at most, on saving checkpoints."""
 
 
+class Output:
+    """A command's project file. Without `force`, it gives way to whatever else is written there meanwhile."""
+
+    def __init__(self, path: Path, force: bool) -> None:
+        self.path, self._force, self._stamp = path, force, stamp_of(path)
+
+    def save(self, project: Project) -> None:
+        try:
+            file.save(project, self.path, stamp=None if self._force else self._stamp)
+        except Changed:
+            taken = self.path
+            names = (taken.with_stem(f"{taken.stem}-{number}") for number in count(2))
+            self.path, self._stamp = next(each for each in names if not each.exists()), ""
+            note(f"Something else has written {taken} since this command began, so it saves to {self.path} instead.")
+            self.save(project)
+        self._stamp = stamp_of(self.path)
+
+
 class Checkpoints:
     """Saves the project that `latest` gives whenever it is due, so that a crash or a power cut loses little."""
 
-    def __init__(self, out: Path, latest: Callable[[], Project | None]) -> None:
+    def __init__(self, out: Output, latest: Callable[[], Project | None]) -> None:
         self._out, self._latest = out, latest
         self._due = monotonic() + CHECKPOINT_SECONDS
 
@@ -32,7 +52,7 @@ class Checkpoints:
         if began < self._due or not (project := self._latest()):
             return
         try:
-            file.save(project, self._out)
+            self._out.save(project)
         except UserError as error:
             note(f"{error} Training goes on without this checkpoint.")
         self._due = monotonic() + max(CHECKPOINT_SECONDS, (monotonic() - began) / _CHECKPOINT_SHARE)

@@ -10,13 +10,12 @@ import typer
 from explorer.cli.console import note, note_skipped, watch
 from explorer.cli.options import Force, with_weights
 from explorer.cli.outputs import require_free, require_project_name
-from explorer.cli.saving import rescue
+from explorer.cli.saving import Output, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Worker
 from explorer.core.wording import listing
 from explorer.interop.checkpoints import entry_with_weights
 from explorer.interop.opening import open_network
-from explorer.project import file
 from explorer.tools.teaching.teaching import Features, FetchBase, ReadFolders, Teach
 
 
@@ -29,6 +28,7 @@ def teach(
     """Teach a pretrained network your own classes."""
     require_project_name(out)
     require_free(out, force, [folder, network])
+    output = Output(out, force)
     with closing(Worker("teaching")) as worker:
         imported = watch(ReadFolders(folder), worker)
         recordings = imported.recordings
@@ -47,7 +47,7 @@ def teach(
     note(head.caveat)
     print(f"{head.summary}: {listing(head.data.labels, most=20)}.")
     try:
-        file.save(head.into(project), out)
+        output.save(head.into(project))
     except UserError as failure:
         raise rescue(head.into(project), out, failure) from None
-    note(f"Saved {out}.")
+    note(f"Saved {output.path}.")

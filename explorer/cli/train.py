@@ -10,7 +10,7 @@ import typer
 from explorer.cli.console import note, note_skipped, on_stop_signal, print_json, watch
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
 from explorer.cli.outputs import is_same_file, require_free, require_project_name
-from explorer.cli.saving import Checkpoints, rescue
+from explorer.cli.saving import Checkpoints, Output, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Call, Worker, prepare_for_training
 from explorer.core.wording import listing
@@ -19,7 +19,7 @@ from explorer.data.columns import ColumnType
 from explorer.data.dataset import Dataset, Kind
 from explorer.data.reading import Reading
 from explorer.interop.opening import open_network
-from explorer.project import file, fitting, starting
+from explorer.project import fitting, starting
 from explorer.project.document import Document
 from explorer.project.estimates import estimate
 from explorer.project.fine_tuning import Start, starting_from
@@ -73,7 +73,14 @@ def train(
     if out:
         require_project_name(out)
         require_free(out, force or is_same_file(out, network), [data, weights])
+    output = Output(out, force) if out else None
     opened = open_network(network).project
+    keeps_weights = go_on and not pretrained and not weights
+    if out and is_same_file(out, network) and not force and not keeps_weights and _has_weights_of_no_run(opened):
+        raise UserError(
+            f"{out} holds taught, imported or compressed weights, which a new run would replace. "
+            "Give the output another name, add --continue to go on from them, or add --force to replace them."
+        )
     project = with_weights(opened, pretrained, weights)
     if head_only:
         if not project.pretrained:
@@ -110,7 +117,15 @@ def train(
         start = starting.continued_run if go_on else starting.new_run
         job = Train(start(project, starting.next_number(project)), project)
         with on_stop_signal(job.stop):  # so that a second signal cannot cut the saving short
-            _run(job, worker, project, out, as_json)
+            _run(job, worker, project, output, as_json)
+
+
+def _has_weights_of_no_run(project: Project) -> bool:
+    """Those of a run are kept with it when another run takes their place."""
+    kept = {
+        id(array) for run in project.runs if run.best for held in run.best.weights.values() for array in held.values()
+    }
+    return any(id(array) not in kept for held in project.weights.values() for array in held.values())
 
 
 def _column_type(option: str) -> tuple[str, ColumnType]:
@@ -143,7 +158,7 @@ def _reading(
     return reading._replace(types=(*reading.types, *types))
 
 
-def _run(job: Train, worker: Worker, project: Project, out: Path | None, as_json: bool) -> None:
+def _run(job: Train, worker: Worker, project: Project, out: Output | None, as_json: bool) -> None:
     def with_run(run: Run) -> tuple[Project, str]:
         remark = (document := Document(project, "")).record(run)
         return document.project, remark
@@ -159,9 +174,9 @@ def _run(job: Train, worker: Worker, project: Project, out: Path | None, as_json
         trained, remark = with_run(run)
         note(remark)
         try:
-            file.save(trained, out)
+            out.save(trained)
         except UserError as error:
-            failure = rescue(trained, out, error)
+            failure = rescue(trained, out.path, error)
     if run.state == "diverged":
         raise UserError(f"{run.divergence} {failure or ''}".strip())
     _report(run, first, as_json)
@@ -172,7 +187,7 @@ def _run(job: Train, worker: Worker, project: Project, out: Path | None, as_json
     if not out:
         note("Nothing was saved: --out FILE keeps the trained network.")
     else:
-        note(f"Saved {out}." if run.best else "The run gave no usable weights.")
+        note(f"Saved {out.path}." if run.best else "The run gave no usable weights.")
     if run.state == "stopped":
         raise typer.Exit(130)
 

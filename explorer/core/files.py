@@ -16,9 +16,16 @@ _HELD_BY_A_SCANNER = (5, 32)
 _RENAME_WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4)
 
 
+class Changed(Exception):
+    """Something else has written the file that was to be replaced."""
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file, to write and read back, that takes the place of `path` if the block ends without an error."""
+def replacing(path: Path, stamp: str | None = None) -> Iterator[BinaryIO]:
+    """A new file, to write and read back, that takes the place of `path` if the block ends without an error.
+
+    If a `stamp` is given, a file with any other is left as it is, and Changed is raised.
+    """
     path = path.resolve()
     prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}-"
     partial = path.with_name(f"{prefix}{secrets.token_hex(4)}.partial")
@@ -32,6 +39,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
+            if stamp not in (None, stamp_of(path)):
+                raise Changed
             shutil.copymode(path, partial)
         rename(partial, path)
     finally:

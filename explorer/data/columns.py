@@ -30,10 +30,12 @@ class Format:
     has_thousands: bool = False
     """Whether the other mark separates thousands."""
     is_whole: bool = False
-    """Whether it had neither mark, so that it proved nothing about them."""
+    """Whether none of its numbers had decimals."""
     unit: str = ""
     holds_fractions: bool = False
     """Whether 45% is 0.45 in it, and not 45."""
+    has_flags: bool = False
+    """Whether letters after a number, as in 8.9 e, are flags and no unit."""
     date_order: DateOrder | None = None
     """None if its dates show their own order, as 2024-01-31 does."""
     gaps: tuple[str, ...] = ()
@@ -54,6 +56,10 @@ class Column:
     """Whether the network is told when its number is missing."""
     format: Format | None = None
     """None in version 1 of the project file."""
+    is_stamp: bool = False
+    """Whether rows that differ only in it are copies of one record."""
+    step: FiniteFloat | None = None
+    """Of the last column of a series' clock, the usual step from row to row, if there is one."""
 
     @property
     def type(self) -> ColumnType:

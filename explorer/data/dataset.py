@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import prod
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, FiniteFloat
+from pydantic import FiniteFloat
 
 from explorer.core.errors import UserError
 from explorer.core.settings import Sizes
 from explorer.data.columns import Column, ColumnType
 from explorer.data.games.maze import MAZE, START, Maze
 from explorer.data.images.framing import Framing
+from explorer.data.images.pictures import Levels
 
 Pixels = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
@@ -64,12 +65,17 @@ class Schema:
     columns: tuple[Column, ...] = ()
     targets: tuple[Column, ...] = ()
     """Of a table, what is read and what is predicted."""
-    white: Annotated[FiniteFloat, Field(ge=0)] | None = None
-    """In pictures of more than 8 bits, the value that is white. See `pictures.read_picture`."""
+    white: FiniteFloat | None = None
+    black: FiniteFloat = 0.0
+    """The scale of pictures of more than 8 bits. See `pictures.Levels`."""
     clock: tuple[Column, ...] | None = None
     """Of a series, the columns that put its rows in order. None in version 1 of the project file."""
     repeats_are_cases: bool = False
     """Whether a table's rows with equal inputs are separate cases, which may fall in different splits."""
+
+    @property
+    def levels(self) -> Levels:
+        return Levels(self.white, self.black)
 
     def answers(self, target: int) -> tuple[str, ...]:
         """What an output with this target chooses among. Nothing, if it gives a number."""

@@ -21,7 +21,8 @@ def counts(dataset: Dataset) -> str:
     if dataset.schema.kind is Kind.GAME:
         return "It learns from its own play, and is scored on other episodes."
     test = f", {dataset.test.size:,} to test" if dataset.test else ""
-    return f"{_what(dataset.schema)}. {dataset.train.size:,} to train, {dataset.validation.size:,} to validate{test}."
+    validating = dataset.validation.size if dataset.can_validate else 0
+    return f"{_what(dataset.schema)}. {dataset.train.size:,} to train, {validating:,} to validate{test}."
 
 
 def _what(schema: Schema) -> str:
@@ -71,6 +72,8 @@ def _way(written: Format) -> str:
         ways.append(f"with the {written.date_order}")
     if written.decimal == ",":
         ways.append("with decimal commas")
+    if written.has_flags:
+        ways.append("without the flags after its numbers")
     if written.gaps:
         ways.append(f"with {listing([f'“{gap[:40]}”' for gap in written.gaps])} as gaps")
     return " ".join(ways)
@@ -80,9 +83,8 @@ def class_counts(dataset: Dataset) -> dict[str, int]:
     """Over all the splits. Empty unless it has classes."""
     if dataset.schema.kind in (Kind.TEXT, Kind.PAIRS) or not dataset.schema.labels or not dataset.train.size:
         return {}
-    splits = (
-        each.targets.reshape(each.size, -1)[:, 0] for each in (dataset.train, dataset.validation, dataset.test) if each
-    )
+    validation = dataset.validation if dataset.can_validate else None
+    splits = (each.targets.reshape(each.size, -1)[:, 0] for each in (dataset.train, validation, dataset.test) if each)
     found = np.bincount(np.concatenate(list(splits)).astype(int), minlength=len(dataset.schema.labels))
     return dict(zip(dataset.schema.labels, found.tolist(), strict=True))
 

@@ -28,7 +28,7 @@ def picture_in(name: str, schema: Schema) -> Image.Image:
     """The picture in a file, read as those of the training data were."""
     require_file(name, " without pictures.")
     try:
-        return open_picture(Path(name), schema.white)
+        return open_picture(Path(name), schema.levels)
     except UserError as error:
         raise UserError(naming(name, str(error))) from None
 

@@ -7,6 +7,7 @@ from explorer.data.columns import ColumnType
 from explorer.data.dataset import Dataset, Kind, Schema
 from explorer.data.download import Progress
 from explorer.data.images import idx, photos
+from explorer.data.images.pictures import FULL_RANGE
 from explorer.data.tables.fields import Table, table_of
 from explorer.data.tables.series import series_dataset, series_like
 from explorer.data.tables.sheets import SHEETS, read_sheet
@@ -67,10 +68,10 @@ def read_file(source: str, path: Path, reading: Reading, progress: Progress = la
             return series_like(source, _known_table(path, reading.schema), reading.schema)
         case Kind.SERIES:
             return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.types)
-    white = reading.schema.white if reading.schema else None
+    levels = reading.schema.levels if reading.schema else FULL_RANGE
     if path.is_dir() and idx.has_files(path):
-        return idx.read_dataset(path, white)
-    return photos.photo_dataset(source, path, reading.side, white, progress)
+        return idx.read_dataset(path, levels)
+    return photos.photo_dataset(source, path, reading.side, levels, progress)
 
 
 def _known_table(path: Path, schema: Schema) -> Table:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from explorer.core.wording import plural
 from explorer.data.dataset import Dataset, Kind, Schema, Split, SplitKeys
-from explorer.data.images.signatures import has_copy, signatures_of
+from explorer.data.images.signatures import has_copy, signatures_of, thumbnails_in
 from explorer.data.seen import UNKNOWN, Seen
 from explorer.data.sources import SOURCES, load
 from explorer.data.text.texts import without_passages
@@ -32,7 +32,9 @@ def unseen(dataset: Dataset, seen: Seen | None) -> tuple[Dataset, str]:
     seen = listed(seen, dataset.schema)
     kept, before = _without(dataset, seen), dataset.held_out_size
     remarks = []
-    if not kept.held_out_size:
+    if not before:
+        remarks.append("There is no score, because the samples are too few, or too much alike, to hold any out.")
+    elif not kept.held_out_size:
         remarks.append("There is no score, because every held-out sample, or a copy of it, has been trained on.")
     elif dropped := before - kept.held_out_size:
         samples = plural(dropped, "held-out character" if dataset.schema.kind is Kind.TEXT else "held-out sample")
@@ -67,7 +69,7 @@ def _without(dataset: Dataset, seen: Seen) -> Dataset:
 
 def _samples_in(dataset: Dataset) -> Seen:
     if dataset.schema.kind is Kind.PICTURES:
-        return Seen(pictures=_keys(dataset).train)
+        return Seen(pictures=thumbnails_in(_keys(dataset).train)[0])
     return Seen(np.unique(dataset.keys.train).view(np.int64)) if dataset.keys else Seen()
 
 

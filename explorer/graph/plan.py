@@ -281,6 +281,8 @@ class Plan:
     def require_runnable(self) -> None:
         if self.obstacle:
             raise UserError(self.obstacle)
-        if foreign := [step.node.layer.heading for step in self.in_use if isinstance(step.node.layer, Opaque)]:
-            names = listing(list(dict.fromkeys(foreign)))
+        if foreign := [step.node.layer for step in self.in_use if isinstance(step.node.layer, Opaque)]:
+            # One whose input has an unknown shape may be opaque only because of an earlier one.
+            culprits = [layer for layer in foreign if all(layer.takes)] or foreign
+            names = listing(list(dict.fromkeys(layer.heading for layer in culprits)))
             raise UserError(f"The network can be inspected but not run: NN Explorer has no layer for {names}.")

@@ -7,6 +7,8 @@ import ml_dtypes
 import numpy as np
 
 from explorer.core.arrays import Array
+from explorer.core.errors import UserError
+from explorer.core.wording import listing
 from explorer.graph.plan import Plan, Step
 from explorer.layers.analysis import Shape
 from explorer.layers.layer import Family
@@ -34,6 +36,16 @@ def fits(step: Step, weights: Weights) -> bool:
 def untrained(plan: Plan, weights: Weights) -> list[Step]:
     """The layers in use that need weights and have none of the right shape."""
     return [step for step in plan.in_use if step.parameters and not fits(step, weights)]
+
+
+def require_finite(plan: Plan, weights: Weights) -> None:
+    broken = [
+        step.path
+        for step in plan.in_use
+        if not all(np.isfinite(array).all() for array in weights.get(step.key, {}).values())
+    ]
+    if broken:
+        raise UserError(f"The weights of {listing(broken)} hold NaN or infinity, as after training that diverged.")
 
 
 def head_keys(plan: Plan) -> set[str]:

@@ -1,6 +1,7 @@
 """Reading a checkpoint: the state dicts in a safetensors or torch file. No code in the file runs."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,10 @@ USUAL_KEYS = (
     *("state_dict_ema", "ema_state_dict", "model_ema", "ema_model", "params_ema", "ema"),
 )
 """Where training scripts keep a state dict, in order of preference."""
-_LABEL_KEYS = ("class_to_idx", "classes", "class_names", "labels")
+_LABEL_KEYS = ("class_to_idx", "idx_to_class", "classes", "class_names", "labels")
+_SETTINGS_KEYS = ("hyper_parameters", "hparams", "config", "args", "meta")
+_FOR_TRAINING = re.compile(r"criterion|loss|teacher|discriminator|averaged|(?<![a-z])(ema|swa|avg)(?![a-z])", re.I)
+"""How scripts name the modules beside a model that have no part in its answers."""
 _BOOKKEEPING = ("n_averaged", "total_ops", "total_params")
 _DEEPEST = 3
 
@@ -27,6 +31,27 @@ class Checkpoint(NamedTuple):
     metadata: dict[str, str]
     labels: tuple[str, ...]
     """The names of the classes, if the training script saved them."""
+    tensors: Tensors
+    """Those of every state dict, each under its keys and its name."""
+
+    def left_over(self, key: str, taken: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The layers that are in none of the `taken` state dicts, and what else is in none, as seen from `key`."""
+        used = {id(array) for each in taken for array in self.state_dicts[each].values()}
+        layers: dict[str, None] = {}
+        extras: dict[str, None] = {}
+        for name, array in self.tensors.items():
+            if id(array) in used:
+                continue
+            parts = name.split(".")
+            for outer in key.split("."):
+                parts = parts[1:] if parts[1:] and parts[0] == outer else parts
+            if _FOR_TRAINING.search(".".join(parts[:-1])):
+                extras[parts[0]] = None
+            elif parts[-1] in ("weight", "bias") or array.squeeze().ndim > 1:
+                layers[".".join(parts[:-1]) or parts[0]] = None
+            else:
+                extras[".".join(parts)] = None
+        return list(layers), list(extras)
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
@@ -44,6 +69,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         else:
             stored = unpickled(path)
         state_dicts = dict(_state_dicts(stored, ()))
+        labels = _labels(stored) if state_dicts else ()
     except OSError as error:
         raise UserError(f"{path} could not be opened: {error.strerror or error}.") from None
     except MemoryError:
@@ -57,7 +83,18 @@ def read_checkpoint(path: Path) -> Checkpoint:
             f"{path.name} holds no state dict, which maps names to tensors. "
             "Save model.state_dict(), not the model itself."
         )
-    return Checkpoint({key: state_dicts[key] for key in sorted(state_dicts, key=_rank)}, metadata, _labels(stored))
+    ranked = {key: state_dicts[key] for key in sorted(state_dicts, key=_rank)}
+    return Checkpoint(ranked, metadata, labels, _each_once(state_dicts))
+
+
+def _each_once(state_dicts: dict[str, Tensors]) -> Tensors:
+    """A state dict comes before its parts, which hold the same arrays."""
+    names: dict[int, str] = {}
+    return {
+        names.setdefault(id(array), f"{key}.{name}" if key else name): array
+        for key, tensors in state_dicts.items()
+        for name, array in tensors.items()
+    }
 
 
 def is_usual(key: str) -> bool:
@@ -100,11 +137,18 @@ def _array(tensor: Any) -> Array:
 
 
 def _labels(stored: dict[Any, Any]) -> tuple[str, ...]:
-    for key in _LABEL_KEYS:
-        labels = stored.get(key)
-        if isinstance(labels, dict) and all(isinstance(number, int) for number in labels.values()):
-            by_number = {number: label for label, number in labels.items()}
+    from explorer.interop.pickles import plain
+
+    settings = (stored.get(key) for key in _SETTINGS_KEYS)
+    # An unpickled namespace keeps its values as attributes.
+    places = [stored, *(each | getattr(each, "__dict__", {}) for each in settings if isinstance(each, dict))]
+    for labels in (plain(place.get(key)) for place in places for key in _LABEL_KEYS):
+        if isinstance(labels, dict):
+            is_by_label = all(isinstance(number, int) for number in labels.values())
+            by_number = {number: label for label, number in labels.items()} if is_by_label else labels
             labels = [by_number.get(number) for number in range(len(labels))]
-        if isinstance(labels, list | tuple) and labels and all(isinstance(label, str) for label in labels):
-            return tuple(labels) if len(set(labels)) == len(labels) else ()
+        if isinstance(labels, list | tuple) and labels:
+            names = tuple(map(plain, labels))
+            if all(isinstance(name, str) for name in names):
+                return names if len(set(names)) == len(names) else ()
     return ()

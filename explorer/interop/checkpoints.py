@@ -13,16 +13,20 @@ from explorer.data.dataset import NO_DATA, Kind, Schema
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
 from explorer.graph import edits
 from explorer.graph.fixes import fit_heads
+from explorer.graph.model import Graph, Port
+from explorer.graph.plan import Plan, Step
 from explorer.graph.planner import plan
-from explorer.graph.weights import Weights
+from explorer.graph.weights import Weights, require_finite
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoint_file import Checkpoint, is_usual, read_checkpoint
-from explorer.interop.description import KEY, Description
-from explorer.interop.matching import class_count, match
+from explorer.interop.description import KEY, Description, Ending
+from explorer.interop.matching import class_count, match, no_layer_for
 from explorer.interop.preset import Preset
 from explorer.interop.pretrained import imagenet, key_maps
 from explorer.interop.state_dict import Tensors
+from explorer.layers.activation import LogSoftmax, Sigmoid, Softmax
 from explorer.project.fine_tuning import with_pretrained
+from explorer.project.interpretation import ASSUMING
 from explorer.project.loading import load_data
 from explorer.project.project import Project, TrainedWeights
 
@@ -80,6 +84,10 @@ def load_weights(project: Project, path: Path) -> Project:
         raise refusals[0]
 
     (key, (fitted, weights)), *others = fitting.items()
+    layers, extras = checkpoint.left_over(key, fitting)
+    if layers:
+        raise no_layer_for(layers)
+    require_finite(fitted.plan, weights)
     origin = f"From {path.name}"
     if rivals := [name for name, (_, other) in others if not _same(weights, other)]:
         if not is_usual(key):
@@ -88,13 +96,25 @@ def load_weights(project: Project, path: Path) -> Project:
                 "Save the one that you want as a file of its own."
             )
         origin += f" (under {key}, not {listing(rivals)})"
+    if extras:
+        origin += f", leaving out its {listing(extras, most=8)}"
     if description:
+        weights = description.without_untrained(weights, checkpoint.state_dicts[key])
         trained = replace(description.trained(weights, origin), data=fitted.data)
         return with_pretrained(
             fitted, replace(trained, preprocessing=trained.preprocessing or _usual_preprocessing(fitted))
         )
-    origin += _assumptions(fitted.data, checkpoint)
-    return with_pretrained(fitted, TrainedWeights(weights, _usual_preprocessing(project), fitted.data, origin))
+    preprocessing, scaling = _usual_preprocessing(project), "this network's usual scaling"
+    if preprocessing and not project.trained and _is_googlenet_from_scratch(checkpoint.state_dicts[key], fitted.data):
+        preprocessing = replace(preprocessing, mean=IMAGENET_MEAN, std=IMAGENET_STD)
+        scaling = "ImageNet's scaling"
+    origin += ASSUMING + _assumptions(fitted.data, checkpoint, scaling)
+    return with_pretrained(fitted, TrainedWeights(weights, preprocessing, fitted.data, origin))
+
+
+def _is_googlenet_from_scratch(tensors: Tensors, data: Schema) -> bool:
+    """Only a pretrained one rescales its input to -1..1, and torchvision builds that one without auxiliary heads."""
+    return len(data.labels) != len(imagenet().labels) and any(name.endswith("aux1.fc2.weight") for name in tensors)
 
 
 def _matched(project: Project, tensors: Tensors) -> Weights:
@@ -112,10 +132,23 @@ def _as_described(project: Project, description: Description) -> Project:
     graph, data = project.graph, description.data
     for step, shape in zip(project.plan.inputs, description.inputs, strict=False):
         graph = edits.configure(graph, step.node.id, shape=shape, vocabulary=len(data.vocabulary))
+    for step, ending in zip(project.plan.outputs, description.endings, strict=False):
+        graph = _ending_in(graph, project.plan, step, ending)
     shape = project.data.shape if data.kind is Kind.PICTURES else data.shape
     if project.data.source and replace(data, source=project.data.source, shape=shape) == project.data:
         data = project.data
     return replace(project := replace(project, data=data), graph=fit_heads(graph, project.goal))
+
+
+def _ending_in(graph: Graph, planned: Plan, output: Step, ending: Ending) -> Graph:
+    """With the output read as it was when the weights were exported."""
+    graph = edits.configure(graph, output.node.id, loss=ending.loss)
+    if Ending.of(planned, output).sigmoid == ending.sigmoid:
+        return graph
+    last = planned.by_key[output.sources[0]]
+    if type(last.node.layer) in (Sigmoid, Softmax, LogSoftmax):
+        graph = graph.edited_inside(last.trail, lambda inner: edits.remove(inner, [last.node.id]))
+    return edits.insert_before(graph, Port(output.node.id), Sigmoid()) if ending.sigmoid else graph
 
 
 def _with_classes(project: Project, tensors: Tensors, checkpoint: Checkpoint) -> Project:
@@ -150,13 +183,13 @@ def _numbered(count: int) -> tuple[str, ...]:
     return tuple(map(str, range(count)))
 
 
-def _assumptions(data: Schema, checkpoint: Checkpoint) -> str:
+def _assumptions(data: Schema, checkpoint: Checkpoint, scaling: str) -> str:
     if data.kind is not Kind.PICTURES:
-        return ", assuming that they were trained on this project's data"
+        return "that they were trained on this project's data"
     if data.labels in (checkpoint.labels, _numbered(len(data.labels))):
-        return ", assuming this network's usual scaling"
+        return scaling
     whose = "ImageNet's" if data.labels == imagenet().labels else "this project's"
-    return f", assuming {whose} labels and this network's usual scaling"
+    return f"{whose} labels and {scaling}"
 
 
 def _usual_preprocessing(project: Project) -> Preprocessing | None:

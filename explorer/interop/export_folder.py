@@ -90,7 +90,7 @@ class ExportScript(FolderExport):
             download.fetch(named.remotes, named.folder, self.report)
         dataset, caveat = unseen(self._dataset(project), new_run(project, 0).seen)
         if not dataset.can_validate:
-            raise UserError("A training script needs validation samples, and all of these have been trained on.")
+            raise UserError("A training script needs validation samples, and the data has none to hold out.")
         remarks = ["Run its train.py with python or torchrun.", *departures(project), caveat]
         assert project.task.train_script
         return training_files(project, project.task.train_script, dataset), " ".join(remarks).strip()

@@ -58,7 +58,9 @@ def class_count(plan: Plan, tensors: Tensors) -> int | None:
     spare -= Counter((shape[0], prod(shape[1:])) for shapes in others for shape in shapes.values() if len(shape) > 1)
     rows, *row = main.analysis.parameters["weight"]
     counts = {count for count, size in spare if size == prod(row)}
-    return counts.pop() if len(counts) == 1 else rows
+    # Of several, a layer with a bias is the likelier head. A refusal then names the others, and not the head.
+    biases = {array.size for name, array in tensors.items() if name.endswith("bias")}
+    return rows if rows in counts else max(counts & biases or counts, default=rows)
 
 
 def _flattened(steps: Sequence[Step], tensors: Tensors) -> Tensors:
@@ -116,7 +118,7 @@ def _by_signature(steps: Sequence[Step], modules: Modules) -> tuple[dict[object,
 def _by_shape(plan: Plan, steps: Sequence[Step], modules: Modules) -> Pairs:
     """Among layers of one shape, equal names decide, and then the numbers in names, such as fc2 before fc3."""
     ours, theirs = _by_signature(steps, modules)
-    _require_same_shapes(ours, theirs)
+    _require_same_shapes(ours, theirs, modules)
     namesakes = _namesakes(plan, steps, modules)
     pairs: Pairs = {}
     inferred: list[Pairs] = []
@@ -165,7 +167,7 @@ def _feeds(plan: Plan, first: Step, second: Step) -> bool:
     return first in plan.needed_for([second.key])
 
 
-def _require_same_shapes(ours: dict[object, list[Step]], theirs: dict[object, list[str]]) -> None:
+def _require_same_shapes(ours: dict[object, list[Step]], theirs: dict[object, list[str]], modules: Modules) -> None:
     for shapes, alike in ours.items():
         if (found := len(theirs.get(shapes, []))) < len(alike):
             analysis = alike[0].analysis
@@ -175,10 +177,18 @@ def _require_same_shapes(ours: dict[object, list[Step]], theirs: dict[object, li
             raise UserError(
                 f"The weights do not match this network: {layers} {needed}, and the file has {found or 'none'}."
             )
+    left_over: list[str] = []
     for shapes, names in theirs.items():
-        if (spare := len(names) - len(ours.get(shapes, []))) > 0:
-            which = listing(names) if spare == len(names) else f"{spare} of {listing(names)}"
-            raise UserError(f"The weights do not match this network: it has no layer for {which}.")
+        if (spare := len(names) - len(ours.get(shapes, []))) == len(names):
+            left_over += [each for name in names for each in ([name] if name else modules[name])]
+        elif spare > 0:
+            left_over.append(f"{spare} of {listing(names)}")
+    if left_over:
+        raise no_layer_for(left_over)
+
+
+def no_layer_for(names: Sequence[str]) -> UserError:
+    return UserError(f"The weights do not match this network: it has no layer for {listing(names)}.")
 
 
 def _ambiguity(steps: Sequence[Step], names: Sequence[str]) -> UserError:

@@ -38,17 +38,32 @@ def _stand_in(name: str) -> type:
         raise pickle.UnpicklingError(name)
     if name == "collections.deque":
         return _AsList
-    return _Ignored if name.startswith(("numpy.", "pandas.", "random.")) else _AsDict
+    return _Inert if name.startswith(("numpy.", "pandas.", "random.")) else _AsDict
 
 
-class _Ignored:
-    """Takes any arguments and any state, and keeps nothing."""
+class _Inert:
+    """Takes any arguments and any state, and only keeps them."""
 
-    def __init__(self, *_: object) -> None:
-        pass
+    arguments: tuple[object, ...] = ()
+    state: object = None
 
-    def __setstate__(self, _: object) -> None:
-        pass
+    def __init__(self, *arguments: object) -> None:
+        self.arguments = arguments
+
+    def __setstate__(self, state: object) -> None:
+        self.state = state
+
+
+def plain(value: Any) -> Any:
+    """A NumPy string as a str, and a row of strings or objects as a list. Anything else stays as it is."""
+    match value:
+        case _Inert(state=(_, (_,), _, _, list(objects))):
+            return objects
+        case _Inert(state=(_, (_,), _Inert(arguments=(str(dtype), *_)), _, bytes(raw))) if dtype.startswith("U"):
+            return np.frombuffer(raw, dtype).tolist()
+        case _Inert(arguments=(_Inert(arguments=(str(dtype), *_)), bytes(raw))) if dtype.startswith("U"):
+            return raw.decode("utf-32-le")
+    return value
 
 
 class _AsDict:
@@ -90,6 +105,8 @@ class _LegacyUnpickler(pickle.Unpickler):
         match full_name := f"{module}.{name}":
             case "collections.OrderedDict":
                 return OrderedDict
+            case "_codecs.encode":  # how these pickles spell bytes
+                return lambda text, _: text.encode("latin1")
             case "torch._utils._rebuild_tensor" | "torch._utils._rebuild_tensor_v2":
                 return lambda storage, offset, shape, strides, *_: _tensor(storage, offset, shape, strides)
             case "torch._utils._rebuild_parameter":

@@ -55,7 +55,7 @@ def _validator() -> SchemaValidator:
     return SchemaValidator(hasty(_adapter().core_schema))
 
 
-def save(project: Project, path: Path, huffman: bool = True) -> None:
+def save(project: Project, path: Path, huffman: bool = True, stamp: str | None = None) -> None:
     """Writes the project, with pruned or shared weights packed. The file is kept only if `load` accepts it."""
     arrays: dict[int, tuple[str, Any]] = {}
     portable = _with_sources(project, lambda folder: _relative(folder, path.resolve().parent))
@@ -64,7 +64,7 @@ def save(project: Project, path: Path, huffman: bool = True) -> None:
         tensors = dict(arrays.values())
         weights = dict(arrays[id(array)] for held in project.weights.values() for array in held.values())
         packed = {name: each for name, array in weights.items() if (each := packing.pack(array, huffman))}
-        with explaining(f"{path} could not be saved"), replacing(path) as file:
+        with explaining(f"{path} could not be saved"), replacing(path, stamp) as file:
             archive.write(file, description, {name: tensors[name] for name in tensors if name not in packed}, packed)
             _read(file, path, tensors)
     except (archive.PastLimit, *_NOT_A_PROJECT) as error:

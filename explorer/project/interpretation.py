@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from explorer.core.errors import UserError
+from explorer.core.errors import UserError, refusal_of
 from explorer.core.settings import Extent, Settings
 from explorer.core.wording import listing, plural, shape_text
 from explorer.data.dataset import NO_DATA
@@ -77,6 +77,17 @@ def require_preprocessing(project: Project) -> Preprocessing:
     if not project.trained.preprocessing:
         raise UserError("Preprocessing and labels can be set only for a network that reads pictures.")
     return project.trained.preprocessing
+
+
+def require_picture_input(project: Project) -> None:
+    """Raises unless pictures can fill the network's Input. Another tool's model may be for a table."""
+    pictures, shape = require_preprocessing(project).shape, project.plan.input_shape
+    if project.data.source == NO_DATA and not replace(project.data, shape=pictures).fills(shape):
+        raise UserError(
+            f"This network's input of {shape_text(shape)} numbers is no picture, and nothing says how a table or a "
+            "text becomes those numbers. It can be inspected, or trained on your data."
+        )
+    project.task.check_inputs(project.plan, replace(project.data, shape=pictures))
 
 
 def interpreted(project: Project, **settings: object) -> Project:
@@ -149,6 +160,8 @@ def as_built(project: Project) -> Project:
 def explanation(project: Project) -> list[str]:
     """A line on how pictures are prepared and one on how the output is read, if the network takes pictures."""
     if not project.trained or not (preprocessing := project.trained.preprocessing) or project.plan.obstacle:
+        return []
+    if refusal_of(lambda: require_picture_input(project)):
         return []
     shown = Interpretation.of(preprocessing)
     colours = shown.channels.upper() if _channels(preprocessing) > 1 else "grey"

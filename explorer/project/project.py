@@ -101,6 +101,10 @@ class Project(Experiment):
             None,
         )
 
+    def can_use(self, run: Run) -> bool:
+        """Whether the canvas has all the run's layers, and would answer with its best weights."""
+        return bool(run.best and run.best.weights.keys() <= self.plan.by_key.keys() and self.using(run).is_usable)
+
     def using(self, run: Run) -> Project:
         """With the run's best weights, wherever the canvas still has their layers and their classes."""
         if not run.best:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from explorer.core.errors import UserError
+from explorer.data.dataset import RECORDED
 from explorer.data.unseen import NO_RECORD
 from explorer.graph.planner import plan
 from explorer.project.project import Project
@@ -49,6 +50,8 @@ def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Scor
         also.append(f"The network or its weights are no longer the best of {run.name}, whose curves these are.")
     if not run:
         lack = lack if project.require_usable().data.source else "These weights came without data to test them on."
+        if project.require_usable().data.source == RECORDED:
+            lack = "The project keeps only the taught samples, so any score is the one that was measured at teaching."
         doubt = "The weights are from no run of this project, so it cannot vouch for what they were trained on."
         if (seen := project.require_usable().seen) and seen.is_complete:
             doubt = "The weights are from no run of this project. No score counts samples that they were trained on."

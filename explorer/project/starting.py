@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from explorer.data.dataset import Schema
 from explorer.data.seen import UNKNOWN, Seen
 from explorer.graph.plan import Plan
 from explorer.graph.planner import plan
@@ -26,7 +27,15 @@ def _seen_by(trained: TrainedWeights | None, project: Project) -> Seen:
     if not trained or not trained.weights:
         return Seen()
     seen = trained.seen or UNKNOWN
+    if trained.data.columns and _row_key_parts(trained.data) != _row_key_parts(project.data):
+        seen |= UNKNOWN  # the same rows have other keys, so the record cannot find them
     return seen if trained.weights.keys() & head_keys(project.plan) else seen.with_new_head()
+
+
+def _row_key_parts(data: Schema) -> object:
+    """What the keys of a table's rows are made of."""
+    target = data.targets[:1] if data.repeats_are_cases else ()
+    return [{(column.name, column.type) for column in columns} for columns in (data.columns, target)]
 
 
 def _first(project: Project, number: int, weights: Weights, trained: TrainedWeights | None, seen: Seen) -> Run:

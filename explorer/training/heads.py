@@ -84,7 +84,7 @@ class Head:
         pairs = truths.cpu() * len(labels) + predictions
         confusion = pairs.bincount(minlength=len(labels) ** 2).view(len(labels), -1).numpy()
         metrics = {"loss": loss, "accuracy": float(confusion.trace() / len(truths))}
-        if len(labels) == 2:
+        if len(labels) == 2 and confusion.sum(axis=1).all():
             rarer = int(np.argmin(confusion.sum(axis=1)[::-1])) ^ 1
             for name, total in (("precision", confusion[:, rarer].sum()), ("recall", confusion[rarer].sum())):
                 metrics[f"{name} of {labels[rarer]}"] = float(confusion[rarer, rarer] / max(1, total))

@@ -10,7 +10,7 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 
 from explorer.core.errors import UserError
-from explorer.data.images.pictures import open_picture
+from explorer.data.images.pictures import Levels, open_picture
 
 Deliver = Callable[[Image.Image], None]
 Fail = Callable[[str], None]
@@ -125,14 +125,14 @@ class _Capture:
             self._notify()
 
 
-def open_pictures(paths: Sequence[Path], white: float | None, deliver: Deliver, fail: Fail) -> Callable[[], None]:
+def open_pictures(paths: Sequence[Path], levels: Levels, deliver: Deliver, fail: Fail) -> Callable[[], None]:
     """Shows them in turn, round and round, passing over any that cannot be read."""
     upcoming, timer = cycle(paths), QTimer(interval=_SLIDE_MS)
 
     def show_next() -> None:
         for _ in paths:
             try:
-                return deliver(open_picture(next(upcoming), white))
+                return deliver(open_picture(next(upcoming), levels))
             except UserError:
                 continue
         return fail("There are no pictures there that can be read.")

@@ -5,11 +5,12 @@ import subprocess
 import sys
 
 import pytest
+from explorer.catalog import CATALOG
 
 from explorer.cli import saving
 from explorer.core import paths
 from explorer.core.errors import UserError
-from explorer.project import file
+from explorer.project import archive, file
 from tests.scenes import write_scenes
 
 
@@ -29,6 +30,54 @@ def test_a_project_may_replace_itself_and_keeps_its_runs(command, tmp_path):
     assert command("train mine.nnx --seed 2 --out ./mine.nnx")[0] == 0
     assert len(file.load(tmp_path / "mine.nnx").runs) == 2
     assert "an input of this command" in command("compress mine.nnx --out mine.nnx --force")[0]
+
+
+@pytest.mark.parametrize(
+    "line", ["teach scenes --network rps", "import rps", "compress run.nnx --steps 1 --keep 0.5 --bits 4"]
+)
+def test_weights_of_no_run_are_replaced_only_by_force(command, tmp_path, line):
+    write_scenes(tmp_path / "scenes", count=6)
+    command("train mlp --data scenes --steps 1 --out run.nnx")
+    command(f"{line} --out mine.nnx")
+    before = (tmp_path / "mine.nnx").read_bytes()
+    again = "train mine.nnx --data scenes --steps 1 --batch-size 2 --out mine.nnx"
+    assert "--force" in command(again)[0]
+    assert (tmp_path / "mine.nnx").read_bytes() == before
+    assert command(f"{again} --continue")[0] == 0
+    (tmp_path / "mine.nnx").write_bytes(before)
+    assert command(f"{again} --force")[0] == 0
+
+
+@pytest.mark.parametrize("line", ["train mlp --steps 3", "teach scenes --network rps", "import mlp"])
+@pytest.mark.parametrize("checkpoint_seconds", [0, 30])
+def test_a_file_that_appears_meanwhile_is_kept(command, tmp_path, monkeypatch, line, checkpoint_seconds):
+    def overtaken(*arguments, write=archive.write):
+        (tmp_path / "mine.nnx").write_text("precious")
+        write(*arguments)
+
+    write_scenes(tmp_path / "scenes", count=2)
+    monkeypatch.setattr(saving, "CHECKPOINT_SECONDS", checkpoint_seconds)
+    monkeypatch.setattr(archive, "write", overtaken)
+    assert "Saved mine-2.nnx" in command(f"{line} --out mine.nnx")[2]
+    assert (tmp_path / "mine.nnx").read_text() == "precious"
+    assert sorted(each.name for each in tmp_path.glob("*.nnx")) == ["mine-2.nnx", "mine.nnx"]
+    assert file.load(tmp_path / "mine-2.nnx").graph
+
+
+def test_a_file_that_changes_between_two_saves_is_kept(tmp_path):
+    output = saving.Output(path := tmp_path / "mine.nnx", force=False)
+    output.save(CATALOG["mlp"].project)
+    path.write_text("precious")
+    output.save(CATALOG["mlp"].project)
+    assert path.read_text() == "precious"
+
+
+def test_the_results_of_teaching_do_not_deny_its_test_pictures(command, tmp_path):
+    write_scenes(tmp_path / "scenes", count=4)
+    command("teach scenes --network rps --out mine.nnx")
+    remark = command("export mine.nnx results --results")[2]
+    assert "measured at teaching" in remark
+    assert "no test split" not in remark
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
@@ -53,8 +102,8 @@ def test_a_long_run_keeps_a_checkpoint_that_can_be_continued(command, tmp_path, 
     class PowerCut(BaseException):
         pass
 
-    def save_and_die(*arguments, save=file.save):
-        save(*arguments)
+    def save_and_die(*arguments, save=file.save, **options):
+        save(*arguments, **options)
         raise PowerCut
 
     with monkeypatch.context() as patch, pytest.raises(PowerCut):
@@ -67,10 +116,10 @@ def test_a_long_run_keeps_a_checkpoint_that_can_be_continued(command, tmp_path, 
 
 
 def test_a_failed_save_prints_the_score_and_keeps_the_run_elsewhere(command, tmp_path, monkeypatch):
-    def full_disk(project, path, save=file.save):
+    def full_disk(project, path, save=file.save, **options):
         if path.name == "mine.nnx":
             raise UserError("mine.nnx could not be saved: No space left on device.")
-        save(project, path)
+        save(project, path, **options)
 
     monkeypatch.setattr(file, "save", full_disk)
     message, results, _ = command("train mlp --steps 3 --out mine.nnx")

@@ -2,6 +2,7 @@
 
 import shutil
 import zlib
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from PIL import Image
 from explorer.core.errors import UserError
 from explorer.data import describing, sources
 from explorer.data.images import recordings
-from explorer.data.images.pictures import open_picture
+from explorer.data.images.pictures import Levels, open_picture
 from explorer.data.reading import Reading
+from explorer.data.seen import Seen
+from explorer.data.unseen import unseen
 from tests.scenes import blotches
 
 COUNT = 12
@@ -51,6 +54,8 @@ LAYOUTS = {
     "names and an unlabelled test": ([*both("train/*_{}.jpg"), "test1/{}.jpg"], None),
     "names in both": ([*both("train/train/* ({}).png"), *both("test/* ({}).png")], 24),
     "unknown test class": ([*both("train/*/{}.png"), "test/unknown/{}.png"], None),
+    "beside previews": ([*both("dataset/*/{}.png"), "samples/0.png"], None),
+    "splits beside previews": ([*both("v2/train/*/{}.png"), *both("v2/test/*/{}.png"), "examples/{}.png"], 24),
     "wrapped": (both("download/v2/*/more/{}.png"), None),
 }
 
@@ -129,6 +134,35 @@ def test_a_folder_called_train_that_could_be_either_is_refused(tmp_path):
         load(write(tmp_path / "things", "bus/{}.png", "plane/{}.png", "train/steam/{}.png", "train/diesel/{}.png"))
 
 
+def test_a_stray_folder_beside_the_classes_parent_is_refused(tmp_path):
+    with pytest.raises(UserError, match="the classes could be the folders in pets"):
+        load(write(tmp_path / "download", *both("pets/*/{}.png"), "misc/logo.png"))
+
+
+@pytest.mark.parametrize(("pattern", "heading"), [("images/*{}.png", "split"), ("*/{}.png", "Set"), ("*{}.png", "use")])
+def test_a_column_of_a_table_gives_the_splits(tmp_path, pattern, heading):
+    folder = write(tmp_path / "pets", *both(pattern))
+    parts = ["train"] * 5 + ["val"] * 3 + ["test"] * 4
+    rows = [
+        f"{pattern.replace('*', name).format(n)},{name},{parts[n]}" for name in ("cat", "dog") for n in range(COUNT)
+    ]
+    (folder / "facts.csv").write_text("\n".join([f"image,animal,{heading}", *rows]))
+    dataset = load(folder)
+    assert (dataset.train.size, dataset.validation.size, dataset.test.size) == (10, 6, 8)
+    assert is_labelled_rightly(dataset)
+    assert len(recordings.read_folders(folder, lambda *_: None).test) == 8
+
+
+def test_pictures_that_are_all_copies_are_counted_once_and_give_the_cause(tmp_path):
+    for name, number in np.ndindex(2, COUNT):
+        (tmp_path / "same" / str(name)).mkdir(parents=True, exist_ok=True)
+        blotches(0).save(tmp_path / "same" / str(name) / f"{number}.png")
+    dataset = load(tmp_path / "same")
+    assert "24 to train, 0 to validate" in describing.counts(dataset)
+    assert describing.class_counts(dataset) == {"0": COUNT, "1": COUNT}
+    assert "too much alike" in unseen(dataset, Seen())[1]
+
+
 def test_a_nested_copy_is_no_class(tmp_path):
     folder = write(tmp_path / "pets", *both("*/{}.png"))
     shutil.move(shutil.copytree(folder, tmp_path / "pets-again"), folder)
@@ -164,6 +198,40 @@ def test_deep_pictures_share_one_scale(tmp_path, cat, dog, white):
     assert is_labelled_rightly(dataset)
 
 
+@pytest.mark.parametrize(
+    ("cat", "dog", "dtype", "outlier"),
+    [
+        (-900, -300, np.float32, None),
+        (-700, 300, np.int32, None),
+        (-0.02, 0.01, np.float32, None),
+        (30_000, 30_200, np.uint16, None),
+        (100, 240, np.uint16, 65_535),
+        (-700, 300, np.int32, -32_768),
+    ],
+)
+def test_the_scale_covers_the_values_but_not_an_outlier(tmp_path, cat, dog, dtype, outlier):
+    rng = np.random.default_rng(0)
+    for (name, level), number in product({"cat": cat, "dog": dog}.items(), range(COUNT)):
+        values = level + (dog - cat) * rng.uniform(-0.1, 0.1, (16, 16))
+        values[0, 0] = outlier or level
+        (path := tmp_path / "scans" / name / f"{number}.tif").parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(values.astype(dtype)).save(path)
+    dataset = load(tmp_path / "scans")
+    assert is_labelled_rightly(dataset)
+    assert np.all(np.ptp(dataset.train.inputs[:, 0, 1:], axis=(1, 2)) > 20)
+    assert load(tmp_path / "scans", Reading.like(dataset.schema)).schema == dataset.schema
+    asked = np.asarray(open_picture(path, dataset.schema.levels))[..., 0]
+    assert any(
+        (each == asked).all()
+        for part in (dataset.train, dataset.validation, dataset.test)
+        if part
+        for each in part.inputs
+    )
+    assert (
+        recordings.read_folders(tmp_path / "scans", lambda *_: None).recordings.schema().levels == dataset.schema.levels
+    )
+
+
 def test_the_stored_scale_outlasts_a_change_of_the_pictures(tmp_path):
     first = load(write_deep(tmp_path / "scans", cat=500, dog=4000))
     again = load(write_deep(tmp_path / "scans", cat=500, dog=1000), Reading.like(first.schema))
@@ -174,4 +242,4 @@ def test_the_stored_scale_outlasts_a_change_of_the_pictures(tmp_path):
 @pytest.mark.parametrize(("white", "expected"), [(None, 23), (8191, 186), (0, 255)])
 def test_a_deep_picture_is_read_by_the_scale_given(tmp_path, white, expected):
     Image.fromarray(np.full((4, 4), 6000, np.uint16)).save(tmp_path / "flat.png")
-    assert open_picture(tmp_path / "flat.png", white).getpixel((0, 0)) == (expected,) * 3
+    assert open_picture(tmp_path / "flat.png", Levels(white)).getpixel((0, 0)) == (expected,) * 3

@@ -155,6 +155,8 @@ def test_a_class_that_the_weights_lack_is_refused(save, label):
         ("1.2{},5", 2.125, "new.xlsx", 2.125),
         ("{}.5", "16,1", "new.csv", 16.1),
         ("{}", "1 250", "new.csv", 1250),
+        ("${}", " $-   ", "new.csv", 0),
+        ("{},5 €", " -   € ", "new.csv", 0),
         ("{}", "4.5-", "new.csv", -4.5),
     ],
 )
@@ -192,7 +194,7 @@ def test_feet_and_inches_are_a_height(save):
     assert values(save(asked("5'10", "6'0\"")), schema) == pytest.approx([70 / 12, 6], abs=1e-4)
 
 
-@pytest.mark.parametrize("marker", ["None", "?", "unknown", "NA"])
+@pytest.mark.parametrize("marker", ["None", "?", "unknown", "NA", ":", "#NV", "#WERT!", "#¡DIV/0!", "#NAME?"])
 def test_markers_among_numbers_are_gaps(save, marker):
     assert read(save(labelled(at if at % 3 else marker for at in range(99)))).schema.columns[0].has_gaps
 
@@ -240,10 +242,120 @@ def test_a_label_with_many_whole_values_is_classes(save):
     assert len(read(save([["label", "x"], *([at % 24, at] for at in range(480))])).schema.labels) == 24
 
 
-def test_a_target_that_drifts_with_a_date_is_pointed_out(save):
-    walk = np.random.default_rng(0).normal(size=(300, 2)).cumsum(axis=0).round(2).tolist()
-    rows = [[date(2020, 1, 1) + timedelta(at), *row] for at, row in enumerate(walk)]
-    assert "price drifts with date" in describing.summary(read(save([["date", "x", "price"], *rows])))
+def random_walk(count):
+    walk = np.random.default_rng(0).normal(size=count).cumsum().round(2).tolist()
+    return [["date", "x", "price"], *([date(2020, 1, 1) + timedelta(at), at, each] for at, each in enumerate(walk))]
+
+
+def test_a_target_that_drifts_with_a_date_is_split_by_time(save):
+    first = read(save(random_walk(300)))
+    later = read(save(random_walk(400)), Reading.like(first.schema))
+    for dataset in (first, later):
+        assert dataset.train.inputs.max() < dataset.validation.inputs.min()
+        assert dataset.validation.inputs.max() < dataset.test.inputs.min()
+    assert (first.train.size, first.validation.size, first.test.size) == (210, 45, 45)
+    assert "price drifts with date, so the rows are split by time." in first.notes
+
+
+def test_classes_that_were_collected_one_after_another_all_train(save):
+    rows = [[day, x, "abcd"[x // 75]] for day, x, _ in random_walk(300)[1:]]
+    dataset = read(save([["date", "x", "label"], *rows]))
+    assert len(np.unique(dataset.train.targets)) == 4
+    assert "does not hold for later ones" in describing.summary(dataset)
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        lambda copy, at: [f"2024-0{copy + 1}-01", "x"],
+        lambda copy, at: [date(2024, 1, 1) + timedelta(15 * copy + at % 15), "x"],
+        lambda copy, at: [1_700_000_000 + 1000 * (150 * copy + at), "x"],
+        lambda copy, at: [copy, f"export {'abcd'[copy]}"],
+    ],
+)
+def test_copies_of_a_record_under_other_stamps_stay_together(save, stamps):
+    headings, *rows = labelled(range(150))
+    path = save([[*headings, "s", "t"], *([*r, *stamps(copy, at)] for copy in range(4) for at, r in enumerate(rows))])
+    first = read(path)
+    for dataset in (first, read(path, Reading.like(first.schema))):
+        assert not np.isin(dataset.test.inputs[:, 0], dataset.train.inputs[:, 0]).any()
+    assert "stay in one split" in describing.summary(first)
+
+
+def test_a_date_that_tells_cases_apart_is_no_stamp(save):
+    rng = random.Random(0)
+    rows = [[shop, shop * 1.5, f"2024-0{month}-01", rng.random()] for month in range(1, 9) for shop in range(50)]
+    assert not any(each.is_stamp for each in read(save([["shop", "area", "month", "sales"], *rows])).schema.columns)
+
+
+def amounts(decimal, thousands=""):
+    rng, marks = random.Random(0), str.maketrans({".": decimal, ",": thousands})
+    rows = [[f"{rng.randint(500, 9000):,}", f"{rng.uniform(1, 9):.2f}"] for _ in range(99)]
+    return [["x", "noise", "label"], *([*(cell.translate(marks) for cell in row), rng.choice("ab")] for row in rows)]
+
+
+@pytest.mark.parametrize(
+    ("marks", "row", "separator", "message"),
+    [
+        (",", ["2,500", "3.25"], ",", "“2,500” in x .* training had decimal commas, but noise has “3.25”"),
+        (",", ["2,500", "3", "0.5"], "\t", "but other has “0.5”"),
+        (".,", ["2.500", "3,25"], ";", "“2.500” in x .* training had decimal points, but noise has “3,25”"),
+        (".", ["2.500", "1.250.000"], "\t", "but noise has “1.250.000”"),
+        (".,", ["2.500", "3"], ";", "could be a decimal or thousands"),
+        (",.", ["2,500", "3"], ",", "could be a decimal or thousands"),
+    ],
+)
+def test_another_countrys_thousands_are_not_read_as_decimals(save, marks, row, separator, message):
+    schema = read(save(amounts(*marks), separator=";" if marks[0] == "," else ",")).schema
+    with pytest.raises(UserError, match=message):
+        samples(save([["x", "noise", "other"][: len(row)], row], "new.csv", separator), schema)
+
+
+def test_another_countrys_file_is_read_if_no_number_is_in_doubt(save):
+    schema = read(save(amounts(","), separator=";")).schema
+    assert values(save([["x", "noise"], ["2500", "3.25"]], "new.csv"), schema) == pytest.approx([2500])
+
+
+def test_training_does_not_continue_on_another_countrys_thousands(save):
+    schema = read(save(amounts(","), separator=";")).schema
+    with pytest.raises(UserError, match="training had decimal commas"):
+        read(save(amounts(".", ","), separator="\t"), Reading.like(schema))
+
+
+@pytest.mark.parametrize("every", [4, 9])
+def test_a_limit_is_read_as_its_number_however_common(save, every):
+    dataset = read(save(labelled(f"{at}.5" if at % every else "<0.5" for at in range(99))))
+    assert values(save(asked("<0.5", "> 90"), "new.csv"), dataset.schema) == pytest.approx([0.5, 90], abs=1e-3)
+    assert "In x, a cell such as “<0.5” is read as the limit itself." in dataset.notes
+
+
+def test_a_few_limits_are_categories(save):
+    assert read(save(labelled(["<=50K", ">50K"] * 10))).schema.columns[0].categories == ("<=50K", ">50K")
+
+
+@pytest.mark.parametrize("types", [(), (("x", "number"),)])
+def test_flags_after_numbers_are_no_units(save, types):
+    cells = [f"{at}.5{['', ' e', '', ' p', ' bd', ''][at % 6]}" for at in range(99)]
+    schema = read(save(labelled([*cells, ":", ": c"])), types=types).schema
+    assert values(save(asked("8.9 e", "7 u"), "new.csv"), schema) == pytest.approx([8.9, 7], abs=1e-3)
+
+
+def test_a_column_with_many_gaps_is_named(save):
+    dataset = read(save(labelled(["u", "v", "", ""] * 25)))
+    assert "Many cells are gaps in x (50%)." in dataset.notes
+
+
+@pytest.mark.parametrize(
+    ("trained", "cell"),
+    [
+        (["06:00:00", "14:00:00"], "06:00"),
+        (["06:00", "14:00"], "6:00 AM"),
+        (["2024-01-31", "2024-02-29"], "31.01.2024"),
+    ],
+)
+def test_a_time_that_is_a_category_may_be_written_another_way(save, trained, cell):
+    schema = read(save(labelled(trained * 40))).schema
+    assert samples(save(asked(cell), "new.csv"), schema)[0, :2].tolist() == [1, 0]
 
 
 def test_one_long_cell_takes_no_more_memory_than_its_length(save):

@@ -1,6 +1,8 @@
 import random
 import tracemalloc
+import zipfile
 
+import openpyxl
 import pytest
 
 from explorer.core.errors import UserError
@@ -235,3 +237,37 @@ def test_a_workbook_is_read_from_its_first_filled_sheet_and_cell(tmp_path):
 
 def test_a_fence_pasted_with_a_table_is_no_row():
     assert read("```csv\na,b\n1,2\n3,4\n```\n").columns == [["1", "3"], ["2", "4"]]
+
+
+def test_a_merged_cell_belongs_to_all_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], ["", "Yields"], ["", "farm", "a", "b"], *(["", "AB"[at // 3], at, at] for at in range(6))]:
+        book.active.append([cell if cell != "" else None for cell in row])
+    for cells in ("B2:D2", "B4:B6", "B7:B9", "C9:D9"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "farms.xlsx")
+    body = body_of(read_sheet(tmp_path / "farms.xlsx"))
+    assert body.names == ["farm", "a", "b"]
+    assert body.columns[0] == list("AAABBB")
+    assert "A cell that is merged across columns counts only for the first of them (line 9)." in body.notes
+
+
+def test_an_opendocument_sheets_merged_cell_belongs_to_all_its_rows(tmp_path):
+    def cell(text, attributes=""):
+        return f'<table:table-cell office:value-type="string" {attributes}><text:p>{text}</text:p></table:table-cell>'
+
+    rows = [cell("x") + cell("A", 'table:number-rows-spanned="2"'), cell("y") + "<table:covered-table-cell/>"]
+    spaces = (
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(tmp_path / "farms.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {" ".join(spaces)}><office:body><office:spreadsheet><table:table table:name="S">'
+            '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+            + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+            + "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read_sheet(tmp_path / "farms.ods").rows == [["x", "A"], ["y", "A"]]

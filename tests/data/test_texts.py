@@ -326,3 +326,11 @@ def test_unknown_characters_are_dropped_by_name():
         "ab\né",
         "Dropped “⇥” and “🎭”, which the network has never seen.",
     )
+
+
+def test_a_label_with_a_zero_decimal_is_the_whole_number():
+    rows = [f"message {at},{['1', '0', '1.0', '0.0'][at % 4]}" for at in range(40)]
+    sheet = parse_sheet("mine.csv", "\n".join(["text,label", *rows]), spaces=False)
+    schema = labelled_messages("mine", sheet).schema
+    assert schema.labels == ("0", "1")
+    assert len(rows_of(labelled_messages("mine", sheet, stored=replace(schema, labels=("0.0", "1.0"))))) == 40

@@ -19,6 +19,7 @@ from explorer.data.dataset import Schema
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.seen import Seen
 from explorer.graph import edits
+from explorer.graph.weights import without_heads
 from explorer.interop.assembly import project_from
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import load_weights
@@ -30,6 +31,7 @@ from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
 from explorer.project import file
 from explorer.project.fitting import with_data
+from explorer.project.interpretation import interpreted, with_labels, with_sigmoid
 from explorer.runtime.module import Network
 from tests.helpers import digits_project, same_weights
 from tests.references import assert_same, outputs_of, randomise, two_inputs, with_random_weights
@@ -286,3 +288,97 @@ def test_our_own_weights_bring_a_tables_schema(tmp_path):
     elsewhere = with_data(entry.project, sources.schema_of(sources.points.WAVE))
     loaded = load_weights(elsewhere, tmp_path / "penguins.safetensors")
     assert loaded.require_usable().data == project.data
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda body, head: prefixed("model.", body) | prefixed("classifier.", head),
+        lambda body, head: {"state_dict": prefixed("net.", body) | prefixed("classifier.", head)},
+        lambda body, head: {"ema": prefixed("model.", body) | prefixed("classifier.", head)},
+        lambda body, head: prefixed("backbone.", body) | prefixed("classifier.", head),
+        lambda body, head: {"model": body, "classifier": head},
+    ],
+)
+def test_a_head_beside_the_model_is_not_dropped(load, wrap):
+    with pytest.raises(UserError, match=r"no layer for classifier\.$"):
+        load(drawn(), wrap(perceptron().state_dict(), nn.Linear(10, 2).state_dict()))
+
+
+def test_buffers_beside_the_model_are_named(load):
+    buffers = {"mean": torch.ones(1, 3, 1, 1), "std": torch.ones(1, 3, 1, 1)}
+    project = load(drawn(), {"state_dict": prefixed("model.", perceptron().state_dict()) | buffers})
+    assert "leaving out its mean and std" in project.origin
+
+
+def test_extras_are_blamed_and_not_the_head(load):
+    extras = {"temperature": torch.ones(1), "aux.weight": torch.ones(5, 16)}
+    with pytest.raises(UserError, match="no layer for temperature and aux"):
+        load(drawn(), perceptron(classes=3).state_dict() | extras)
+
+
+@pytest.mark.parametrize("value", [torch.nan, torch.inf])
+def test_weights_that_are_not_finite_are_refused(load, value):
+    with pytest.raises(UserError, match="dense4 hold NaN or infinity"):
+        load(drawn(), perceptron().state_dict() | {"fc4.bias": torch.full((10,), value)})
+
+
+@pytest.mark.parametrize(
+    "extras",
+    [
+        {"classes": np.array(["cat", "hündin"])},
+        {"classes": np.array(["cat", "hündin"], object)},
+        {"classes": list(np.array(["cat", "hündin"]))},
+        {"idx_to_class": {1: "hündin", 0: "cat"}},
+        {"hyper_parameters": Settings(classes=["cat", "hündin"])},
+        {"args": argparse.Namespace(class_names=["cat", "hündin"])},
+    ],
+)
+@pytest.mark.parametrize("is_zip", [True, False])
+def test_labels_are_found_however_they_are_stored(load, extras, is_zip):
+    stored = {"model": perceptron(classes=2).state_dict(), **extras}
+    assert load(drawn(), stored, _use_new_zipfile_serialization=is_zip).data.labels == ("cat", "hündin")
+
+
+@pytest.mark.parametrize(("from_scratch", "mean"), [(True, (0.485, 0.456, 0.406)), (False, (0.5, 0.5, 0.5))])
+def test_a_googlenet_from_scratch_has_imagenets_scaling(load, from_scratch, mean):
+    model = torchvision.models.googlenet(num_classes=4, aux_logits=from_scratch, init_weights=False)
+    assert load(CATALOG["googlenet"].project, model.state_dict()).trained.preprocessing.mean == mean
+
+
+def test_our_own_weights_bring_or_remove_a_last_sigmoid(load, tmp_path):
+    model = perceptron()
+    plain = load(drawn(), model.state_dict())
+    export(plain, "plain", tmp_path / "plain.safetensors")
+    export(with_sigmoid(plain), "tags", tmp_path / "tags.safetensors")
+    tags = load_weights(drawn(), tmp_path / "tags.safetensors")
+    assert_answers_as(tags, nn.Sequential(model, nn.Sigmoid()))
+    assert_answers_as(load_weights(tags, tmp_path / "plain.safetensors"), model)
+
+
+def test_our_own_weights_bring_a_single_logit_with_two_labels(load, tmp_path):
+    project = with_labels(load(drawn(), perceptron(classes=1).state_dict()), ("no", "yes"))
+    export(project, "binary", tmp_path / "binary.safetensors")
+    assert load_weights(drawn(), tmp_path / "binary.safetensors").require_usable().data.labels == ("no", "yes")
+
+
+@pytest.fixture(params=[".safetensors", ".onnx"])
+def reloaded(request, tmp_path):
+    def again(project):
+        export(project, "model", path := tmp_path / f"model{request.param}")
+        return open_network(str(path)).project if request.param == ".onnx" else load_weights(drawn(), path)
+
+    return again
+
+
+def test_layers_that_were_exported_untrained_stay_untrained(load, reloaded):
+    project = load(drawn(), perceptron().state_dict())
+    project = project.with_weights(without_heads(project.plan, project.weights))
+    with pytest.raises(UserError, match=r"^dense4 has not been trained"):
+        reloaded(project).require_usable()
+
+
+def test_an_assumption_survives_an_export_until_it_is_confirmed(load, reloaded):
+    project = load(drawn(), perceptron().state_dict())
+    assert reloaded(project).origin.endswith("assuming this network's usual scaling")
+    assert "assuming" not in reloaded(interpreted(project, scaling="0-1")).origin

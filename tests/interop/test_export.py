@@ -62,6 +62,8 @@ def check_exports(graph, folder):
     assert reopened.graph == graph
     assert_same(outputs_of(reopened, *inputs), expected)
     read = opened_as_a_strangers(folder / "network.onnx")
+    # An output of one pixel is read as a row.
+    expected = [each.flatten(1) if (1, 1) in (each.shape[2:], each.shape[1:-1]) else each for each in expected]
     # ONNX cannot infer how many rows of a table of positions are taken.
     if not any(isinstance(step.node.layer, PositionalEncoding) for step in project.plan.layers):
         assert read.plan.outputs[0].signal.shape == expected[0].shape[1:]

@@ -185,3 +185,50 @@ def test_following_our_metadata_gives_our_answers(path, pictures, shape, colour_
     assert about["inputs"] == [list(inputs.shape[1:])]
     assert torch.tensor(logits[0]).softmax(0).tolist() == pytest.approx(expected, abs=1e-4)
     assert PicturePredictor(open_network(str(path)).project)(picture).probabilities == pytest.approx(expected, abs=1e-5)
+
+
+def test_operations_may_come_in_any_order(path):
+    original, model = exported(path, classifier(), (1, 3, 8, 8)), onnx.load(path)
+    model.graph.node.reverse()
+    onnx.save(model, path)
+    project, inputs = open_network(str(path)).project, torch.rand(2, 3, 8, 8)
+    assert counts(project) == counts(original)
+    assert torch.equal(outputs_of(project, inputs)[0], outputs_of(original, inputs)[0])
+
+
+@pytest.mark.parametrize("as_buffer", [True, False])
+def test_scaling_inside_a_model_is_no_parameter(path, as_buffer):
+    model = Computing(lambda conv, x: conv((x - model.mean) / model.mean.flip(0)), nn.Conv2d(3, 4, 3))
+    (model.register_buffer if as_buffer else model.__setattr__)("mean", torch.rand(3, 1, 1))
+    assert exported(path, model, (1, 3, 8, 8)).plan.parameters == 112
+
+
+def test_an_embedding_without_its_weights_is_counted(path):
+    torch.onnx.export(nn.Embedding(10, 4), (torch.zeros(1, 5).long(),), path, dynamo=False, export_params=False)
+    assert open_network(str(path)).project.plan.parameters == 40
+
+
+def test_only_the_operator_that_is_lacking_is_blamed(path):
+    model = nn.Sequential(nn.Conv2d(3, 4, 3, padding=1, padding_mode="reflect"), nn.ReLU())
+    with pytest.raises(UserError, match=r"no layer for Pad\.$"):
+        exported(path, model, (1, 3, 8, 8)).require_usable()
+
+
+def test_one_pixel_of_scores_is_read_as_classes(path):
+    project = exported(path, nn.Sequential(nn.Conv2d(3, 5, 8), nn.Sigmoid()), (1, 3, 8, 8))
+    answer = PicturePredictor(project)(Image.new("RGB", (8, 8)))
+    assert len(answer.probabilities) == 5
+    assert sum(answer.probabilities) > 1.5
+
+
+def test_a_model_for_a_table_is_not_asked_about_pictures(path):
+    with pytest.raises(UserError, match="input of 3 numbers is no picture"):
+        PicturePredictor(exported(path, nn.Linear(3, 1), (1, 3)))
+
+
+@pytest.mark.parametrize(("weight", "cause"), [(torch.nan, "hold NaN"), (3e38, "overflow")])
+def test_an_answer_that_is_no_number_is_refused(path, weight, cause):
+    model = classifier()
+    nn.init.constant_(model[0].weight, weight)
+    with pytest.raises(UserError, match=cause):
+        PicturePredictor(exported(path, model, (1, 3, 8, 8)))(Image.new("RGB", (8, 8), "white"))

@@ -2,12 +2,14 @@
 
 import shutil
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from explorer.data import sources
+from explorer.data.images import recordings
 from explorer.data.seen import Seen
 from explorer.data.unseen import NO_RECORD, seen_in, unseen
 from explorer.interop.catalog import CATALOG
@@ -206,3 +208,68 @@ def test_pictures_named_after_one_video_or_photo_stay_together(tmp_path):
         picture.save(path)
     dataset = sources.load(str(tmp_path / "named"))
     assert not set(dataset.train.inputs[:, 0, 0, 0]) & set(dataset.test.inputs[:, 0, 0, 0])
+
+
+def write_pans(folder, pattern, frames):
+    """Sixty videos that each pan over a scene of their own. Each frame says in its corner which video it is from."""
+    for video, frame in np.ndindex(60, frames):
+        (path := folder / "ab"[video % 2] / pattern.format(video=video, frame=frame)).parent.mkdir(0o777, True, True)
+        picture = blotches(video, (64, 32)).convert("L").crop((2 * frame, 0, 2 * frame + 32, 32))
+        picture.putpixel((0, 0), video)
+        picture.save(path)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("pattern", "frames"),
+    [
+        ("vid{video}/{frame:04}.png", 8),
+        ("{video}/img_{frame}.png", 8),
+        ("walk {video}/{frame}.png", 2),
+        ("frame{frame}_video{video}.png", 8),
+        ("{frame}-clip{video}.png", 3),
+        ("video_{video}_{frame}.png", 2),
+    ],
+)
+def test_a_clip_stays_in_one_split_however_short(tmp_path, pattern, frames):
+    dataset = sources.load(str(folder := write_pans(tmp_path / "videos", pattern, frames)))
+    videos = [set(each.inputs[:, 0, 0, 0]) for each in (dataset.train, dataset.validation, dataset.test)]
+    assert sum(map(len, videos)) == 60
+    taught = ReadFolders(folder).work().recordings
+    assert {len(take) for _, takes in taught.classes for take in takes} == {frames}
+
+
+def test_teaching_holds_out_whole_clips(tmp_path):
+    folder = write_pans(tmp_path / "videos", "frame{frame}_video{video}.png", 8)
+    for path in folder.glob("*/*_video5[6-9].png"):
+        path.unlink()
+    assert len(recordings.split(ReadFolders(folder).work().recordings)[1]) == 2 * 6 * 8
+
+
+def test_sub_folders_of_unrelated_photos_are_split_picture_by_picture(tmp_path):
+    lights = {"night": 40, "dawn": 80, "rain": 120, "cloud": 160, "day": 200}
+    for (light, level), number in product(lights.items(), range(40)):
+        (path := tmp_path / "roads" / "ab"[number % 2] / light / f"{number}.png").parent.mkdir(0o777, True, True)
+        blotches([level, number], colour=(level,) * 3).save(path)
+        (flat := tmp_path / "flat" / "ab"[number % 2]).mkdir(0o777, True, True)
+        shutil.copy(path, flat / f"{number} {light}.png")
+    nested, flat = (sources.load(str(tmp_path / name)) for name in ("roads", "flat"))
+    assert np.array_equal(nested.test.inputs, flat.test.inputs)
+
+
+@pytest.mark.parametrize("size", [(200, 150), (48, 64)])
+def test_a_stretched_copy_and_a_central_square_are_both_recognised(tmp_path, size):
+    for number in range(40):
+        photo = blotches(number, size)
+        forms = {"both/train": photo, "both/test": photo.resize((112, 112)), "squares": ImageOps.fit(photo, (112, 112))}
+        for name, picture in forms.items():
+            (path := tmp_path / name / "ab"[number % 2] / f"{number}.jpg").parent.mkdir(0o777, True, True)
+            picture.save(path, quality=90)
+    assert sources.load(str(tmp_path / "both")).test is None
+    everything = sources.load(str(tmp_path / "both" / "train"))
+    seen = seen_in(replace(everything, keys=everything.keys._replace(train=np.concatenate(everything.keys))))
+    for copies in ("both/test", "squares"):
+        assert not unseen(sources.load(str(tmp_path / copies)), seen)[0].held_out_size
+    imported = ReadFolders(tmp_path / "both").work()
+    project = replace(CATALOG["rps"].project, recordings=imported.recordings)
+    assert Teach(project, Features(), imported.test).work().accuracy is None

@@ -97,9 +97,8 @@ class RunsPanel(QFrame):
         shown, project = self.shown, self._opened.project
         run = shown[0] if len(shown) == 1 and shown[0].state != "running" else None
         is_in_use = bool(run and project.trained and project.trained.run == run.number)
-        fits = bool(run and run.best and run.best.weights.keys() <= project.plan.by_key.keys())
         is_alike = run and (run.graph, run.hparams, run.data) == (project.graph, project.hparams, project.data)
-        self.use.setVisible(fits and not is_in_use)
+        self.use.setVisible(bool(run and not is_in_use and project.can_use(run)))
         self.restore.setVisible(bool(run) and not (is_in_use and is_alike))
         self._hint.setVisible(len(shown) == 1 and len(project.runs) > 1 and self.restore.isHidden())
         self.note.setVisible(len(shown) == 1 and project.changed_since is not None)

@@ -14,6 +14,7 @@ from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text, listing, shape_text
 from explorer.data.dataset import Dataset, Pixels, Schema, Split
 from explorer.data.images.framing import framing_of
+from explorer.data.images.pictures import FULL_RANGE, Levels
 from explorer.data.images.signatures import copies_note
 from explorer.data.splitting import divide, key_of
 
@@ -29,7 +30,7 @@ def has_files(folder: Path) -> bool:
     return any(_find(folder, part, content) for part in ("train", "t10k|test") for content in ("images", "labels"))
 
 
-def read_dataset(folder: Path, white: float | None = None) -> Dataset:
+def read_dataset(folder: Path, levels: Levels = FULL_RANGE) -> Dataset:
     """Classes are named by the numbers that occur, which need not start at 0."""
     train, test = read_folder(folder)
     numbers = np.unique(np.concatenate([split.targets for split in (train, test) if split]))
@@ -40,7 +41,14 @@ def read_dataset(folder: Path, white: float | None = None) -> Dataset:
         return Split(split.inputs, np.searchsorted(numbers, split.targets))
 
     classes = with_parity(numbers.tolist())
-    schema = Schema(str(folder), tuple(classes), train.inputs.shape[1:], tuple(classes.values()), white=white)
+    schema = Schema(
+        str(folder),
+        tuple(classes),
+        train.inputs.shape[1:],
+        tuple(classes.values()),
+        white=levels.white,
+        black=levels.black,
+    )
     train, test = renumbered(train), test and renumbered(test)
     keys = np.fromiter((key_of(each.tobytes()) for each in train.inputs), np.uint64)
     training, validation, _ = divide(keys, train.targets, with_test=False)

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from explorer.core.errors import UserError
 from explorer.data.folders import files_in, is_litter, natural_order
-from explorer.data.images.pictures import white_of
+from explorer.data.images.pictures import Levels, levels_of
 
 MOST_PHOTOS, _LARGEST_FILE = 1_000_000, 500_000_000
 
@@ -64,9 +64,9 @@ def image_folder(path: Path) -> Iterator[list[Photo]]:
         yield sorted(visible, key=lambda each: [(natural_order(name), name) for name in each.place])
 
 
-def white_in(photos: list[Photo]) -> float | None:
+def levels_in(photos: list[Photo]) -> Levels:
     """One scale for those of more than 8 bits, judged by some from all over."""
-    return white_of(each.open for each in photos[:: len(photos) // 200 + 1])
+    return levels_of(each.open for each in photos[:: len(photos) // 200 + 1])
 
 
 def _in_folder(folder: Path, path: Path) -> Photo:

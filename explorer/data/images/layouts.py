@@ -17,6 +17,8 @@ from explorer.data.splitting import TEST, TRAIN, VALIDATION
 
 Folders = tuple[str, ...]
 """Those that a picture lies in, without the ones that have been accounted for."""
+_WHOLE_DATASET = re.compile(r"(?i)(.*[ _-])?data[ _-]?sets?([ _-].*)?|data|images|pictures|photos")
+_EXTRAS = re.compile(r"(?i)(sample|example|preview|thumbnail|screenshot|figure|plot|asset|doc|demo)s?([ _-]images)?")
 
 
 class Layout(NamedTuple):
@@ -37,7 +39,7 @@ def layout_of(name: str, files: list[Photo], fewest_classes: int = 2) -> Layout:
     others = [each for each in files if each.suffix not in suffixes]
     notes: list[str] = []
     places = _without_nested_copies({each: each.place[:-1] for each in pictures}, notes)
-    places, skipped = _with_splits(name, places)
+    places, skipped = _with_splits(name, _without_extras(name, places, notes))
     photos, tables = _labelled(places, others, notes)
     skipped += [f"{each.name} is not a picture." for each in others if each not in tables]
     if fewest_classes == 1 and not any(each.label for each in photos):  # its folder was taken for a wrapper
@@ -75,6 +77,26 @@ def _without_nested_copies(places: dict[Photo, Folders], notes: list[str]) -> di
     copies = [top for top, found in repeated.items() if sum(found) > 0.9 * len(found) and split_named(top) is None]
     notes += [f"Left out {top}, which is a copy of the folders beside it." for top in copies]
     return _unwrapped({photo: folders for photo, folders in places.items() if not folders or folders[0] not in copies})
+
+
+def _without_extras(name: str, places: dict[Photo, Folders], notes: list[str]) -> dict[Photo, Folders]:
+    """A few pictures beside the folder that holds the classes, such as previews, would make two classes of the two."""
+    sizes = Counter(folders[0] for folders in places.values() if folders)
+    if len(sizes) < 2 or any(split_named(top) is not None for top in sizes):
+        return places
+    main, *others = (top for top, _ in sizes.most_common())
+    inside = _unwrapped({photo: folders for photo, folders in places.items() if folders[:1] == (main,)})
+    if len({folders[0] for folders in inside.values() if folders}) < 2 or sizes[main] < 0.75 * sizes.total():
+        return places
+    if _WHOLE_DATASET.fullmatch(main) or all(map(_EXTRAS.fullmatch, others)):
+        notes.append(f"Left out {listing(others)}, since the classes are in {main}.")
+        return inside
+    if all(sizes[top] < 3 for top in others):
+        raise UserError(
+            f"In {name}, the classes could be the folders in {main}, or {main} itself beside {listing(others)}. "
+            f"For the first, choose {main}. For the second, give each class at least 3 pictures."
+        )
+    return places
 
 
 def _with_splits(name: str, places: dict[Photo, Folders]) -> tuple[dict[Photo, Folders], list[str]]:
@@ -136,7 +158,7 @@ def _labelled(places: dict[Photo, Folders], others: list[Photo], notes: list[str
     classes = classes_of(each for each in by_folder if each.label and _trains(each))
     are_batches = len({re.sub(r"\d+", "", each) for each in classes}) == 1  # such as images_part_1
     if len(classes) > 1 and not (are_batches and re.search(r"(?i)part|batch|image|fold|chunk", classes[0])):
-        return by_folder, []
+        return picture_labels.with_splits(by_folder, others, notes)
     photos, tables = picture_labels.from_tables(list(places), others, notes)
     if tables:
         return photos, tables

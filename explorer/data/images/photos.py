@@ -24,10 +24,10 @@ from explorer.core.wording import bytes_text, listing, plural
 from explorer.data.dataset import Dataset, Schema, Split, SplitKeys
 from explorer.data.download import Progress
 from explorer.data.images.framing import frame, framing_of
-from explorer.data.images.image_folder import Photo, image_folder, white_in
+from explorer.data.images.image_folder import Photo, image_folder, levels_in
 from explorer.data.images.layouts import classes_of, layout_of
-from explorer.data.images.pictures import read_picture
-from explorer.data.images.signatures import SIDE, Signatures, signatures_of
+from explorer.data.images.pictures import Levels, read_picture
+from explorer.data.images.signatures import SIDE, Signatures, signatures_of, whole_frame_signature
 from explorer.data.images.splits import LEFT_OUT, split_pictures
 from explorer.data.splitting import TRAIN, key_of
 
@@ -36,7 +36,8 @@ USUAL_SIDE, LARGEST_SIDE = 64, 320
 _LARGEST_KEPT_AS_IT_IS = 96
 _MOST_CACHED_BYTES = 20_000_000_000
 _AT_ONCE = 32
-_CACHE_VERSION = 2
+_SIGNATURE_BYTES = 2 * SIDE * SIDE * np.dtype(np.float16).itemsize
+_CACHE_VERSION = 3
 
 
 class _Contents(NamedTuple):
@@ -44,7 +45,7 @@ class _Contents(NamedTuple):
 
     shape: tuple[int, int, int]
     are_photos: bool
-    white: float | None
+    levels: Levels
     classes: list[str]
     targets: list[int]
     sizes: list[int]
@@ -62,20 +63,21 @@ def cache() -> Path:
     return paths.downloads() / "photos"
 
 
-def photo_dataset(source: str, path: Path, side: int, white: float | None, progress: Progress) -> Dataset:
-    """`white` is measured unless it is given."""
+def photo_dataset(source: str, path: Path, side: int, levels: Levels, progress: Progress) -> Dataset:
+    """`levels` are measured unless they are given."""
     with image_folder(path) as files:
-        state = repr([_CACHE_VERSION, side, white, *(each[:3] for each in files)]).encode()
+        state = repr([_CACHE_VERSION, side, levels, *(each[:3] for each in files)]).encode()
         pixels = cache() / f"{sha256(state).hexdigest()[:24]}.pixels"
         with explaining(f"The decoded pictures cannot be kept in {pixels.parent}"):
-            contents = _cached(pixels) or _decode(path.name, files, side, white, pixels, progress)
+            contents = _cached(pixels) or _decode(path.name, files, side, levels, pixels, progress)
     count, ends = len(contents.targets), np.cumsum(contents.sizes[:-1])
     inputs = np.memmap(pixels, np.uint8, "r+", shape=(count, *contents.shape))
     signatures = np.fromfile(pixels, np.float16, offset=inputs.nbytes).reshape(count, -1)
     train, validation, test = map(Split, np.split(inputs, ends), np.split(np.array(contents.targets, np.int64), ends))
     shape = (3, USUAL_SIDE, USUAL_SIDE) if contents.are_photos else tuple(contents.shape)
+    white, black = contents.levels
     dataset = Dataset(
-        Schema(source, tuple(contents.classes), shape, white=contents.white),
+        Schema(source, tuple(contents.classes), shape, white=white, black=black),
         train,
         validation,
         test if test.size else None,
@@ -97,18 +99,16 @@ def _without_validation(dataset: Dataset) -> Dataset:
 def _cached(pixels: Path) -> _Contents | None:
     with suppress(OSError, ValueError, TypeError):
         contents = _Contents(*json.loads(pixels.with_suffix(".json").read_bytes()))
-        if pixels.stat().st_size == len(contents.targets) * (prod(contents.shape) + 2 * SIDE * SIDE):
+        if pixels.stat().st_size == len(contents.targets) * (prod(contents.shape) + _SIGNATURE_BYTES):
             os.utime(pixels)
             return contents
     return None
 
 
-def _decode(
-    name: str, files: list[Photo], side: int, white: float | None, pixels: Path, progress: Progress
-) -> _Contents:
+def _decode(name: str, files: list[Photo], side: int, levels: Levels, pixels: Path, progress: Progress) -> _Contents:
     photos, notes, skipped = layout_of(name, files)
-    white = white_in(photos) if white is None else white
-    small = _common_shape(photos, white)
+    levels = levels_in(photos) if levels.white is None else levels
+    small = _common_shape(photos, levels)
     shape = small or (3, side, side)
     _make_room(pixels.parent, 2 * len(photos) * prod(shape))
 
@@ -121,12 +121,14 @@ def _decode(
             return BytesIO(content.getvalue())
 
         try:
-            picture = read_picture(remembered, photo.name, 2 * max(shape), white)
+            picture = read_picture(remembered, photo.name, 2 * max(shape), levels)
         except UserError as error:
             return error
         framed = frame(picture, "photo", (shape[2], shape[1]), crop=1, bicubic=False)
         values = np.atleast_3d(np.asarray(framed.convert("L") if shape[0] == 1 else framed)).transpose(2, 0, 1)
-        return _Decoded(values.tobytes(), signatures_of(values[None]), key_of(content.getvalue()))
+        square = signatures_of(values[None])
+        whole = square if picture.width == picture.height else whole_frame_signature(picture)
+        return _Decoded(values.tobytes(), np.hstack([square, whole]), key_of(content.getvalue()))
 
     read, rows, keys = [], [], []
     # A picture's split depends on how it looks, so they are put in order only once all are decoded.
@@ -153,7 +155,7 @@ def _decode(
                 file.write(unsorted.read(prod(shape)))
             file.write(signatures[order].tobytes())
     sizes = np.bincount(splits[order], minlength=3).tolist()
-    contents = _Contents(shape, not small, white, list(classes), targets[order].tolist(), sizes, notes, skipped)
+    contents = _Contents(shape, not small, levels, list(classes), targets[order].tolist(), sizes, notes, skipped)
     with replacing(pixels.with_suffix(".json")) as file:
         file.write(json.dumps(contents).encode())
     return contents
@@ -168,11 +170,11 @@ def _each[T](
         yield from pool.map(work, photos[start : start + _AT_ONCE])
 
 
-def _common_shape(photos: list[Photo], white: float | None) -> tuple[int, int, int] | None:
+def _common_shape(photos: list[Photo], levels: Levels) -> tuple[int, int, int] | None:
     some: list[Image.Image] = []
     for photo in photos[:: len(photos) // 24 + 1]:
         with suppress(UserError):
-            some.append(read_picture(photo.open, photo.name, white=white))
+            some.append(read_picture(photo.open, photo.name, levels=levels))
             if some[-1].size != some[0].size or max(some[0].size) > _LARGEST_KEPT_AS_IT_IS:
                 return None
     is_grey = all(not np.ptp(np.asarray(each), axis=2).any() for each in some)

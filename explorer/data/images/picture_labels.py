@@ -3,46 +3,109 @@
 import re
 import shutil
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
 from explorer.data.images.image_folder import Photo
-from explorer.data.images.split_names import split_named
+from explorer.data.images.split_names import is_only_a_split, split_named
 from explorer.data.splitting import TRAIN
 from explorer.data.tables.headings import Body, body_of, heading_key
 from explorer.data.tables.sheets import SHEETS, read_sheet, require_small
 
 _MOST_TABLES = 20
 _HEADINGS = ("label", "labels", "class", "class name", "classname", "class id", "classid", "category", "target")
+_SPLIT_HEADINGS = ("split", "set", "subset", "partition", "usage")
 _NUMBERED = re.compile(r"(\D+?)[\s._(-]*\d+\)?")
 _CAMERA_NAMES = re.compile(r"(?i)_?(img|image|dsc\w?|p|pic|photo|frame|scan|screenshot|pxl|dji|gopr|[a-f])")
 
 
+class _Listing(NamedTuple):
+    """A table that names pictures."""
+
+    table: Photo
+    photos: list[Photo | None]
+    """For each row."""
+    splits: list[int | None]
+    split_heading: str
+    """Empty unless a column gives the splits."""
+    columns: dict[str, list[str]]
+    """The others, by heading."""
+
+
 def from_tables(photos: list[Photo], files: list[Photo], notes: list[str]) -> tuple[list[Photo], list[Photo]]:
-    """The pictures with the labels that any tables among `files` give them, and those tables."""
+    """The pictures with the labels and splits that any tables among `files` give them, and those tables."""
     labelled, used = {each: each for each in photos}, []
-    tables = [each for each in files if each.suffix in SHEETS and "submission" not in each.stem.lower()]
-    for table in sorted(tables, key=lambda each: len(each.place))[:_MOST_TABLES]:
-        split = next((each for each in map(split_named, [table.stem, *table.place[-2:-1]]) if each is not None), None)
-        body = _read(table)
-        named = _by_name([each for each in photos if split is None or each.split in (None, split)])
-        rows, column = max(
-            (([_photo_named(cell, named) for cell in cells], at) for at, cells in enumerate(body.columns)),
-            key=lambda each: len(set(each[0]) - {None}),
-        )
-        if 2 * len(set(rows) - {None}) <= min(len(rows), len(photos)):
+    for table in _tables(files):
+        if not (found := _listing(table, photos)):
             continue
-        heading, labels = _labels(table, body, column, is_needed=split in (None, TRAIN))
-        for photo, label in zip(rows, labels, strict=False):
+        heading, labels = _labels(table, found.columns, is_needed=_split_of(table) in (None, TRAIN))
+        for photo, label in zip(found.photos, labels, strict=False):
             if photo and label:
                 if labelled[photo].label not in ("", label):
                     raise UserError(f"{table.name} gives {photo.name} a second class, and a picture can have only one.")
-                labelled[photo] = photo._replace(label=label, split=split if photo.split is None else photo.split)
+                labelled[photo] = labelled[photo]._replace(label=label)
         notes += [f"The classes come from {heading} in {table.name}."] if labels else []
+        _apply_splits(found, labelled, notes)
         used.append(table)
     return list(labelled.values()), used
+
+
+def with_splits(photos: list[Photo], files: list[Photo], notes: list[str]) -> tuple[list[Photo], list[Photo]]:
+    """The same for pictures that have their classes already, and so can do without a table that cannot be read."""
+    placed, used = {each: each for each in photos}, []
+    for table in _tables(files):
+        with suppress(UserError):
+            if (found := _listing(table, photos)) and found.split_heading:
+                _apply_splits(found, placed, notes)
+                used.append(table)
+    return list(placed.values()), used
+
+
+def _tables(files: list[Photo]) -> list[Photo]:
+    tables = [each for each in files if each.suffix in SHEETS and "submission" not in each.stem.lower()]
+    return sorted(tables, key=lambda each: len(each.place))[:_MOST_TABLES]
+
+
+def _split_of(table: Photo) -> int | None:
+    return next((each for each in map(split_named, [table.stem, *table.place[-2:-1]]) if each is not None), None)
+
+
+def _listing(table: Photo, photos: list[Photo]) -> _Listing | None:
+    """None unless most of its rows name one of the pictures."""
+    split, body = _split_of(table), _read(table)
+    named = _by_name([each for each in photos if split is None or each.split in (None, split)])
+    columns = dict(zip(body.names, body.columns, strict=True))
+    rows, files = max(
+        (([_photo_named(cell, named) for cell in cells], name) for name, cells in columns.items()),
+        key=lambda each: len(set(each[0]) - {None}),
+    )
+    if 2 * len(set(rows) - {None}) <= min(len(rows), len(photos)):
+        return None
+    del columns[files]
+    heading = next((name for name, cells in columns.items() if _are_splits(name, cells)), "")
+    splits = list(map(split_named, columns.pop(heading))) if heading else [split] * len(rows)
+    return _Listing(table, rows, splits, heading, columns)
+
+
+def _are_splits(heading: str, cells: list[str]) -> bool:
+    """Under another heading, train and test_tube may be classes."""
+    names = {cell.strip() for cell in cells} - {""}
+    if heading_key(heading) in _SPLIT_HEADINGS:
+        return any(split_named(name) is not None for name in names)
+    return len(names) > 1 and all(map(is_only_a_split, names))
+
+
+def _apply_splits(found: _Listing, photos: dict[Photo, Photo], notes: list[str]) -> None:
+    """A picture that its folder holds out stays held out."""
+    for photo, split in zip(found.photos, found.splits, strict=True):
+        if photo and split is not None and photo.split in (None, TRAIN):
+            photos[photo] = photos[photo]._replace(split=split)
+    if found.split_heading:
+        notes.append(f"The splits come from {found.split_heading} in {found.table.name}.")
 
 
 def from_names(photos: list[Photo]) -> list[Photo] | None:
@@ -88,10 +151,8 @@ def _photo_named(cell: str, named: dict[str, list[Photo]]) -> Photo | None:
     return found[0] if len(found) == 1 else None
 
 
-def _labels(table: Photo, body: Body, files: int, is_needed: bool) -> tuple[str, list[str]]:
+def _labels(table: Photo, columns: dict[str, list[str]], is_needed: bool) -> tuple[str, list[str]]:
     """The heading of the column of classes, and its cells. A test table may have none."""
-    columns = dict(zip(body.names, body.columns, strict=True))
-    del columns[body.names[files]]
     headed = [name for heading in _HEADINGS for name in columns if heading_key(name) == heading]
     recurring = [name for name, cells in columns.items() if 2 <= len(set(cells)) <= len(cells) / 2]
     if chosen := headed or (recurring if len(recurring) == 1 else []):

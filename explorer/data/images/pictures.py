@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -23,24 +23,31 @@ pillow_heif.register_heif_opener()
 warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which makes no difference to the pixels
 
 
-def open_picture(path: Path, white: float | None = None) -> Image.Image:
-    return read_picture(lambda: path.open("rb"), path.name, white=white)
+class Levels(NamedTuple):
+    """The values that become 255 and 0 in a picture of more than 8 bits."""
+
+    white: float | None = None
+    """By default 65,535, or 1 for floats. With 0 it is each picture's own maximum, as in projects of format 1."""
+    black: float = 0.0
+
+
+FULL_RANGE = Levels()
+
+
+def open_picture(path: Path, levels: Levels = FULL_RANGE) -> Image.Image:
+    return read_picture(lambda: path.open("rb"), path.name, levels=levels)
 
 
 def read_picture(
-    open_file: Callable[[], IO[bytes]], name: str, enough: int = 1024, white: float | None = None
+    open_file: Callable[[], IO[bytes]], name: str, enough: int = 1024, levels: Levels = FULL_RANGE
 ) -> Image.Image:
-    """Upright, opaque and in RGB. A JPEG is decoded at no more than it takes to have `enough` pixels a side.
-
-    In a picture of more than 8 bits, `white` is the value that becomes 255. By default it is 65,535, or 1 for floats.
-    With 0 it is the picture's own maximum, which is what projects of format 1 were trained on.
-    """
+    """Upright, opaque and in RGB. A JPEG is decoded at no more than it takes to have `enough` pixels a side."""
     try:
         with open_file() as file, Image.open(file) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             image.draft("RGB", (enough, enough))
-            return opaque_rgb(ImageOps.exif_transpose(image), white)
+            return opaque_rgb(ImageOps.exif_transpose(image), levels)
     except UnidentifiedImageError:
         raise UserError(f"{name} is not a picture in a format that can be read.") from None
     except Image.DecompressionBombError:
@@ -49,14 +56,36 @@ def read_picture(
         raise UserError(f"{name} cannot be read: {getattr(error, 'strerror', None) or str(error).strip()}.") from None
 
 
-def white_of(pictures: Iterable[Callable[[], IO[bytes]]]) -> float | None:
-    """One scale for all those of more than 8 bits, such as 4,095 for 12-bit scans. None if there are none."""
-    peaks = []
+def levels_of(pictures: Iterable[Callable[[], IO[bytes]]]) -> Levels:
+    """One scale for all those of more than 8 bits, such as 0 to 4,095 for 12-bit scans."""
+    marks = []
     for open_file in pictures:
         with suppress(*_UNREADABLE, Image.DecompressionBombError), open_file() as file, Image.open(file) as image:
             if _is_deep(image) and image.width * image.height <= MOST_PIXELS:
-                peaks.append(float(_values(image).max()))
-    return float(2 ** ceil(max([1.0, *peaks])).bit_length() - 1) if peaks else None
+                values = _values(image)
+                marks.append([values.min(), *_bulk(values, 0.005), values.max()])
+    if not marks:
+        return FULL_RANGE
+    low, high = _range_without_outliers(np.array(marks, np.float64))
+    if low >= 0 and high > 0.5 and (low <= high / 2 or low == high):  # it fills much of a whole number of bits
+        return Levels(float(2 ** ceil(high).bit_length() - 1))
+    margin = (high - low) / 16 or 1
+    return Levels(high + margin or margin, low - margin)  # a white of 0 has a meaning of its own
+
+
+def _bulk(values: NDArray[np.floating], tail: float) -> tuple[float, float]:
+    """The least and greatest value without this share at each end, which is at least one value."""
+    rank = min(ceil(tail * values.size), (values.size - 1) // 2)
+    ordered = np.partition(values, (rank, -1 - rank), axis=None)
+    return float(ordered[rank]), float(ordered[-1 - rank])
+
+
+def _range_without_outliers(marks: NDArray[np.float64]) -> tuple[float, float]:
+    """Each row has a picture's minimum, bulk and maximum. A few saturated or dead pixels must not flatten the rest."""
+    low, high = _bulk(marks[:, 1:3], 0.01)
+    reach = 3 * (high - low) or np.inf
+    usual = marks[(low - reach <= marks) & (marks <= high + reach)]
+    return float(usual.min()), float(usual.max())
 
 
 def _is_deep(image: Image.Image) -> bool:
@@ -67,12 +96,13 @@ def _values(image: Image.Image) -> NDArray[np.float32]:
     return np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
 
 
-def opaque_rgb(image: Image.Image, white: float | None = None) -> Image.Image:
+def opaque_rgb(image: Image.Image, levels: Levels = FULL_RANGE) -> Image.Image:
     if _is_deep(image):  # which Pillow would clip to 255 instead of scaling
-        values = _values(image)
+        values, (white, black) = _values(image), levels
         if white is None:
             white = 1 if image.mode == "F" else 65_535
-        image = Image.fromarray((values * (255 / (white or values.max() or 1))).clip(0, 255).astype(np.uint8))
+        span = (white or values.max()) - black
+        image = Image.fromarray(((values - black) * (255 / (span or 1))).clip(0, 255).astype(np.uint8))
     if not image.has_transparency_data:
         return image.convert("RGB")
     image = image.convert("RGBA")

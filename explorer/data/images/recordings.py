@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
-from pydantic import Field, FiniteFloat
+from pydantic import FiniteFloat
 
 from explorer.core.arrays import Array
 from explorer.core.errors import UserError, explaining
@@ -21,10 +21,19 @@ from explorer.core.naming import free_name
 from explorer.core.wording import listing, plural
 from explorer.data.dataset import RECORDED, Dataset, Schema, Split, SplitKeys
 from explorer.data.download import Progress
-from explorer.data.images.image_folder import image_folder, white_in
+from explorer.data.images.image_folder import Photo, image_folder, levels_in
 from explorer.data.images.layouts import classes_of, layout_of
-from explorer.data.images.pictures import read_picture
-from explorer.data.images.signatures import Signatures, copies_note, has_copy, no_signatures, signatures_of
+from explorer.data.images.pictures import Levels, read_picture
+from explorer.data.images.signatures import (
+    Signatures,
+    copies_note,
+    first_copies,
+    has_copy,
+    no_signatures,
+    signatures_of,
+    whole_frame_signature,
+)
+from explorer.data.images.splits import origin_of
 from explorer.data.splitting import TEST, TRAIN
 
 SIDE = 256
@@ -68,7 +77,8 @@ class Recordings:
     """By class. Every edit returns new recordings."""
 
     classes: tuple[tuple[str, tuple[Take, ...]], ...] = ()
-    white: Annotated[FiniteFloat, Field(ge=0)] | None = None
+    white: FiniteFloat | None = None
+    black: FiniteFloat = 0.0
     """The scale of any imported pictures of more than 8 bits."""
 
     @property
@@ -83,14 +93,16 @@ class Recordings:
         return [sample for take in dict(self.classes).get(name, ()) for sample in take]
 
     def with_take(self, name: str, take: Sequence[Array] = ()) -> Recordings:
+        return self.with_takes(name, [take])
+
+    def with_takes(self, name: str, takes: Iterable[Sequence[Array]]) -> Recordings:
         """Adds the class if it is new."""
-        if self.count + len(take) > MOST_SAMPLES:
+        new = [tuple(take) for take in takes if take]
+        if self.count + sum(map(len, new)) > MOST_SAMPLES:
             raise UserError(f"A project holds at most {MOST_SAMPLES:,} samples. Delete some first.")
         classes = dict(self.classes)
         name = name if name in classes else self._free(name)
-        return replace(
-            self, classes=tuple((classes | {name: (*classes.get(name, ()), *filter(None, [tuple(take)]))}).items())
-        )
+        return replace(self, classes=tuple((classes | {name: (*classes.get(name, ()), *new)}).items()))
 
     def renamed(self, old: str, new: str) -> Recordings:
         new = self.without_class(old)._free(new)
@@ -112,16 +124,16 @@ class Recordings:
         spellings = Counter(name.lower() for each in (self, other) for name in each.names)
         known = {name.lower(): name for name in self.names if spellings[name.lower()] == 2 and name not in other.names}
         for name, takes in other.classes:
-            for take in takes:
-                self = self.with_take(name if name in self.names else known.get(name.lower(), name), take)
-        return replace(self, white=self.white or other.white)
+            if takes:
+                self = self.with_takes(name if name in self.names else known.get(name.lower(), name), takes)
+        return self if self.white else replace(self, white=other.white, black=other.black)
 
     def schema(self) -> Schema:
         if len(self.classes) < 2:
             raise UserError("Teaching needs at least two classes.")
         if empty := [name for name, takes in self.classes if not takes]:
             raise UserError(f"Record {listing(empty)} too.")
-        return Schema(RECORDED, self.names, (3, 128, 128), white=self.white)
+        return Schema(RECORDED, self.names, (3, 128, 128), white=self.white, black=self.black)
 
     def _free(self, name: str) -> str:
         name = " ".join(name.split())
@@ -142,6 +154,10 @@ def split(recordings: Recordings) -> tuple[list[tuple[Array, int]], list[tuple[A
     for target, name in enumerate(recordings.names):
         samples = recordings.samples(name)
         held = round(len(samples) * _HELD_OUT_SHARE)
+        later_takes = np.cumsum([0, *map(len, reversed(dict(recordings.classes)[name]))])
+        nearest = int(later_takes[abs(later_takes - held).argmin()])
+        if abs(nearest - held) <= held / 2:  # so that a short clip is not cut in two
+            held = nearest
         gap = min(_GAP, held)
         train += [(sample, target) for sample in samples[: len(samples) - held - gap]]
         validation += [(sample, target) for sample in samples[len(samples) - held :]]
@@ -184,26 +200,40 @@ def read_folders(folder: Path, progress: Progress, known: Recordings | None = No
         photos, notes, skipped = layout_of(folder.name, files, fewest_classes=1 if known else 2)
         if (total := sum(each.split != TEST for each in photos)) > MOST_SAMPLES:
             raise UserError(f"{folder.name} has {total:,} pictures, and a project holds at most {MOST_SAMPLES:,}.")
-        white = (known and known.white) or white_in(photos)
-        takes: dict[str, list[Array]] = {name: [] for name in classes_of(photos)}
-        test = []
-        # A validation folder comes last, since the end of each class is what gets held out.
-        for done, photo in enumerate(sorted(photos, key=lambda each: each.split or TRAIN)):
-            progress(done / len(photos), f"reading {photo.label}")
-            try:
-                sample = encode(read_picture(photo.open, photo.name, white=white))
-            except UserError as error:
-                skipped.append(str(error))
-                continue
-            if photo.split == TEST:
-                test.append((sample, _tidied(photo.label)))
-            else:
-                takes[photo.label].append(sample)
-    recordings = Recordings(white=white)
-    for name, take in takes.items():
-        recordings = recordings.with_take(_tidied(name), take) if take else recordings
+        levels = Levels(known.white, known.black) if known and known.white else levels_in(photos)
+        samples = _samples(photos, levels, progress, skipped)
+    test = [(sample, _tidied(photo.label)) for photo, sample in samples.items() if photo.split == TEST]
+    takes: dict[str, dict[object, list[Array]]] = {name: {} for name in classes_of(photos)}
+    for photo, sample in samples.items():
+        if photo.split != TEST:
+            takes[photo.label].setdefault((photo.split, origin_of(photo) or photo.place[:-1]), []).append(sample)
+    recordings = Recordings(white=levels.white, black=levels.black)
+    for name, clips in takes.items():
+        recordings = recordings.with_takes(_tidied(name), clips.values()) if clips else recordings
     notes += [f"Kept the {plural(len(test), 'test picture')} out of teaching."] if test else []
     return Imported(recordings, test, notes, skipped)
+
+
+def _samples(photos: list[Photo], levels: Levels, progress: Progress, skipped: list[str]) -> dict[Photo, Array]:
+    """A validation folder comes last, since the end of each class is what gets held out."""
+    read, samples, aspects, frames = [], [], [], [no_signatures()]
+    for done, photo in enumerate(sorted(photos, key=lambda each: each.split or TRAIN)):
+        progress(done / len(photos), f"reading {photo.label}")
+        try:
+            picture = read_picture(photo.open, photo.name, levels=levels)
+        except UserError as error:
+            skipped.append(str(error))
+            continue
+        read.append(photo)
+        samples.append(encode(picture))
+        aspects.append(picture.width / picture.height)
+        frames.append(whole_frame_signature(picture))
+    # Central squares do not show that one picture is another stretched, so such a copy is stored as the first.
+    whole = np.concatenate(frames)
+    for row, first in enumerate(first_copies(whole, whole).tolist()):
+        if aspects[row] != aspects[first]:
+            samples[row] = samples[first].copy()
+    return dict(zip(read, samples, strict=True))
 
 
 def _tidied(name: str) -> str:

@@ -2,11 +2,15 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from explorer.core.wording import plural
 
 Signatures = NDArray[np.float16]
-"""A row for each picture: its central square as a grey thumbnail. Stored weights rely on it, so it never changes."""
+"""A row for each picture: its central square as a grey thumbnail. Stored weights rely on it, so it never changes.
+
+A photo's row goes on with a second thumbnail, of its whole frame, which is what a stretched copy has in common with it.
+"""
 
 SIDE = 6
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -31,6 +35,19 @@ def signatures_of(pictures: NDArray[np.uint8]) -> Signatures:
     return np.concatenate(thumbnails)
 
 
+def whole_frame_signature(picture: Image.Image) -> Signatures:
+    """One row, for an RGB picture squeezed into a square."""
+    return signatures_of(np.asarray(picture.resize((64, 64), Image.Resampling.BILINEAR)).transpose(2, 0, 1)[None])
+
+
+def thumbnails_in(signatures: Signatures) -> tuple[Signatures, NDArray[np.intp]]:
+    """Each thumbnail as a signature of its own, and the row that it is from. A square photo's two count as one."""
+    thumbnails = signatures.reshape(len(signatures), signatures.shape[1] // SIDE**2, SIDE**2)
+    is_new = (thumbnails != thumbnails[:, :1]).any(axis=2)
+    is_new[:, 0] = True
+    return thumbnails[is_new], np.nonzero(is_new)[0]
+
+
 def _triangle_filters(length: int, square: int) -> NDArray[np.float32]:
     """SIDE × length weights, which shrink the middle `square` pixels of a line."""
     places = (np.arange(length) + 0.5 - (length - square) / 2) * SIDE / square
@@ -46,6 +63,14 @@ def distances(first: Signatures, second: Signatures) -> NDArray[np.float64]:
 
 def first_copies(pictures: Signatures, among: Signatures) -> NDArray[np.intp]:
     """For each picture, the first row of `among` that is a copy of it, or len(among) if none is."""
+    (ours, our_rows), (theirs, their_rows) = thumbnails_in(pictures), thumbnails_in(among)
+    found = np.full(len(pictures), len(among))
+    np.minimum.at(found, our_rows, np.append(their_rows, len(among))[_first_matches(ours, theirs)])
+    return found
+
+
+def _first_matches(pictures: Signatures, among: Signatures) -> NDArray[np.intp]:
+    """The same for single thumbnails."""
     ours, theirs = pictures.astype(np.float64), among.astype(np.float64)
     tolerances = _tolerances(ours, np.concatenate([ours, theirs]))
     # Copies are equally bright, so each picture is compared with only a band of the others.

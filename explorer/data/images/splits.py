@@ -21,8 +21,20 @@ _LONGEST_CLIP = 0.25
 _VIDEO, _BURST, _CUT = 0.5, 0.3, 0.8
 """Shares of the usual distance between a folder's pictures. In a video, the usual step to the next picture is under
 the first. A step under the second joins two pictures of any folder, and one over the third ends a video's clip."""
-_ORIGIN = re.compile(r"(?i)(.+[._](?:mp4|mov|avi|mkv|webm))[ ._-]|(.*\d)[ ._-]*frame[ ._-]*\d|(.+)\.rf\.")
-"""The start of a name that tells which video a frame is from, or which photo Roboflow made a variant of."""
+_SCENE = 0.65
+"""Of the usual distance within a class. A small sub-folder whose usual step is shorter shows one scene."""
+_NUMBERED_VIDEO = r"(?<![a-z])(?:video|vid|clip|movie|film|sequence|seq|take)[ ._-]*\d+"
+_VIDEO_FOLDER = re.compile(rf"(?i){_NUMBERED_VIDEO}|[._](?:mp4|mov|avi|mkv|webm)$")
+_ORIGIN = re.compile(
+    rf"""(?ix) (.+[._](?:mp4|mov|avi|mkv|webm))[ ._-]  # film_mp4-12.jpg
+    | (.*\d)[ ._-]*frame[ ._-]*\d  # clip3_frame12.png
+    | (.*{_NUMBERED_VIDEO})[ ._(-]+[a-z_]*\d  # video7_0012.png
+    | .*\d[ ._-]*({_NUMBERED_VIDEO})  # 0012_video7.png
+    | (.+)\.rf\.  # photo_jpg.rf.1a2b.jpg
+    | .*frame[ ._-]*\d+[ _-]+([a-z _-]*\d+)  # frame12_cam3.png
+    """
+)
+"""The part of a name that tells which video a frame is from, or which photo Roboflow made a variant of."""
 
 
 def split_pictures(
@@ -50,10 +62,15 @@ def split_pictures(
 def _cut(photos: list[Photo], targets: NDArray[np.int64], signatures: Signatures, keys: Keys, with_test: bool) -> Rows:
     """A group of copies, or a clip, goes where the key of its leader falls. A long take is cut by time."""
     leaders, takes = _originals(signatures, keys, np.array([each.size for each in photos])), []
-    for rows in _grouped(map(_origin, photos)):
+    origins = list(map(origin_of, photos))
+    for rows in _grouped(origins):
         if len(rows) <= _LONGEST_CLIP * len(photos):
             _join(leaders, rows)
+    for rows in _grouped(targets.tolist()):
+        for scene in _scenes([photos[row] for row in rows], signatures[rows]):
+            _join(leaders, rows[scene])
     for rows in _grouped((each.label, each.place[:-1]) for each in photos):
+        rows = np.concatenate([rows[each] for each in _grouped(origins[row] or row for row in rows.tolist())])
         frames = rows[np.sort(np.unique(keys[rows], return_index=True)[1])]
         clips = _clips(frames, signatures)
         if max(map(len, clips)) > max(_FEWEST_FRAMES, _LONGEST_CLIP * np.sum(targets == targets[rows[0]])):
@@ -70,8 +87,27 @@ def _cut(photos: list[Photo], targets: NDArray[np.int64], signatures: Signatures
     return splits if with_test else np.minimum(splits, VALIDATION)
 
 
-def _origin(photo: Photo) -> str | None:
-    return found[found.lastindex or 0] if (found := _ORIGIN.match(photo.place[-1])) else None
+def origin_of(photo: Photo) -> str | None:
+    """The video or photo that a picture comes from, if its name or its sub-folder's says so."""
+    if found := _ORIGIN.match(photo.place[-1]):
+        return found[found.lastindex or 0]
+    if photo.place[1:] and photo.place[-2] != photo.label and _VIDEO_FOLDER.search(photo.place[-2]):
+        return "/".join(photo.place[:-1])
+    return None
+
+
+def _scenes(photos: list[Photo], signatures: Signatures) -> list[Rows]:
+    """The small sub-folders of a class whose pictures resemble each other far more than they do the rest."""
+    # Unrelated photos may share their lighting, as in a folder called night.
+    centred = signatures - signatures.mean(axis=1, keepdims=True, dtype=np.float32)
+    shapes = (centred / (centred.std(axis=1, keepdims=True) + 1)).astype(np.float16)
+    usual = np.median(distances(shapes, np.roll(shapes, len(shapes) // 2, axis=0)))
+    longest = min(len(photos) - 1, max(_FEWEST_FRAMES, _LONGEST_CLIP * len(photos)))
+    return [
+        rows
+        for rows in _grouped(each.place[:-1] for each in photos)
+        if 1 < len(rows) <= longest and np.median(distances(shapes[rows[:-1]], shapes[rows[1:]])) < _SCENE * usual
+    ]
 
 
 def _grouped(values: Iterable[Hashable | None]) -> list[Rows]:

@@ -1,17 +1,20 @@
 """Numbers and gaps as people write them in tables."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-_MISSING = frozenset(
-    ["", "na", "n/a", "n.a.", "nan", "null", "?", ".", "-", "–", "—", "--", "#n/a", "#div/0!", "#value!"]
-)
-_MISSING_NUMBERS = frozenset(["none", "unknown", "missing", "nil", "<na>", "\\n", "..", "...", "#num!", "#ref!"])
+_MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "?", ".", ":", "-", "–", "—", "--", "#n/a"])
+_MISSING_NUMBERS = frozenset(["none", "unknown", "missing", "nil", "<na>", "\\n", "..", "..."])
+_FLAG = re.compile(r"(?<=[\d:]) (?=[a-z])b?c?d?e?f?n?p?r?s?u?z?$")
+"""Eurostat's letters after a value, such as e for estimated and p for provisional."""
+_ERROR = re.compile(r"#(?:[¡¿]?[^\W\d_a-z][^\sa-z]{1,15}[!?]|N[/.]?[ABDV]|I/T|\u041d/\u0414|YOK)|: [bcdefnprsuz]{1,3}")
+"""A spreadsheet's error in any language, such as #DIV/0! or #NV, or Eurostat's gap with a flag."""
+_LIMIT = re.compile(r"(?:[<>]=?|[≤≥])\s*(?=[-+.,]?\d)")
 _CURRENCY = re.compile(r"\s*(?:(?:US|[RAC])?\$|[€£¥₹]|USD|EUR|GBP|CHF|INR|Rs\.?)\s*")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _QUANTITY = re.compile(r"([-+]?)\s*((?=[.,]?\d)[\d.,]*(?:[eE][-+]?\d+)?)\s*(%|°?[^\W\d_]{1,12}(?:/\w{1,4})?[23]?|°)?")
@@ -47,7 +50,7 @@ class Quantity(NamedTuple):
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    return cell.lower() in _MISSING or (cell[0] in "#:" and bool(_ERROR.fullmatch(cell)))
 
 
 def is_gap(cell: str) -> bool:
@@ -58,11 +61,27 @@ def is_gap(cell: str) -> bool:
 def is_number(cell: str) -> bool:
     """Whether it is digits with no unit other than a currency or percent."""
     quantity = quantity_of(cell)
-    return quantity is not None and quantity.unit in ("", "%")
+    return quantity is not None and quantity.unit in ("", "%") and not is_limit(cell)
+
+
+def is_limit(cell: str) -> bool:
+    """Whether it is a bound on a number, such as `<0.5`."""
+    return bool(_LIMIT.match(cell))
+
+
+def has_flags(cells: Collection[str]) -> bool:
+    """Whether some of these numbers have a flag, as `8.9 e` does. The letters b, c, d, f and s alone may be units."""
+    endings = {_FLAG.search(cell) for cell in cells if cell[-1:].isalpha() and not is_gap(cell)}
+    letters = "".join(each[0] for each in endings if each)
+    return None not in endings and bool(set(letters) & set("epu")) and any(cell[-1:].isdigit() for cell in cells)
+
+
+def without_flag(cell: str) -> str:
+    return _FLAG.sub("", cell)
 
 
 def quantity_of(cell: str) -> Quantity | None:
-    """Splits a cell such as `$1,200`, `(3.5)`, `75 kg` or `5'10` into its digits and its unit."""
+    """Splits a cell such as `$1,200`, `(3.5)`, `75 kg`, `<0.5` or `5'10` into its digits and its unit."""
     if len(cell) > _LONGEST_NUMBER:
         return None
     if _PLAIN.fullmatch(cell):
@@ -70,6 +89,10 @@ def quantity_of(cell: str) -> Quantity | None:
     if height := _FEET_AND_INCHES.fullmatch(cell):
         return Quantity(f"{int(height[1]) + int(height[2] or 0) / 12:.6f}", "ft")
     text = _SPACED_THOUSANDS.sub("", _CURRENCY.sub("", cell)).translate(_PLAIN_SIGNS).strip()
+    if text in ("-", "–", "-??") and _CURRENCY.search(cell):  # zero in Excel's Accounting format
+        return Quantity("0", "")
+    if limit := _LIMIT.match(text):
+        text = text[limit.end() :]
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
     elif text.endswith("-"):

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
 from explorer.data.columns import Column
-from explorer.data.tables.cells import is_gap
-from explorer.data.tables.fields import Numbers, Table, places_of
+from explorer.data.tables.cells import is_gap, is_limit
+from explorer.data.tables.fields import Numbers, Table, places_of, require_stored_marks
 from explorer.data.tables.inference import values_of
 
 MOST_VALUES = 500_000_000
@@ -19,11 +19,12 @@ _FARTHEST = 1e9
 
 def encoded(table: Table, columns: Sequence[Column]) -> NDArray[np.float32]:
     """Rows × values, each row from its own cells alone."""
+    require_stored_marks(table, columns)
     return side_by_side([read_column(table, column) for column in columns], columns)
 
 
 def unseen(table: Table, columns: Sequence[Column]) -> list[str]:
-    """Sentences about the categories and gaps that training did not have."""
+    """Sentences about the categories and gaps that training did not have, and about limits."""
     remarks, gapped = [], []
     for column in columns:
         if column.has_gaps:
@@ -36,7 +37,19 @@ def unseen(table: Table, columns: Sequence[Column]) -> list[str]:
             remarks.append(f"In {column.name}, it has never seen {listing(new)}.")
     if gapped:
         remarks.append(f"In {listing(gapped)}, a gap is taken as the mean, since training had none.")
-    return remarks
+    return remarks + limits(table, columns)
+
+
+def limits(table: Table, columns: Sequence[Column]) -> list[str]:
+    """A sentence about the columns of numbers that have cells such as <0.5, if any do."""
+    found = {}
+    for field in (table.named(each.name) for each in columns if each.type == "number"):
+        text = "".join(field.cells)
+        if any(sign in text for sign in "<>≤≥") and (cell := next(filter(is_limit, field.cells), None)):
+            found[field.name] = cell
+    if not found:
+        return []
+    return [f"In {listing(list(found))}, a cell such as “{next(iter(found.values()))}” is read as the limit itself."]
 
 
 def read_column(table: Table, column: Column) -> Numbers:

@@ -11,8 +11,17 @@ from numpy.typing import NDArray
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
-from explorer.data.columns import MISSING, Column, Format, category_key
-from explorer.data.tables.cells import OTHER_MARK, Quantity, decimal_marks, is_gap, is_missing, quantity_of, unit_key
+from explorer.data.columns import MISSING, Column, DateOrder, Format, category_key
+from explorer.data.tables.cells import (
+    OTHER_MARK,
+    Quantity,
+    decimal_marks,
+    is_gap,
+    is_missing,
+    quantity_of,
+    unit_key,
+    without_flag,
+)
 from explorer.data.tables.headings import body_of, heading_key
 from explorer.data.tables.sheets import Sheet
 from explorer.data.tables.times import ORDERS, days_of
@@ -24,6 +33,9 @@ _LARGEST_NUMBER = 1e140
 """Past this, a sum of squares overflows."""
 _LARGEST_FRACTION = 10
 _MULTIPLIERS = ("k", "m", "b", "mn", "bn", "thousand", "million", "billion", "lakh", "crore")
+_DATE_OR_TIME = re.compile(r"\d\d?:\d\d.*|\d{4}[-/.]\d\d?[-/.]\d.*|\d\d?[-/.]\d\d?[-/.]\d{4}.*")
+_FOREIGN_SEPARATORS = {".": (";",), ",": (",", "")}
+"""For each decimal mark, those of files that seldom use it. A workbook has none."""
 _ZERO_DECIMALS = re.compile(r"(-?\d+)[.,](00?|0{4,})")
 
 
@@ -90,6 +102,28 @@ def numbers_of(table: Table, field: Field, written: Format) -> Numbers:
     return numbers
 
 
+def require_stored_marks(table: Table, columns: Sequence[Column]) -> None:
+    """Refuses a number such as 2,500 if a cell of any column shows that the file has another decimal mark."""
+    if table.is_workbook:
+        return
+    formats = {table.named(each.name).name: each.format for each in columns if each.format}
+    marks = {name: written.decimal for name, written in formats.items() if written.type == "number"}
+    for decimal in sorted(set(marks.values())):
+        read = [field for field in table.fields if marks.get(field.name) == decimal]
+        unread = [field for field in table.fields if field.name not in formats]
+        proofs = ((field, cell) for field in read + unread if (cell := _proof(field, OTHER_MARK[decimal])))
+        if not (proof := next(proofs, None)):
+            continue
+        for field in read:
+            if (unclear := _first_unclear(field)) and not _proof(field, decimal):
+                raise table.refusal(
+                    field,
+                    unclear,
+                    f"could be a decimal or thousands: training had decimal {'points' if decimal == '.' else 'commas'}"
+                    f", but {proof[0].name} has “{proof[1][:40]}”. Write the numbers as they were in training.",
+                )
+
+
 def places_of(field: Field, categories: Sequence[str]) -> NDArray[np.int64]:
     """Each cell's place among an input's categories, or −1.
 
@@ -116,9 +150,11 @@ def label_of(cell: str) -> str:
 
 
 def spelling_key(cell: str) -> str:
-    """What the spellings of a word share, or those of a code whose zeros a spreadsheet has dropped."""
+    """What the spellings of a word share, or those of a date, a time, or a code that has lost its zeros."""
     if re.fullmatch(r"-?\d{1,15}([.,]\d{1,15})?", cell):
         return repr(float(cell.replace(",", ".")))
+    if _DATE_OR_TIME.fullmatch(cell) and len(readings := _readings(cell, ORDERS[:2])) == 1:
+        return f"day {readings.pop()}"
     return category_key(cell)
 
 
@@ -133,9 +169,12 @@ def _each_cell(table: Table, field: Field, written: Format, read: Callable[[str]
     return np.fromiter(map(values.__getitem__, field.cells), np.float64, len(field.cells))
 
 
+def _readings(cell: str, orders: Sequence[DateOrder]) -> set[float]:
+    return {days for order in orders if not isnan(days := days_of(cell, order))}
+
+
 def _date(cell: str, written: Format) -> float:
-    orders = [written.date_order] if written.date_order else ORDERS[:2]
-    readings = {days for order in orders if not isnan(days := days_of(cell, order))}
+    readings = _readings(cell, [written.date_order] if written.date_order else ORDERS[:2])
     if len(readings) > 1:
         raise _UnreadableError("could be day first or month first. Write dates as 2024-01-31.")
     if not readings:
@@ -145,7 +184,7 @@ def _date(cell: str, written: Format) -> float:
 
 
 def _number(cell: str, written: Format, table: Table) -> float:
-    quantity = quantity_of(cell)
+    quantity = quantity_of(without_flag(cell) if written.has_flags else cell)
     value = _value(quantity, written, table) if quantity else nan
     if not quantity or isnan(value):
         raise _UnreadableError("is not a number. Correct it, or leave the cell empty.")
@@ -171,7 +210,8 @@ def _value(quantity: Quantity, written: Format, table: Table) -> float:
     is_plainly_thousands = written.has_thousands or table.separator == "," == quantity.unclear_mark
     if quantity.unclear_mark == OTHER_MARK[written.decimal] and not is_plainly_thousands:
         raise _UnreadableError(UNCLEAR)
-    if written.is_whole and written.decimal == quantity.unclear_mark == "." and table.separator == ";":
+    is_foreign = table.separator in _FOREIGN_SEPARATORS[written.decimal]
+    if written.is_whole and is_foreign and quantity.unclear_mark == written.decimal:
         raise _UnreadableError(UNCLEAR)
     value = quantity.value(written.decimal)
     return quantity.value(OTHER_MARK[written.decimal]) if isnan(value) else value
@@ -188,11 +228,19 @@ def _bare_percentage(value: float, table: Table) -> float:
 
 def _require_one_decimal_mark(table: Table, field: Field, written: Format) -> None:
     """Beside 16,1 in a column of decimal points, 2,125 cannot be trusted to be thousands."""
-    if table.is_workbook or OTHER_MARK[written.decimal] not in "".join(field.cells):
-        return
-    marked = {
-        cell: each for cell in dict.fromkeys(field.cells) if "," in cell or "." in cell if (each := quantity_of(cell))
-    }
-    unclear = next((cell for cell, each in marked.items() if each.unclear_mark), None)
-    if unclear and OTHER_MARK[written.decimal] in decimal_marks(marked.values()):
+    if not table.is_workbook and _proof(field, OTHER_MARK[written.decimal]) and (unclear := _first_unclear(field)):
         raise table.refusal(field, unclear, UNCLEAR)
+
+
+def _proof(field: Field, decimal: str) -> str | None:
+    """A cell that can be read only with this decimal mark, as 3,25 and 1.250.000 can with the comma."""
+    other = OTHER_MARK[decimal]
+    text = "\n".join(field.cells)
+    if decimal not in text and not re.search(rf"[{other}]\d{{3}}[{other}]", text):
+        return None
+    cells = (cell for cell in dict.fromkeys(field.cells) if decimal in cell or cell.count(other) > 1)
+    return next((cell for cell in cells if (each := quantity_of(cell)) and decimal in decimal_marks([each])), None)
+
+
+def _first_unclear(field: Field) -> str | None:
+    return next((cell for cell in field.cells if (each := quantity_of(cell)) and each.unclear_mark), None)

@@ -11,7 +11,18 @@ from typing import Literal
 import numpy as np
 
 from explorer.data.columns import MISSING, Column, ColumnType, DateOrder, Format, categories_of, category_key
-from explorer.data.tables.cells import OTHER_MARK, Quantity, decimal_marks, is_gap, is_missing, quantity_of, unit_key
+from explorer.data.tables.cells import (
+    OTHER_MARK,
+    Quantity,
+    decimal_marks,
+    has_flags,
+    is_gap,
+    is_limit,
+    is_missing,
+    quantity_of,
+    unit_key,
+    without_flag,
+)
 from explorer.data.tables.fields import UNCLEAR, Field, Numbers, Table, label_of, numbers_of
 from explorer.data.tables.headings import heading_key
 from explorer.data.tables.times import ORDERS, days_of
@@ -33,6 +44,8 @@ def inferred_type(field: Field) -> ColumnType:
         return "number"
     if _holds_dates(field.name, _sample(list(sample), _SAMPLED_DATES)):
         return "date"
+    if len(sample) > FEW_VALUES and has_flags(sample):
+        sample = Counter(map(without_flag, sample.elements()))
     read = {cell: each for cell in sample if (each := quantity_of(cell)) and _is_well_formed(each)}
     if sum(map(sample.__getitem__, read)) < _MOST_CELLS * sample.total():
         return "category"
@@ -40,6 +53,8 @@ def inferred_type(field: Field) -> ColumnType:
     distinct = set(sample) if is_varied else {cell for cell in set(field.cells) if not is_gap(cell)}
     if len(distinct) <= MOST_CATEGORIES and any(re.fullmatch(r"0\d+", cell) for cell in distinct):
         return "category"  # codes such as 01
+    if len(distinct) <= FEW_VALUES and any(map(is_limit, distinct)):
+        return "category"  # such as <=50K and >50K
     units = {unit_key(each.unit) for each in read.values() if each.unit}
     letters = {unit for unit in units if len(unit) == 1 and unit.isalpha()}
     if len(units) > 3 or (len(letters) > 1 and not letters <= {"k", "m", "b"}):
@@ -139,16 +154,18 @@ def _is_well_formed(quantity: Quantity) -> bool:
 
 def _number_format(table: Table, field: Field) -> Format:
     text = "".join(field.cells)
+    is_flagged = " " in text and has_flags(set(field.cells))
     quantities = _quantities(field, text)
-    units = Counter(each.unit for each in quantities if each.unit)
+    units = Counter(each.unit for each in quantities if each.unit and not is_flagged)
     decimal = _decimal_mark(table, field, quantities)
     sizes = [abs(value) for each in quantities if not isnan(value := each.value(decimal))]
     return Format(
         decimal=decimal,
         has_thousands=bool(re.search(rf"\d[{OTHER_MARK[decimal]}]\d", text)),
-        is_whole=not any("." in each.digits or "," in each.digits for each in quantities),
+        is_whole=not re.search(rf"[{decimal}]\d", text),
         unit=units.most_common(1)[0][0] if units else "",
         holds_fractions=not units and bool(sizes) and median(sizes) < 1,
+        has_flags=is_flagged,
     )
 
 

@@ -5,16 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural
 from explorer.data.columns import Column, ColumnType
 from explorer.data.dataset import Dataset, Kind, Schema, Split, SplitKeys
 from explorer.data.splitting import combined
-from explorer.data.tables.clocks import inferred_clock, time_order
+from explorer.data.tables.clocks import inferred_clock, require_step, time_order, with_step
+from explorer.data.tables.encoding import limits
 from explorer.data.tables.fields import Table
-from explorer.data.tables.inference import inferred_format, inferred_type, values_of
-from explorer.data.tables.levels import levels_of, scaled_changes
+from explorer.data.tables.inference import inferred_format, inferred_type
+from explorer.data.tables.levels import (
+    filled_levels,
+    on_gaps,
+    ordered_values,
+    scaled_changes,
+    stored_order,
+    without_target,
+)
 from explorer.data.tables.row_keys import numbered, value_keys
 from explorer.data.tables.tables import chosen_types, left_out
 from explorer.data.tables.targets import AS_NUMBER, target_field
@@ -41,7 +50,7 @@ def series_dataset(
     spared = {*named, *(table.named(name).name for name in inputs), *(n for n in chosen if chosen[n] == "ignore")}
     if not named and numbers and (len(numbers) == 1 or numbers[-1] == table.fields[-1].name != table.fields[0].name):
         spared |= set() if _counts(table, numbers[-1]) else {numbers[-1]}
-    clock = inferred_clock(table, {name: type for name, type in settled.items() if name not in spared})
+    clock = inferred_clock(table, {name: type for name, type in settled.items() if name not in spared}, useless)
     clock = tuple(
         replace(each, format=replace(each.format, is_chosen=True))
         if each.format and chosen.get(each.name) == "date"
@@ -57,7 +66,8 @@ def series_dataset(
             raise UserError(f"{name} does not hold numbers, so it cannot be part of a series.")
         columns.append(Column(name, format=inferred_format(table, table.named(name), "number", name in chosen)))
 
-    levels = levels_of(table, columns, time_order(table, clock))
+    order = time_order(table, clock)
+    levels, clock = filled_levels(ordered_values(table, columns, order)), with_step(table, clock, order)
     _require_rows(table, len(levels), SHORTEST)
     changes = np.diff(levels, axis=0)
     fitted = tuple(
@@ -66,12 +76,15 @@ def series_dataset(
     )
     shape = (min(_LONGEST_WINDOW, len(levels) // 6), len(fitted))
     schema = Schema(source, (), shape, kind=Kind.SERIES, columns=fitted, targets=fitted[:1], clock=clock)
-    return _windows(table, schema, settled)
+    return _windows(table, schema, order, settled)
 
 
 def series_like(source: str, table: Table, schema: Schema) -> Dataset:
     """A series' samples, ordered, read and scaled by a stored schema."""
-    return _windows(table, replace(schema, source=source), {field.name: inferred_type(field) for field in table.fields})
+    order = stored_order(table, schema.columns, schema.clock)
+    require_step(table, schema.clock or (), order)
+    types = {field.name: inferred_type(field) for field in table.fields}
+    return _windows(table, replace(schema, source=source), order, types)
 
 
 def _counts(table: Table, name: str) -> bool:
@@ -85,16 +98,16 @@ def _require_rows(table: Table, count: int, fewest: int) -> None:
         raise UserError(f"{table.name} has {plural(count, 'row')}, and forecasting needs at least {fewest}.")
 
 
-def _windows(table: Table, schema: Schema, types: Mapping[str, ColumnType]) -> Dataset:
-    order = time_order(table, schema.clock)
-    levels, window, target = levels_of(table, schema.columns, order), schema.shape[0], schema.columns[0]
+def _windows(table: Table, schema: Schema, order: NDArray[np.intp], types: Mapping[str, ColumnType]) -> Dataset:
+    values = ordered_values(table, schema.columns, order)
+    levels, window, target = filled_levels(values), schema.shape[0], schema.columns[0]
     _require_rows(table, len(levels), max(SHORTEST, 2 * window))
     scaled = scaled_changes(levels, schema.columns)
     everything = Split(
         sliding_window_view(scaled[:-1], window, axis=0, writeable=True).swapaxes(1, 2), scaled[window:, :1]
     )
     keys = numbered(combined(sliding_window_view(value_keys(levels[:, 0]), window + 2).T))
-    was_measured = ~np.isnan(values_of(table, target)[order][-everything.size :])
+    was_measured = ~np.isnan(values[-everything.size :, 0])
     first, second = (round(share * len(scaled)) - window for share in _SHARES)
     parts = [
         np.flatnonzero(was_measured[start:end]) + start for start, end in ((0, first), (first, second), (second, None))
@@ -111,8 +124,11 @@ def _windows(table: Table, schema: Schema, types: Mapping[str, ColumnType]) -> D
         notes.append("No column gives each row its own time, so the rows are taken in their order.")
     if schema.clock is not None and (unused := [name for name in types if name not in used]):
         notes.append(f"Left out {listing(unused, most=8)}.")
-    if incomplete := len(order) - len(levels):
+    if incomplete := len(values) - len(levels):
         notes.append(f"Left out the first {plural(incomplete, 'row')}, before every column has a value.")
+    if len(values) < len(order):
+        notes.append(without_target(len(order) - len(values), target))
+    notes += on_gaps(values[incomplete:], schema.columns) + limits(table, schema.columns)
     return Dataset(
         schema,
         train,

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text, listing
+from explorer.data.tables.merged_cells import fill_merged, merged_in_ods
 from explorer.data.tables.separators import NumberedRows, separator_of, split_rows
 from explorer.data.text.characters import normalised
 
@@ -103,15 +106,18 @@ def _read_workbook(path: Path) -> Sheet:
         require_small(path.name, 5 * path.stat().st_size)
         with CalamineWorkbook.from_path(path) as book:
             titles = book.sheet_names
-            pages = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+            is_ods = path.suffix.lower() == ".ods"
+            pages = (book.get_sheet_by_name(title, load_merged_cells=not is_ods) for title in titles)
             if not (page := next((each for each in pages if each.start), None)) or not page.start:
                 raise UserError(f"{path.name} is empty.")
             rows = [list(map(text, row)) for row in page.to_python()]
-    except (OSError, CalamineError) as error:
+            merged = merged_in_ods(path, page.name) if is_ods else page.merged_cell_ranges
+    except (OSError, ValueError, KeyError, BadZipFile, ParseError, CalamineError) as error:
         raise UserError(f"{path.name} cannot be read as a workbook: {error}.") from None
+    merges = fill_merged(rows, page.start, merged)
     sheet = _sheet_of(path.name, list(enumerate(rows, page.start[0] + 1)))
     notes = (f"Of {len(titles)} sheets, only “{page.name}” is read.",) if len(titles) > 1 else ()
-    return sheet._replace(notes=notes + sheet.notes)
+    return sheet._replace(notes=notes + merges + sheet.notes)
 
 
 def _sheet_of(name: str, numbered: NumberedRows) -> Sheet:

@@ -13,8 +13,8 @@ from explorer.data.columns import MISSING, Column, ColumnType, categories_of
 from explorer.data.dataset import Dataset, Keys, Kind, Schema, Split
 from explorer.data.splitting import Parts, Rows, combined, divide
 from explorer.data.tables.cells import is_gap
-from explorer.data.tables.encoding import read_column, side_by_side, standardised, unseen
-from explorer.data.tables.fields import Field, Numbers, Table, label_of, numbers_of
+from explorer.data.tables.encoding import limits, read_column, side_by_side, standardised, unseen
+from explorer.data.tables.fields import Field, Numbers, Table, label_of, numbers_of, require_stored_marks
 from explorer.data.tables.headings import heading_key
 from explorer.data.tables.inference import (
     FEW_VALUES,
@@ -26,6 +26,7 @@ from explorer.data.tables.inference import (
 )
 from explorer.data.tables.leaks import drifts, gives_away
 from explorer.data.tables.row_keys import have_few_combinations, mostly_disagree, numbered, value_keys, word_keys
+from explorer.data.tables.stamps import divide_by_time, stamps_among
 from explorer.data.tables.targets import (
     default_targets,
     has_sure_heading,
@@ -41,6 +42,8 @@ Types = Mapping[str, ColumnType]
 
 _ID = re.compile(r"(.* )?id|row ?(id|no|number)?|index|unnamed.*")
 _NOT_CHOSEN = "not chosen"
+_MANY_GAPS = 0.2
+"""The share of a column's cells."""
 _DRIFT = (
     "{target} drifts with {date}, so the score is for days among the training rows and does not hold for later ones. "
     "To forecast, read the table as a series."
@@ -80,7 +83,15 @@ def table_dataset(
 
     rows = _Rows(table, columns, targets)
     repeats_are_cases = rows.repeats_are_cases()
-    parts, keys = rows.divided(repeats_are_cases)
+    stamps = [] if repeats_are_cases else rows.stamps()
+    columns = [replace(each, is_stamp=each.name in stamps) for each in columns]
+    parts, keys = rows.divided(repeats_are_cases, stamps)
+    clock = rows.drifting_with([name for name, type in settled.items() if type == "date"], parts, keys)
+    if clock and (in_time := rows.divided_by_time(clock, keys)):
+        parts = in_time
+    elif clock:
+        notes.append(_DRIFT.format(target=targets[0].name, date=clock.name))
+        clock = None
     trained_on = rows.answered[parts.train]
     columns = [_fitted(table, each, rows.numbers.get(each.name), trained_on) for each in columns]
     targets = [
@@ -94,21 +105,26 @@ def table_dataset(
         kind=Kind.TABLE,
         columns=tuple(columns),
         targets=tuple(targets),
+        clock=(clock,) if clock else None,
         repeats_are_cases=repeats_are_cases,
     )
-    for name in [name for name, type in settled.items() if type == "date"][:1]:
-        with suppress(UserError):  # dates that are left out need not be readable
-            times = numbers_of(table, field := table.named(name), inferred_format(table, field, "date"))
-            if drifts(times[trained_on], rows.truths[0][trained_on]):
-                notes.append(_DRIFT.format(target=targets[0].name, date=name))
     return rows.dataset(schema, parts, keys, settled, notes)
 
 
 def table_like(source: str, table: Table, schema: Schema) -> Dataset:
     """A table's samples, read, split and scaled by a stored schema."""
+    require_stored_marks(table, (*schema.columns, *schema.targets))
     rows = _Rows(table, schema.columns, schema.targets)
     is_version_1 = schema.columns[0].format is None
-    parts, keys = rows.divided(rows.repeats_are_cases() if is_version_1 else schema.repeats_are_cases)
+    stamps = [each.name for each in schema.columns if each.is_stamp]
+    parts, keys = rows.divided(rows.repeats_are_cases() if is_version_1 else schema.repeats_are_cases, stamps)
+    if schema.clock:
+        if not (in_time := rows.divided_by_time(schema.clock[0], keys)):
+            raise UserError(
+                f"{table.name} cannot be split by {schema.clock[0].name}, as it was in training. "
+                "It needs more dates, and each class among the earlier ones."
+            )
+        parts = in_time
     types = _inferred_types(table)
     used = {table.named(each.name).name for each in (*schema.columns, *schema.targets)}
     unused = [name for name in types if name not in used]
@@ -154,9 +170,33 @@ class _Rows:
         truths = self.truths[0][self.answered]
         return mostly_disagree(combined(self._cell_keys), truths, bool(self.targets[0].categories))
 
-    def divided(self, repeats_are_cases: bool) -> tuple[Parts, Keys]:
+    def stamps(self) -> list[str]:
+        """The inputs in which copies of one record may differ."""
+        dates = [name for name in self._names if inferred_type(self.table.named(name)) == "date"]
+        columns = dict(zip(self._names, self._cell_keys, strict=True))
+        return stamps_among(columns, self.numbers.keys(), dates, self.truths[0][self.answered])
+
+    def drifting_with(self, dates: Sequence[str], parts: Parts, keys: Keys) -> Column | None:
+        """The first of these columns in whose order each row's target is much like the one before."""
+        for field in map(self.table.named, dates):
+            with suppress(UserError):  # dates that are left out need not be readable
+                written, training = inferred_format(self.table, field, "date"), self._training(parts, keys)
+                if drifts(numbers_of(self.table, field, written)[training], self.truths[0][training]):
+                    return Column(field.name, format=written)
+        return None
+
+    def divided_by_time(self, clock: Column, keys: Keys) -> Parts | None:
+        """The answered rows' splits. None if one would be empty, or if a class would not train."""
+        parts = divide_by_time(keys, values_of(self.table, clock)[self.answered])
+        truths = self.truths[0][self.answered]
+        if self.targets[0].categories and not np.isin(truths, truths[parts.train]).all():
+            return None
+        return parts if all(map(len, parts)) else None
+
+    def divided(self, repeats_are_cases: bool, stamps: Sequence[str]) -> tuple[Parts, Keys]:
         """The answered rows' splits, and their keys."""
-        keys, truths = combined(self._cell_keys), self.truths[0][self.answered]
+        keys = combined(each for name, each in zip(self._names, self._cell_keys, strict=True) if name not in stamps)
+        truths = self.truths[0][self.answered]
         has_classes = bool(self.targets[0].categories)
         if repeats_are_cases:
             answers = word_keys(self.table.named(self.targets[0].name))[self.answered] if has_classes else None
@@ -169,16 +209,20 @@ class _Rows:
         ]
         truths = np.stack(list(map(standardised, self.truths, schema.targets)), axis=1)
         everything = Split(side_by_side(read, schema.columns), truths).part(self.answered)
-        _, first_copies = np.unique(keys[parts.train], return_index=True)
-        training = self.answered[parts.train[np.sort(first_copies)]]
+        notes = [*notes, *self._remarks(schema, read, self._training(parts, keys)), *self._on_splits(schema, keys)]
         return Dataset(
             schema,
             *parts.of(everything),
-            notes=(*self.table.notes, *notes, *self._remarks(schema, read, training)),
+            notes=(*self.table.notes, *notes),
             possible_targets=possible_targets(self.table, types),
             column_types=tuple(types.items()),
             keys=parts.select(keys),
         )
+
+    def _training(self, parts: Parts, keys: Keys) -> Rows:
+        """The training rows, shuffled and without their copies."""
+        _, first_copies = np.unique(keys[parts.train], return_index=True)
+        return self.answered[parts.train[np.sort(first_copies)]]
 
     def _keys_of(self, name: str) -> Keys:
         return value_keys(self.numbers[name]) if name in self.numbers else word_keys(self.table.named(name))
@@ -193,6 +237,10 @@ class _Rows:
             markers = listing([f"“{cell[:40]}”" for cell in sorted(cells) if cell])
             without = f"Left out {plural(unanswered, 'row')} without {listing([each.name for each in self.targets])}"
             yield f"{without}, taking {markers} as missing." if markers else f"{without}."
+        shares = {each.name: _share_of_gaps(each, values) for each, values in zip(schema.columns, read, strict=True)}
+        if gappy := [f"{name} ({share:.0%})" for name, share in shares.items() if share >= _MANY_GAPS]:
+            yield f"Many cells are gaps in {listing(gappy, most=8)}."
+        yield from limits(self.table, (*schema.columns, *schema.targets))
         for target, truths in zip(self.targets, self.truths, strict=True):
             yield from remarks_on(target)
             telling = [
@@ -206,8 +254,21 @@ class _Rows:
                     f"{listing(telling, most=8)} {verb} {target.name} away. "
                     "Leave out any column that would not be known when predicting."
                 )
+
+    def _on_splits(self, schema: Schema, keys: Keys) -> Iterator[str]:
+        for clock in schema.clock or ():
+            yield f"{self.targets[0].name} drifts with {clock.name}, so the rows are split by time."
+        stamps = [each.name for each in schema.columns if each.is_stamp]
+        if stamps and len(np.unique(keys)) < len(np.unique(combined(self._cell_keys))):
+            yield f"Rows that differ only in {listing(stamps)} stay in one split."
         if schema.repeats_are_cases and len(np.unique(combined(self._cell_keys))) < len(self.answered):
             yield "Many rows have the same inputs, so each is split as a case of its own."
+
+
+def _share_of_gaps(column: Column, values: Numbers) -> float:
+    if not column.categories:
+        return float(np.isnan(values).mean())
+    return float((values == column.categories.index(MISSING)).mean()) if MISSING in column.categories else 0
 
 
 def _inferred_types(table: Table) -> dict[str, ColumnType]:

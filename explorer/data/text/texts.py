@@ -16,6 +16,7 @@ from explorer.data.columns import MOST_CLASSES, Column, category_key
 from explorer.data.dataset import Dataset, Keys, Kind, Schema, Split, SplitKeys
 from explorer.data.folders import files_in, natural_order
 from explorer.data.splitting import Parts, divide, keys_of
+from explorer.data.tables.fields import label_of
 from explorer.data.tables.sheets import Sheet, Text, read_text, require_small
 from explorer.data.tables.targets import AS_CLASSES
 from explorer.data.text import text_columns
@@ -152,7 +153,12 @@ def labelled_messages(
     text = text_columns.column_named(sheet.name, body, inputs[0]) if inputs else text_columns.text_column(body, label)
     label = text_columns.label_column(sheet.name, body, text) if label is None else label
 
-    rows = [row for row in zip(body.columns[label], map(one_line, body.columns[text]), strict=True) if all(row)]
+    names = {cell: label_of(cell) for cell in set(body.columns[label])}
+    if stored:  # version 1 has classes such as 1.0
+        trained = {label_of(name): name for name in stored.labels}
+        names = {cell: cell if cell in stored.labels else trained.get(name, name) for cell, name in names.items()}
+    labels = map(names.__getitem__, body.columns[label])
+    rows = [row for row in zip(labels, map(one_line, body.columns[text]), strict=True) if all(row)]
     notes = [*body.notes, _left_out(len(body.lines) - len(rows), "with an empty cell")]
     if stored:
         schema = replace(stored, source=source)

@@ -43,7 +43,7 @@ def as_drawn(model: onnx.ModelProto, description: OnnxDescription, origin: str) 
     stored = {each.name: numpy_helper.to_array(each).copy() for each in model.graph.initializer if "/" not in each.name}
     if (weights := by_name(plan(description.graph), stored)) is None:
         return None
-    trained = description.trained(weights, origin)
+    trained = description.trained(description.without_untrained(weights, stored), origin)
     hparams = task_spec(description.task).settings() if description.task in TASKS else Hyperparameters()
     return Project(description.graph, description.data, hparams, trained=trained, pretrained=trained)
 

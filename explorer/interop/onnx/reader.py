@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from graphlib import TopologicalSorter
 from math import isqrt, prod
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input, Output
 from explorer.layers.foreign import Opaque
 from explorer.layers.layer import Layer
+from explorer.layers.shaping import Flatten
 from explorer.project.interpretation import ASSUMING, as_built, with_labels
 from explorer.project.project import Project, TrainedWeights
 
@@ -77,14 +79,26 @@ def _load(path: Path) -> onnx.ModelProto:
         model = inliner.inline_local_functions(model)
     if len(model.graph.node) > MOST_LAYERS:
         raise UserError(f"{path.name} has over {MOST_LAYERS:,} operations, the limit.")
+    _sort(model.graph)
     return model
+
+
+def _sort(graph: onnx.GraphProto) -> None:
+    """Puts each operation after those that it reads, which some converters do not. A sorted graph stays as it is."""
+    makers = {name: at for at, node in enumerate(graph.node) for name in node.output}
+    needs = {at: {makers[name] for name in names_read(node) if name in makers} for at, node in enumerate(graph.node)}
+    if any(maker > at for at, needed in needs.items() for maker in needed):
+        nodes = [graph.node[at] for at in TopologicalSorter(needs).static_order()]
+        graph.ClearField("node")
+        graph.node.extend(nodes)
 
 
 def _as_described(project: Project, description: OnnxDescription) -> Project:
     """Our own file keeps its labels and history after another tool has changed its operations."""
     with suppress(UserError):  # the outputs are no longer those that the labels are for
         project = with_labels(project, description.labels)
-    trained = replace(description.trained(project.weights, _trained_of(project).origin), data=project.data)
+    weights = {} if description.untrained else project.weights  # nothing says any more which are the random ones
+    trained = replace(description.trained(weights, _trained_of(project).origin), data=project.data)
     return replace(project, trained=trained, pretrained=trained)
 
 
@@ -107,7 +121,7 @@ def _guessed_preprocessing(shape: Shape, classes: Shape) -> tuple[Preprocessing,
     """With the words that name the guess, which are empty if the input cannot be a picture."""
     pictures = _picture_shape(shape)
     if pictures and pictures[0] == 3:
-        crop = _IMAGENET_CROP if classes == (1000,) else 1
+        crop = _IMAGENET_CROP if prod(classes) == 1000 else 1
         scale = IMAGENET_MEAN, IMAGENET_STD
         return Preprocessing("photo", pictures, *scale, crop), f"{ASSUMING}ImageNet's scaling"
     guess = f"{ASSUMING}grey values from 0 to 1" if pictures else ""
@@ -126,6 +140,11 @@ def _picture_shape(shape: Shape) -> tuple[int, int, int] | None:
         )
         shape = next((each for each in squares if prod(each) == shape[0]), ())
     return (shape[0], shape[1], shape[2]) if len(shape) == 3 and shape[0] in (1, 3) and max(shape) <= 8192 else None
+
+
+def _is_one_pixel(shape: Shape) -> bool:
+    """Whether it is a row of scores, as a last convolution leaves them."""
+    return len(shape) == 3 and (1, 1) in (shape[1:], shape[:2])
 
 
 class _Reading:
@@ -152,7 +171,10 @@ class _Reading:
                 self._read(node)
         for each in graph.output:
             fixed = Opaque(operation="Constant", takes=(), gives=self._shape(each.name), uncounted=())
-            self.assembly.add(Output(), [self._ports.get(each.name) or self.assembly.add(fixed, [])], (each.name,))
+            port = self._ports.get(each.name) or self.assembly.add(fixed, [])
+            if _is_one_pixel(self._shape(each.name)):
+                port = self.assembly.add(Flatten(), [port])
+            self.assembly.add(Output(), [port], (each.name,))
 
     def _shape(self, name: str) -> Shape:
         return self._values.sample_shape(name) or ((1,) if name in self._values.inputs else ())
@@ -238,7 +260,14 @@ class _Reading:
             return set[str]().union(
                 *(each for at, each in enumerate(sources) if at in (0, *WEIGHT_INPUTS[node.op_type]))
             )
-        return set[str]().union(*sources[: 1 if node.op_type in WITHOUT_WEIGHTS else None]) & self._values.trained
+        fixed = set[str]().union(*sources[: 1 if node.op_type in WITHOUT_WEIGHTS else None]) & self._values.trained
+        return {name for name in fixed if not self._scales_input(node, self._values.shapes[name])}
+
+    def _scales_input(self, node: onnx.NodeProto, shape: Shape) -> bool:
+        """Whether a stored tensor of this shape is a mean or a deviation that comes before all weights."""
+        if self._counted or prod(shape) != max(shape, default=1):
+            return False
+        return node.op_type in ("Sub", "Div") or (node.op_type in ("Add", "Mul") and shape[-3:] == (3, 1, 1))
 
     def _bias_after(self, node: onnx.NodeProto) -> tuple[str, str] | None:
         """Many exporters add a layer's bias in an operation of its own. Gives the names of its output and the bias."""

@@ -75,6 +75,7 @@ class Values:
         self.batch = first[0] if len(first) > 1 else 1
         for name in self.unstored:
             self._store(name, self.shapes[name], TensorProto.FLOAT, _blank(self.shapes[name]))
+        self._constants_may_be_learnt = not self.trained  # some exporters keep all weights in Constant nodes
 
     def is_batched(self, name: str) -> bool:
         shape = self.shapes.get(name, ())
@@ -102,6 +103,8 @@ class Values:
                 self.trained.discard(name)  # such as a mask or a first state
             elif not node.input and self._initializers and is_known and (value == value.flat[0]).all():
                 self.sources[name] = set()  # such as the ones and zeros in a group normalisation
+            elif not node.input and not self._constants_may_be_learnt:
+                self.trained.discard(name)
         elif operator in (*_MOVES, "QuantizeLinear", "DequantizeLinear"):
             self._move(node, attributes)
         elif operator not in ("Shape", "Size"):
@@ -195,6 +198,7 @@ def _weights_among(inputs: list[onnx.ValueInfoProto], graph: onnx.GraphProto) ->
         for name, each in tensors.items()
         if each.elem_type in FLOATS and each.shape.dim and all(size.dim_value > 0 for size in each.shape.dim)
     }
-    if wanted.isdisjoint(ranks):
+    lookups = (node for node in graph.node if node.op_type == "Gather" and not attributes_of(node).get("axis"))
+    if wanted.isdisjoint(ranks) and not any(ranks.get(node.input[0]) == 2 for node in lookups):
         return []
     return [name for name, rank in ranks.items() if name in wanted or name in tables or rank == 1]

@@ -74,7 +74,9 @@ def training_files(project: Project, script: str, dataset: Dataset) -> Files:
     trainer = Trainer(new_run(replace(project, hparams=hparams), 0), dataset, _Elsewhere(torch.device("cpu"), ""))
     planned, optimizer = _giving_logits(project.graph), torch_optimizer(hparams)
     # The script hands this on to the weights that it trains, and keeps no record of what they see.
-    description = replace(Description.of(project), preprocessing=trainer.report().preprocessing, seen=None)
+    description = replace(
+        Description.of(project), preprocessing=trainer.report().preprocessing, seen=None, untrained=(), assumed=""
+    )
     config = {
         "hparams": {name: _option(hparams, name) for name in hparams.names_for(project.plan) if name not in _FIXED},
         "optimizer": optimizer.func.__name__,

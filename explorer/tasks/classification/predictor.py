@@ -1,7 +1,6 @@
 """Asking a trained network about a picture, and looking inside while it answers."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -16,8 +15,9 @@ from explorer.core.wording import share_text
 from explorer.data.dataset import Pixels
 from explorer.data.inputs import picture_in, with_folders_opened
 from explorer.graph.plan import Step
-from explorer.graph.weights import tensors_of
+from explorer.graph.weights import require_finite, tensors_of
 from explorer.layers.normalisation import BatchNorm, Dropout
+from explorer.project.interpretation import require_picture_input
 from explorer.project.prediction import Note, Prediction, Predictor, classified
 from explorer.project.project import Project
 from explorer.runtime.inspection import Inspection, Probe, inspection_of
@@ -61,6 +61,7 @@ class PicturePredictor(Predictor):
             raise UserError(f"This network has learnt from {project.data.kind}, not from pictures.")
         if len(plan.inputs) > 1:
             raise UserError(f"The network has {len(plan.inputs)} inputs, so one picture cannot feed it.")
+        require_picture_input(project)
         heads = [step for step in plan.outputs if not step.output.auxiliary] or plan.outputs[:1]
         self._heads = heads_of(plan, project.data)[: len(heads)]
         if not all(
@@ -68,7 +69,6 @@ class PicturePredictor(Predictor):
             for head, step in zip(self._heads, heads, strict=True)
         ):
             raise UserError("This network's output is not a row of logits, so it has no class to predict.")
-        project.task.check_inputs(plan, replace(project.data, shape=trained.preprocessing.shape))
         self._plan, self._trained, self._preprocessing = plan, trained, trained.preprocessing
         self._scores = score_keys(plan)[: len(heads)]
         spatial = (
@@ -108,6 +108,10 @@ class PicturePredictor(Predictor):
             (head.name, _answer(head, values[key].flatten(1), pixels))
             for head, key in zip(self._heads, self._scores, strict=True)
         )
+        answers = (main, *dict(others).values())
+        if not all(np.isfinite([*each.probabilities, each.value or 0]).all() for each in answers):
+            require_finite(self._plan, self._trained.weights)
+            raise UserError("The network's values overflow, so it has no answer. Check the scaling of its input.")
         return main._replace(
             others=dict(others), inspection=self._look(step, values, probe.training) if step else None, heat=heat
         )

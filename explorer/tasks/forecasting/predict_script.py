@@ -14,7 +14,7 @@ from torch import nn
 from explorer.core.wording import number_text
 from explorer.data.columns import Column
 from explorer.data.tables.fields import table_of
-from explorer.data.tables.levels import latest_levels, scaled_changes
+from explorer.data.tables.levels import history_of, scaled_changes
 from explorer.data.tables.sheets import read_sheet
 from explorer.interop.scripts.config import HEADS, INPUT_SHAPE, SCHEMA, outputs_of
 from explorer.interop.scripts.predicting import Answer, main
@@ -26,13 +26,14 @@ CLOCK: list[Column] | None = TypeAdapter(list[Column] | None).validate_python(SC
 def forecast(network: nn.Module, name: str) -> Iterator[Answer]:
     """The next value of a series: its last one plus the change that the network predicts from the latest changes."""
     table, window = table_of(read_sheet(Path(name)), (*(CLOCK or ()), *COLUMNS)), INPUT_SHAPE[0]
-    levels = latest_levels(table, COLUMNS, CLOCK, window)
-    for remark in table.notes:
+    history = history_of(table, COLUMNS, CLOCK, window)
+    for remark in history.notes:
         print(remark, file=sys.stderr)
-    changes = torch.from_numpy(scaled_changes(levels[-window - 1 :], COLUMNS))
-    value = float(levels[-1, 0]) + HEADS[0].predictions(outputs_of(network, changes[None])[0].flatten(1)).item()
+    changes = torch.from_numpy(scaled_changes(history.levels[-window - 1 :], COLUMNS))
+    value = float(history.levels[-1, 0]) + HEADS[0].predictions(outputs_of(network, changes[None])[0].flatten(1)).item()
     target = HEADS[0].column
-    yield {"input": name, "value": value}, f"{name}: the next {target.name} is {number_text(value, target.std)}"
+    text = f"{name}: the {history.next_of(target)} is {number_text(value, target.std)}"
+    yield {"input": name, "value": value}, text
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from explorer.core.wording import number_text
 from explorer.data.inputs import table_in
 from explorer.data.tables.fields import Table
-from explorer.data.tables.levels import latest_levels, scaled_changes
+from explorer.data.tables.levels import History, history_of, scaled_changes
 from explorer.project.prediction import Note, Prediction, Predictor, valued
 from explorer.project.rows import RowNetwork
 
@@ -18,20 +18,20 @@ class SeriesPredictor(RowNetwork, Predictor):
 
     def predict(self, name: str, note: Note) -> Iterator[Prediction]:
         table, (target,) = self.read(name), self._data.targets
-        _, (value,) = self.forecast(table)
-        note(" ".join(table.notes))
-        yield valued(name, value, f"the next {target.name} is {number_text(value, target.std)}")
+        history, (value,) = self.forecast(table)
+        note(" ".join(history.notes))
+        yield valued(name, value, f"the {history.next_of(target)} is {number_text(value, target.std)}")
 
     def read(self, name: str) -> Table:
         """The series in a file, with the columns that put it in order."""
         return table_in(name, (*(self._data.clock or ()), *self._data.columns))
 
-    def forecast(self, table: Table, steps: int = 1) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def forecast(self, table: Table, steps: int = 1) -> tuple[History, NDArray[np.float64]]:
         """The series so far, and what follows. Each forecast is fed back in; other columns stay as they last were."""
         window = self._data.shape[0]
-        levels = latest_levels(table, self._data.columns, self._data.clock, window)
-        recent = levels[-window - 1 :]
+        history = history_of(table, self._data.columns, self._data.clock, window)
+        recent = history.levels[-window - 1 :]
         for _ in range(steps):
             (change,) = self.predicted(scaled_changes(recent[-window - 1 :], self._data.columns)[None])[0].values
             recent = np.vstack([recent, [recent[-1, 0] + change, *recent[-1, 1:]]])
-        return levels[:, 0], recent[-steps:, 0]
+        return history, recent[-steps:, 0]

@@ -53,7 +53,9 @@ class RowPredictor(RowNetwork, Predictor):
             yield result._replace(record=result.record | ({"others": also} if also else {}))
 
     def typed(self, cells: Mapping[str, str]) -> list[Predicted]:
-        return self.rows(Table("The row", [Field(name, [cell.strip()]) for name, cell in cells.items()], [1], True))
+        fields = [Field(name, [cell.strip()]) for name, cell in cells.items()]
+        has_commas = any(each.format and each.format.decimal == "," for each in self._data.columns)
+        return self.rows(Table("The row", fields, [1], True, separator="\t" if has_commas else ","))
 
     def predicted_table(self, sheet: Sheet) -> PredictedTable:
         table = table_of(sheet, self._data.columns)

@@ -61,8 +61,11 @@ class Compressed(NamedTuple):
         return text
 
     def saved(self, path: Path) -> Compressed:
-        """With the size of that very file: the way to a data folder is a few bytes longer from some places."""
         file.save(self.project, path)
+        return self.with_size_of(path)
+
+    def with_size_of(self, path: Path) -> Compressed:
+        """With the size of that very file: the way to a data folder is a few bytes longer from some places."""
         size = path.stat().st_size
         last = self.stages[-1]._replace(size=size, ratio=float_bytes(self.project) / size)
         return self._replace(stages=(*self.stages[:-1], last))

@@ -102,7 +102,7 @@ class InputPanel(QFrame):
     def open(self, paths: Sequence[Path]) -> None:
         """One picture is shown still. A video, a folder or several pictures play like a camera."""
         self.used.emit()
-        first, white = paths[0], self._opened.project.data.white
+        first, levels = paths[0], self._opened.project.data.levels
         if first.suffix.lower() in _VIDEOS:
             if capture := self._multimedia():
                 self._start(partial(capture.open_video, first))
@@ -111,10 +111,10 @@ class InputPanel(QFrame):
                 "", lambda: [each for path in paths for each in (files_in(path) if path.is_dir() else [path])]
             )
             self._reading.submit(
-                listing, lambda found: self._start(partial(open_pictures, found, white)), self._feed.stop
+                listing, lambda found: self._start(partial(open_pictures, found, levels)), self._feed.stop
             )
         else:
-            self._reading.submit(Call("", partial(open_picture, first, white)), self.show_picture, self._feed.stop)
+            self._reading.submit(Call("", partial(open_picture, first, levels)), self.show_picture, self._feed.stop)
 
     def show_picture(self, picture: Image.Image) -> None:
         self._screen.setCurrentWidget(self.viewfinder)

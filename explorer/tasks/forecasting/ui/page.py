@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QSpinBox
 
 from explorer.core.wording import number_text
 from explorer.data.sources import SOURCES
+from explorer.data.tables.levels import History
 from explorer.project.project import Project
 from explorer.widgets.actions import Actions
 from explorer.widgets.asking import AskingPage
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, column, frame, label
+from explorer.widgets.parts import STRETCH, column, frame, label, show_text
 from explorer.widgets.plot import Plot
 from explorer.widgets.runner import Newest
 from explorer.widgets.settings_form import add_row, form_layout
@@ -37,10 +38,10 @@ class SeriesPage(AskingPage["SeriesPredictor"]):
         self.ahead, self.next = QSpinBox(minimum=1, maximum=1000, value=52, suffix=" rows"), label(role="figure")
         self.plot = Plot("", [("so far", "accent"), ("forecast", "contrast")], dotted=["forecast"], line_width=2)
         self.plot.view.setLabel("bottom", "rows from the last")
-        form = form_layout()
+        self.notes, form = label(role="muted", wrap=True), form_layout()
         add_row(form, "look ahead", self.ahead, "How far to forecast")
         left = frame(column(label("Forecast", "heading"), form, label(_NOTE, "muted", wrap=True), STRETCH))
-        self.arrange(left, column(self.next, self.plot, margin=14))
+        self.arrange(left, column(self.next, self.notes, self.plot, margin=14))
         self.ahead.valueChanged.connect(lambda: self.open_file(self._path))
 
     def follow(self, project: Project) -> None:
@@ -50,15 +51,17 @@ class SeriesPage(AskingPage["SeriesPredictor"]):
     def open_file(self, path: Path) -> None:
         self._path, steps = path, self.ahead.value()
 
-        def forecast(predictor: SeriesPredictor) -> tuple[Values, Values]:
+        def forecast(predictor: SeriesPredictor) -> tuple[History, Values]:
             return predictor.forecast(predictor.read(str(path)), steps)
 
         self.ask(self._forecasting, forecast, self._show)
 
-    def _show(self, series: tuple[Values, Values]) -> None:
-        past, future = series[0][-max(200, 3 * len(series[1])) :], series[1]
+    def _show(self, series: tuple[History, Values]) -> None:
+        history, future = series
+        past = history.levels[-max(200, 3 * len(future)) :, 0]
+        show_text(self.notes, " ".join(history.notes))
         for target in self.opened.project.data.targets[:1]:
-            self.next.setText(f"The next {target.name}: {number_text(future[0], target.std)}")
+            self.next.setText(f"The {history.next_of(target)}: {number_text(future[0], target.std)}")
         self.plot.title.setText(self._path.name)
         self.plot.draw("so far", np.arange(1 - len(past), 1), past)
         self.plot.draw("forecast", np.arange(1, len(future) + 1), future)
