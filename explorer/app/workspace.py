@@ -69,7 +69,7 @@ class Workspace(QWidget):
         if (kind := project.task.page_for(project.data)) not in self._play_pages:
             page = self._play_pages[kind] = kind.get()(self.opened, self.training, self._actions)
             page.wanted.connect(lambda: self.page_wanted.emit("Play"))
-            page.predicted.connect(lambda: self.guide and self.guide.check(has_predicted=True))
+            page.predicted.connect(self._tell_guide)
             page.base_wanted.connect(self.base_wanted)
             self._pages.addWidget(page)
         return self._play_pages[kind]
@@ -186,6 +186,10 @@ class Workspace(QWidget):
 
     def _ask_for_sweep(self) -> None:
         SweepDialog(self, self.document.project, self.training).show()
+
+    def _tell_guide(self) -> None:
+        if self.guide:
+            self.guide.check(has_predicted=True)
 
     def _show_run(self) -> None:
         if not (self.play.isVisible() and self.play.shows_training):

@@ -132,7 +132,7 @@ def _array(tensor: Any) -> Array:
     import torch
 
     if tensor.dtype == torch.bfloat16:
-        return np.asarray(tensor.view(torch.int16)).view(BFLOAT16)
+        return np.asarray(np.asarray(tensor.view(torch.int16)).view(BFLOAT16))
     return np.asarray(tensor.float() if tensor.is_floating_point() and tensor.itemsize == 1 else tensor)
 
 

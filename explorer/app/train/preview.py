@@ -53,7 +53,7 @@ class PreviewPanel(QFrame):
 
     def display(self, run: Run | None, shown: Experiment) -> None:
         self._run, preview, task = run, run.preview if run else _NONE, shown.task
-        self.monitor = task.monitor and self._monitor(task.monitor)
+        self.monitor = self._monitor(task.monitor) if task.monitor else None
         wanted = self.monitor or self._view_for(preview)
         for view in self._views:
             view.setVisible(view is wanted)
