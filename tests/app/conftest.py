@@ -37,6 +37,9 @@ def user(qtbot, tmp_path):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()
+    for thread in threading.enumerate():
+        if thread.name == "capture":  # the window does not wait for a slow driver
+            thread.join(timeout=10)
     assert not [
         thread.name
         for thread in threading.enumerate()
