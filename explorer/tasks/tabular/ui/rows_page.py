@@ -31,7 +31,7 @@ from explorer.widgets.training_control import TrainingControl
 
 if TYPE_CHECKING:
     from explorer.project.rows import Predicted
-    from explorer.tasks.tabular.predictor import PredictedTable
+    from explorer.tasks.tabular.predictor import PredictedTable, RowPredictor
 
 _MOST_FIELDS, _MOST_COLUMNS = 200, 30
 
@@ -70,7 +70,10 @@ class RowsPage(AskingPage["RowPredictor"]):
         self._ask_typed()
 
     def open_file(self, path: Path) -> None:
-        self.ask(self._reading, lambda predictor: predictor.predicted_table(read_sheet(path)), self._show_file)
+        def predict(predictor: RowPredictor) -> PredictedTable:
+            return predictor.predicted_table(read_sheet(path))
+
+        self.ask(self._reading, predict, self._show_file)
 
     def _make_form(self, columns: tuple[Column, ...]) -> None:
         clear(self._form)
