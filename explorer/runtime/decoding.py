@@ -127,6 +127,8 @@ def _bound(module: nn.Module) -> Callable[..., Tensor]:
     if type(module) is nn.Linear:
         weight, bias = module.weight, module.bias
         return lambda x: F.linear(x, weight, bias)
+    if type(module) is nn.Embedding:
+        return partial(torch.embedding, module.weight)
     if type(module) is nn.LayerNorm:
         arguments = module.normalized_shape, module.weight, module.bias, module.eps
         return lambda x: torch.layer_norm(x, *arguments)
