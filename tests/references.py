@@ -9,8 +9,8 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from explorer.data.dataset import Kind
 from explorer.data.images.preprocessing import Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.graph.planner import plan
 from explorer.interop.export_file import export
 from explorer.interop.opening import open_network
@@ -105,7 +105,7 @@ def opened_as_a_strangers(path):
 
 
 def holding(project, weights):
-    has_pictures = project.data.kind is Kind.PICTURES
+    has_pictures = isinstance(project.data, ImageSchema)
     preprocessing = Preprocessing("photo", project.data.shape, (0.5,), (0.5,)) if has_pictures else None
     return replace(project, trained=TrainedWeights(weights, preprocessing, project.data, "random"))
 

@@ -11,6 +11,7 @@ from explorer.cli.options import AsJson, NetworkName, WeightsFile, with_weights
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
 from explorer.data.inputs import naming
+from explorer.data.schemas import CharacterSchema
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import entry_with_weights
 from explorer.interop.opening import open_network
@@ -42,7 +43,7 @@ def predict(
     if not (predictor := project.task.predictor):
         writes = "This network writes text. Use 'nn-explorer generate' with --prompt."
         raise UserError(writes if project.task.generation else project.task.why_no_predictor)
-    if not project.data.kind.is_text and not any(map(os.path.exists, inputs)):  # a text may be given as itself
+    if not isinstance(project.data, CharacterSchema) and not any(map(os.path.exists, inputs)):  # a text needs no file
         raise UserError(f"There is no file {listing(inputs)}.")
     project = with_weights(project, network.lower() in CATALOG and bool(entry_with_weights(project)), weights)
     values = {"scaling": scaling, "mean": mean, "std": std, "channels": channels}

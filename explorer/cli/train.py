@@ -16,8 +16,9 @@ from explorer.core.jobs import Call, Worker, prepare_for_training
 from explorer.core.wording import listing
 from explorer.data import describing
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import Dataset, Kind
+from explorer.data.dataset import Dataset
 from explorer.data.reading import Reading
+from explorer.data.schemas import RowSchema, SeriesSchema
 from explorer.interop.opening import open_network
 from explorer.project import fitting, starting
 from explorer.project.document import Document
@@ -96,7 +97,7 @@ def train(
         dataset = watch(FetchData(source, project, reading), worker)
         if target and not dataset.schema.targets:
             raise UserError("--target is for tables and labelled messages.")
-        if types and not dataset.schema.kind.is_tabular:
+        if types and not isinstance(dataset.schema, RowSchema):
             raise UserError("--type is for tables.")
         _describe(dataset)
         project = fitting.with_dataset(project, dataset)
@@ -146,15 +147,15 @@ def _reading(
 ) -> Reading:
     """Weights that go on training read any data by their own schema, unless an option asks for another."""
     data, reading = project.data, usual_reading(project)
-    has_schema = bool(project.weights and (data.targets or data.vocabulary or data.white is not None))
+    has_schema = data.columns or data.vocabulary or data.levels.white is not None
     same_targets = ((), Reading.afresh(data).targets, tuple(each.name for each in data.targets))
-    is_same_task = targets in same_targets and (not forecast or data.kind is Kind.SERIES)
-    if go_on and has_schema and is_same_task and not types:
+    is_same_task = targets in same_targets and (not forecast or isinstance(data, SeriesSchema))
+    if go_on and project.weights and has_schema and is_same_task and not types:
         return Reading.like(data)
     if is_same_task and (source == data.source or is_same_file(Path(source), data.source)):
         reading = Reading.afresh(data)
     elif targets or forecast:
-        reading = reading._replace(kind=Kind.SERIES if forecast else None, targets=targets)
+        reading = reading._replace(form=SeriesSchema if forecast else None, targets=targets)
     return reading._replace(types=(*reading.types, *types))
 
 

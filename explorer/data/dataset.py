@@ -1,20 +1,19 @@
 """Samples and their right answers, split three ways."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from math import prod
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import FiniteFloat
 
 from explorer.core.errors import UserError
 from explorer.core.settings import Sizes
+from explorer.core.wording import listing, plural
 from explorer.data.columns import Column, ColumnType
 from explorer.data.games.maze import MAZE, START, Maze
 from explorer.data.images.framing import Framing
-from explorer.data.images.pictures import Levels
+from explorer.data.images.pictures import FULL_RANGE, Levels
 
 Pixels = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
@@ -30,52 +29,36 @@ PASTED = "pasted"
 MOST_HELD_OUT = 2000
 
 
-class Kind(StrEnum):
-    PICTURES = "pictures"
-    TEXT = "text"
-    PAIRS = "sentence pairs"
-    MESSAGES = "labelled messages"
-    TABLE = "table"
-    SERIES = "series"
-    GAME = "game"
-
-    @property
-    def is_text(self) -> bool:
-        return self in (Kind.TEXT, Kind.PAIRS, Kind.MESSAGES)
-
-    @property
-    def is_tabular(self) -> bool:
-        return self in (Kind.TABLE, Kind.SERIES)
-
-
 @dataclass(frozen=True)
 class Schema:
-    """What a project knows of its data without loading it."""
+    """What a project knows of its data without loading it. Each form of data has a subclass in schemas.py."""
 
     source: str
     """A dataset's name, the absolute path of a file or folder, RECORDED, PASTED or NO_DATA."""
     labels: tuple[str, ...]
     shape: Sizes
-    """Of a sample. For sentence pairs, the lengths of the longest sentence and answer."""
+    """Of a sample."""
     groups: tuple[str, ...] = ()
     """For each class, the coarser group that it belongs to. A second head can learn these."""
-    kind: Kind = Kind.PICTURES
     vocabulary: str = ""
     """The characters that a text network reads, in the order of their numbers."""
     columns: tuple[Column, ...] = ()
     targets: tuple[Column, ...] = ()
     """Of a table, what is read and what is predicted."""
-    white: FiniteFloat | None = None
-    black: FiniteFloat = 0.0
-    """The scale of pictures of more than 8 bits. See `pictures.Levels`."""
-    clock: tuple[Column, ...] | None = None
-    """Of a series, the columns that put its rows in order. None in version 1 of the project file."""
-    repeats_are_cases: bool = False
-    """Whether a table's rows with equal inputs are separate cases, which may fall in different splits."""
+    kind: str = ""
+    """The id by which files name the subclass."""
+    has_classes: ClassVar[bool] = True
+    """False if its labels are characters or actions."""
+
+    @property
+    def used_columns(self) -> tuple[Column, ...]:
+        """Every column that is read from the file."""
+        return *self.columns, *self.targets
 
     @property
     def levels(self) -> Levels:
-        return Levels(self.white, self.black)
+        """The scale on which to read images of more than 8 bits."""
+        return FULL_RANGE
 
     def answers(self, target: int) -> tuple[str, ...]:
         """What an output with this target chooses among. Nothing, if it gives a number."""
@@ -84,10 +67,19 @@ class Schema:
         return tuple(dict.fromkeys(self.groups)) if target else self.labels
 
     def fills(self, shape: Sizes) -> bool:
-        """Whether a sample can be fed to an Input of this shape. Pictures are resized, and texts cut to length."""
-        if self.kind is Kind.PICTURES:
-            return shape[0] in (1, 3) if len(shape) == 3 else prod(shape) == prod(self.shape)
-        return self.kind.is_text or shape == self.shape
+        """Whether a sample can be fed to an Input of this shape."""
+        return shape == self.shape
+
+    def describe(self) -> str:
+        """What there is to learn, as a phrase."""
+        if not self.targets:
+            return plural(len(self.labels), "class")
+        inputs = listing([each.name for each in self.columns], most=8)
+        return f"Predicts {listing([each.name for each in self.targets])} from {inputs}"
+
+    def excerpt(self, split: "Split", count: int) -> str:
+        """The split's first samples as lines of text. Empty if they are to be shown as images."""
+        return ""
 
 
 class Split(NamedTuple):
@@ -101,6 +93,10 @@ class Split(NamedTuple):
 
     def part(self, rows: NDArray[np.intp] | slice) -> "Split":
         return Split(self.inputs[rows], self.targets[rows])
+
+    def first(self, count: int) -> Iterator[tuple[Any, Any]]:
+        """The input and target of each of the first samples."""
+        return zip(self.inputs[:count], self.targets[:count], strict=True)
 
 
 class SplitKeys(NamedTuple):

@@ -3,42 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.core.wording import listing, number_text, plural, shape_text
+from explorer.core.wording import listing, number_text
 from explorer.data.columns import Column, Format
-from explorer.data.dataset import Dataset, Kind, Schema, Split
+from explorer.data.dataset import Dataset, Schema
 from explorer.data.tables.times import date_text
-from explorer.data.text.characters import decode
 
-_ROWS, _MOST_CLASSES = 4, 30
+_MOST_CLASSES = 30
 
 
 def summary(dataset: Dataset) -> str:
     """What to say before training: the target, the splits, the classes' sizes, and what was assumed or left out."""
-    return " ".join(filter(None, [counts(dataset), _classes(dataset), _formats(dataset.schema), *dataset.notes]))
-
-
-def counts(dataset: Dataset) -> str:
-    if dataset.schema.kind is Kind.GAME:
-        return "It learns from its own play, and is scored on other episodes."
     test = f", {dataset.test.size:,} to test" if dataset.test else ""
     validating = dataset.validation.size if dataset.can_validate else 0
-    return f"{_what(dataset.schema)}. {dataset.train.size:,} to train, {validating:,} to validate{test}."
-
-
-def _what(schema: Schema) -> str:
-    targets = listing([each.name for each in schema.targets])
-    match schema.kind:
-        case Kind.TEXT:
-            return f"{len(schema.labels)} different characters"
-        case Kind.PAIRS:
-            return f"Up to {schema.shape[0] - 1} characters"
-        case Kind.TABLE | Kind.MESSAGES if targets:
-            return f"Predicts {targets} from {listing([each.name for each in schema.columns], most=8)}"
-        case Kind.SERIES:
-            return f"Forecasts {targets} from the {schema.shape[0]} rows before"
-        case Kind.PICTURES:
-            return f"{plural(len(schema.labels), 'class')}, {shape_text(schema.shape)}"
-    return plural(len(schema.labels), "class")
+    sizes = f"{dataset.train.size:,} to train, {validating:,} to validate{test}."
+    parts = [sizes if dataset.train.size else "", _classes(dataset), _formats(dataset.schema), *dataset.notes]
+    return " ".join([f"{dataset.schema.describe()}.", *filter(None, parts)])
 
 
 def _classes(dataset: Dataset) -> str:
@@ -56,7 +35,7 @@ def _classes(dataset: Dataset) -> str:
 def _formats(schema: Schema) -> str:
     """How the columns of a table are read that are not plain numbers."""
     ways: dict[str, dict[str, None]] = {}
-    for column in (*(schema.clock or ()), *schema.columns, *(each for each in schema.targets if not each.categories)):
+    for column in (each for each in schema.used_columns if not (each.categories and each in schema.targets)):
         if column.format and (way := _way(column.format)):
             ways.setdefault(way, {})[column.name] = None
     return " ".join(f"Reads {listing(list(names), most=8)} {way}." for way, names in ways.items())
@@ -81,34 +60,12 @@ def _way(written: Format) -> str:
 
 def class_counts(dataset: Dataset) -> dict[str, int]:
     """Over all the splits. Empty unless it has classes."""
-    if dataset.schema.kind in (Kind.TEXT, Kind.PAIRS) or not dataset.schema.labels or not dataset.train.size:
+    if not (dataset.schema.has_classes and dataset.schema.labels):
         return {}
     validation = dataset.validation if dataset.can_validate else None
     splits = (each.targets.reshape(each.size, -1)[:, 0] for each in (dataset.train, validation, dataset.test) if each)
     found = np.bincount(np.concatenate(list(splits)).astype(int), minlength=len(dataset.schema.labels))
     return dict(zip(dataset.schema.labels, found.tolist(), strict=True))
-
-
-def excerpt(schema: Schema, split: Split, count: int = _ROWS) -> str:
-    """Its first samples as text, unless they are pictures."""
-    rows = zip(*split.part(slice(count)), strict=True)
-    match schema.kind:
-        case Kind.TEXT:
-            return "\n".join([*filter(None, decode(split.inputs[:400], schema.vocabulary).splitlines())][:_ROWS])
-        case Kind.PAIRS:
-            return "\n".join(" → ".join(decode(side, schema.vocabulary) for side in pair) for pair in rows)
-        case Kind.MESSAGES:
-            return "\n".join(f"{schema.labels[target]}: {decode(text, schema.vocabulary)}" for text, target in rows)
-        case Kind.TABLE:
-            return "\n".join(
-                f"{answer_of(schema.targets[0], truths[0])} ← {', '.join(cells_of(schema, values))}"
-                for values, truths in rows
-            )
-        case Kind.GAME:
-            return f"It sees {shape_text(schema.shape)} values\nActions: {', '.join(schema.labels)}"
-        case Kind.SERIES:
-            return "Changes: " + ", ".join(answer_of(schema.targets[0], truths[0]) for _, truths in rows) + "…"
-    return ""
 
 
 def answer_of(column: Column, value: float) -> str:

@@ -4,10 +4,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import Dataset, Kind, Schema
+from explorer.data.dataset import Dataset, Schema
 from explorer.data.download import Progress
 from explorer.data.images import idx, photos
 from explorer.data.images.pictures import FULL_RANGE
+from explorer.data.schemas import (
+    CharacterSchema,
+    ImageSchema,
+    MessageSchema,
+    PairSchema,
+    RowSchema,
+    SeriesSchema,
+    TableSchema,
+    TextSchema,
+)
 from explorer.data.tables.fields import Table, table_of
 from explorer.data.tables.series import series_dataset, series_like
 from explorer.data.tables.sheets import SHEETS, read_sheet
@@ -19,9 +29,9 @@ from explorer.data.text import texts
 class Reading(NamedTuple):
     """What a file does not say of itself."""
 
-    kind: Kind | None = None
+    form: type[Schema] | None = None
     """What to read it as. Without it, the file decides, and in doubt `usual` does."""
-    usual: Kind = Kind.PICTURES
+    usual: type[Schema] = ImageSchema
     targets: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()
     """Of a table, the columns to predict and to read. It chooses those that are not given."""
@@ -36,38 +46,37 @@ class Reading(NamedTuple):
     @classmethod
     def like(cls, data: Schema) -> "Reading":
         """Reads the same file, or a moved or edited one, by the stored schema."""
-        return cls(data.kind, schema=data)
+        return cls(type(data), schema=data)
 
     @classmethod
     def afresh(cls, data: Schema) -> "Reading":
         """Keeps the choice of columns and types, and infers their categories, formats and scaling again."""
-        columns = (*(data.clock or ()), *data.columns, *data.targets)
         return cls(
-            data.kind,
+            type(data),
             targets=tuple(map(target_name, data.targets)),
             inputs=tuple(each.name for each in data.columns),
-            types=tuple((each.name, each.type) for each in columns if each.format and each.format.is_chosen),
+            types=tuple((each.name, each.type) for each in data.used_columns if each.format and each.format.is_chosen),
         )
 
 
 def read_file(source: str, path: Path, reading: Reading, progress: Progress = lambda *_: None) -> Dataset:
-    match reading.kind or _kind_of(path, reading):
-        case Kind.TEXT:
-            return texts.running_text(source, texts.read_running_text(path), reading.schema)
-        case Kind.PAIRS:
-            return texts.sentence_pairs(source, read_sheet(path, spaces=False), reading.schema)
-        case Kind.MESSAGES:
-            sheet = read_sheet(path, spaces=False)
-            return texts.labelled_messages(source, sheet, reading.targets, reading.inputs, reading.schema)
-        case Kind.TABLE if reading.schema:
-            return table_like(source, _known_table(path, reading.schema), reading.schema)
-        case Kind.TABLE:
-            table = table_of(read_sheet(path))
-            return table_dataset(source, table, reading.targets, reading.inputs, reading.heads, reading.types)
-        case Kind.SERIES if reading.schema:
-            return series_like(source, _known_table(path, reading.schema), reading.schema)
-        case Kind.SERIES:
-            return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.types)
+    """The dataset in a file or folder."""
+    form, stored = reading.form or _form_of(path, reading), reading.schema
+    if form is TextSchema:
+        return texts.running_text(source, texts.read_running_text(path), stored)
+    if form is PairSchema:
+        return texts.sentence_pairs(source, read_sheet(path, spaces=False), stored)
+    if form is MessageSchema:
+        return texts.labelled_messages(source, read_sheet(path, spaces=False), reading.targets, reading.inputs, stored)
+    if isinstance(stored, TableSchema):
+        return table_like(source, _known_table(path, stored), stored)
+    if isinstance(stored, SeriesSchema):
+        return series_like(source, _known_table(path, stored), stored)
+    if form is TableSchema:
+        table = table_of(read_sheet(path))
+        return table_dataset(source, table, reading.targets, reading.inputs, reading.heads, reading.types)
+    if form is SeriesSchema:
+        return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.types)
     levels = reading.schema.levels if reading.schema else FULL_RANGE
     if path.is_dir() and idx.has_files(path):
         return idx.read_dataset(path, levels)
@@ -78,12 +87,12 @@ def _known_table(path: Path, schema: Schema) -> Table:
     return table_of(read_sheet(path), usual=[each.name for each in (*schema.columns, *schema.targets)])
 
 
-def _kind_of(path: Path, reading: Reading) -> Kind:
+def _form_of(path: Path, reading: Reading) -> type[Schema]:
     usual, suffix = reading.usual, path.suffix.lower()
     if path.is_dir():
-        return Kind.TEXT if usual.is_text and not idx.has_files(path) else Kind.PICTURES
+        return TextSchema if issubclass(usual, CharacterSchema) and not idx.has_files(path) else ImageSchema
     if suffix == ".zip":
-        return Kind.PICTURES
-    if usual.is_tabular or usual is Kind.MESSAGES or (usual.is_text and not reading.targets):
+        return ImageSchema
+    if issubclass(usual, RowSchema | MessageSchema) or (issubclass(usual, CharacterSchema) and not reading.targets):
         return usual
-    return Kind.TABLE if suffix in (*SHEETS, ".data", ".dat") or reading.targets else Kind.TEXT
+    return TableSchema if suffix in (*SHEETS, ".data", ".dat") or reading.targets else TextSchema

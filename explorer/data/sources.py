@@ -10,13 +10,22 @@ from pathlib import Path
 from explorer.core import paths
 from explorer.core.errors import UserError
 from explorer.core.files import stamp_of
-from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind, Schema, Split, game_dataset, hold_out
+from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Schema, Split, game_dataset, hold_out
 from explorer.data.download import Progress, Remote, missing
 from explorer.data.games.maze import Maze
 from explorer.data.games.rules import GAMES, PREFIX
 from explorer.data.images import cifar, idx
 from explorer.data.images.framing import framing_of
 from explorer.data.reading import Reading, read_file
+from explorer.data.schemas import (
+    GameSchema,
+    ImageSchema,
+    MessageSchema,
+    PairSchema,
+    SeriesSchema,
+    TableSchema,
+    TextSchema,
+)
 from explorer.data.tables import points
 from explorer.data.text.characters import END
 from explorer.data.text.dates import date_pairs
@@ -62,7 +71,7 @@ def _pictures(
     shape: Shape = (1, 28, 28),
     read_folder: Callable[[Path], tuple[Split, Split | None]] = idx.read_folder,
 ) -> Source:
-    schema = Schema(name, tuple(classes), shape, tuple(classes.values()))
+    schema = ImageSchema(name, tuple(classes), shape, tuple(classes.values()))
 
     def read(source: Source, _: Reading) -> Dataset:
         train, test = read_folder(source.folder)
@@ -71,14 +80,14 @@ def _pictures(
     return Source(name, title, schema, read, remotes)
 
 
-def _text(name: str, kind: Kind, vocabulary: str, shape: Shape, labels: tuple[str, ...] = ()) -> Schema:
+def _text(name: str, form: type[Schema], vocabulary: str, shape: Shape, labels: tuple[str, ...] = ()) -> Schema:
     """Spelt out, so that the gallery need not read the data. A test keeps it true."""
-    return Schema(name, labels or tuple(vocabulary), shape, kind=kind, vocabulary=vocabulary)
+    return form(name, labels or tuple(vocabulary), shape, vocabulary=vocabulary)
 
 
-def _read_bundled(suffix: str, kind: Kind) -> Callable[[Source, Reading], Dataset]:
+def _read_bundled(suffix: str, form: type[Schema]) -> Callable[[Source, Reading], Dataset]:
     def read(source: Source, reading: Reading) -> Dataset:
-        reading = reading._replace(kind=kind, schema=source.schema or reading.schema)
+        reading = reading._replace(form=form, schema=source.schema or reading.schema)
         return read_file(source.name, source.folder.with_suffix(suffix), reading)
 
     return read
@@ -120,10 +129,10 @@ _CIFAR_FILE = Remote(
 )
 
 SHAKESPEARE = _text(
-    "shakespeare", Kind.TEXT, "\n !\"&'(),-./12345:;?ABCDEFGHIJKLMNOPQRSTUVWXYZ[]_abcdefghijklmnopqrstuvwxyz{", (1,)
+    "shakespeare", TextSchema, "\n !\"&'(),-./12345:;?ABCDEFGHIJKLMNOPQRSTUVWXYZ[]_abcdefghijklmnopqrstuvwxyz{", (1,)
 )
-DATES = _text("dates", Kind.PAIRS, END + " ,-0123456789ADFJMNOSTWabcdefghijlmnoprstuvwxy", (41, 11))
-POETS = _text("poets", Kind.MESSAGES, END + " !,.:;?abcdefghijklmnopqrstuvwxyz", (50,), ("Milton", "Shakespeare"))
+DATES = _text("dates", PairSchema, END + " ,-0123456789ADFJMNOSTWabcdefghijlmnoprstuvwxy", (41, 11))
+POETS = _text("poets", MessageSchema, END + " !,.:;?abcdefghijklmnopqrstuvwxyz", (50,), ("Milton", "Shakespeare"))
 
 _OTHER_TITLES = {
     NO_DATA: "None chosen",
@@ -142,13 +151,13 @@ SOURCES = {
         _pictures("mnist-full", "MNIST digits, full", _DIGITS, _MNIST_FILES),
         _pictures("fashion-mnist-full", "Fashion-MNIST, full", _CLOTHES, _FASHION_FILES),
         _pictures("cifar10", "CIFAR-10 photos", _THINGS, (_CIFAR_FILE,), cifar.SHAPE, cifar.read_folder),
-        Source("penguins", "Palmer penguins", None, _read_bundled(".csv", Kind.TABLE)),
-        Source("co2", "Weekly CO₂ at Mauna Loa", None, _read_bundled(".csv", Kind.SERIES)),
+        Source("penguins", "Palmer penguins", None, _read_bundled(".csv", TableSchema)),
+        Source("co2", "Weekly CO₂ at Mauna Loa", None, _read_bundled(".csv", SeriesSchema)),
         *(_playground(name, f"Points: {name.replace('xor', 'XOR')}") for name in points.SETS),
         _playground(points.WAVE, "Curve: a wave"),
-        Source("shakespeare", "Shakespeare's plays", SHAKESPEARE, _read_bundled(".txt", Kind.TEXT)),
+        Source("shakespeare", "Shakespeare's plays", SHAKESPEARE, _read_bundled(".txt", TextSchema)),
         Source("dates", "Dates in words", DATES, lambda *_: pairs_of("dates", date_pairs())),
-        Source("poets", "Shakespeare or Milton", POETS, _read_bundled(".tsv", Kind.MESSAGES)),
+        Source("poets", "Shakespeare or Milton", POETS, _read_bundled(".tsv", MessageSchema)),
         *(
             Source(name, rules.title, rules.schema(name), lambda source, _: _game(source.name))
             for name, rules in GAMES.items()
@@ -173,7 +182,7 @@ def is_path(source: str) -> bool:
 
 def same_classes(first: Schema, second: Schema) -> bool:
     """Two folders may number their classes alike, whatever is in them, so equal numbers prove nothing."""
-    numbered = first.kind is Kind.PICTURES and all(label.isdigit() for label in first.labels)
+    numbered = isinstance(first, ImageSchema) and all(label.isdigit() for label in first.labels)
     known = first.source == second.source or {first.source, second.source} <= SOURCES.keys() or not numbered
     return known and (first.kind, first.labels, first.targets) == (second.kind, second.labels, second.targets)
 
@@ -190,9 +199,9 @@ def load(source: str, reading: Reading | None = None, progress: Progress = lambd
     if named := SOURCES.get(source):
         if named.bytes_to_fetch:
             raise UserError(f"{named.title} has not been downloaded yet.")
-        return _load_named(named, named.folder, Reading() if named.schema else reading)
+        return _load_named(named, named.folder, Reading() if named.schema else reading)  # type: ignore[arg-type]
     path = Path(source).expanduser().resolve()
-    is_environment = source.startswith(PREFIX) or reading.usual is Kind.GAME or re.search(r"-v\d+$", source)
+    is_environment = source.startswith(PREFIX) or reading.usual is GameSchema or re.search(r"-v\d+$", source)
     if is_environment and not path.exists():
         from explorer.data.games.game import source_of
 

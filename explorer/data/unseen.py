@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.wording import plural
-from explorer.data.dataset import Dataset, Kind, Schema, Split, SplitKeys
+from explorer.data.dataset import Dataset, Schema, Split, SplitKeys
 from explorer.data.images.signatures import has_copy, signatures_of, thumbnails_in
+from explorer.data.schemas import GameSchema, ImageSchema, TextSchema
 from explorer.data.seen import UNKNOWN, Seen
 from explorer.data.sources import SOURCES, load
 from explorer.data.text.texts import without_passages
@@ -18,7 +19,7 @@ NO_RECORD = "Nothing records all that these weights were trained on, so the scor
 def seen_in(dataset: Dataset) -> Seen:
     """What training on the dataset shows a network."""
     named = SOURCES.get(dataset.schema.source)
-    if dataset.schema.kind is Kind.GAME:
+    if isinstance(dataset.schema, GameSchema):
         return Seen()
     if named and named.schema:
         return Seen(sources=(named.name,))
@@ -27,7 +28,7 @@ def seen_in(dataset: Dataset) -> Seen:
 
 def unseen(dataset: Dataset, seen: Seen | None) -> tuple[Dataset, str]:
     """The dataset without the held-out samples that were trained on, and what a reader of its scores must know."""
-    if dataset.schema.kind is Kind.GAME:
+    if isinstance(dataset.schema, GameSchema):
         return dataset, ""
     seen = listed(seen, dataset.schema)
     kept, before = _without(dataset, seen), dataset.held_out_size
@@ -37,7 +38,7 @@ def unseen(dataset: Dataset, seen: Seen | None) -> tuple[Dataset, str]:
     elif not kept.held_out_size:
         remarks.append("There is no score, because every held-out sample, or a copy of it, has been trained on.")
     elif dropped := before - kept.held_out_size:
-        samples = plural(dropped, "held-out character" if dataset.schema.kind is Kind.TEXT else "held-out sample")
+        samples = plural(dropped, "held-out character" if isinstance(dataset.schema, TextSchema) else "held-out sample")
         remarks.append(f"The scores leave out {samples} that the weights had already been trained on.")
     if kept.held_out_size and not seen.is_complete:
         remarks.append(NO_RECORD)
@@ -53,7 +54,7 @@ def listed(seen: Seen | None, data: Schema) -> Seen:
 
 
 def _without(dataset: Dataset, seen: Seen) -> Dataset:
-    if dataset.schema.kind is Kind.PICTURES:
+    if isinstance(dataset.schema, ImageSchema):
         known = np.concatenate([seen.pictures, seen.taught])
         if not len(known):
             return dataset
@@ -62,20 +63,20 @@ def _without(dataset: Dataset, seen: Seen) -> Dataset:
     if not dataset.keys or not len(seen.keys):
         return dataset
     known = seen.keys.view(np.uint64)
-    if dataset.schema.kind is Kind.TEXT:
+    if isinstance(dataset.schema, TextSchema):
         return without_passages(dataset, known) or replace(dataset, can_validate=False)
     return dataset.without(np.isin(dataset.keys.validation, known), np.isin(dataset.keys.test, known))
 
 
 def _samples_in(dataset: Dataset) -> Seen:
-    if dataset.schema.kind is Kind.PICTURES:
+    if isinstance(dataset.schema, ImageSchema):
         return Seen(pictures=thumbnails_in(_keys(dataset).train)[0])
     return Seen(np.unique(dataset.keys.train).view(np.int64)) if dataset.keys else Seen()
 
 
 def _samples_named(name: str, other: Schema) -> Seen:
     named = SOURCES.get(name)
-    if name == other.source or (named and named.schema and named.schema.kind is not other.kind):
+    if name == other.source or (named and named.schema and named.schema.kind != other.kind):
         return Seen()
     return _samples_in(load(name)) if named and not named.bytes_to_fetch else Seen(is_complete=False)
 

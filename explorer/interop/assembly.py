@@ -8,8 +8,9 @@ from math import prod
 
 from explorer.core.errors import UserError
 from explorer.core.naming import free_name
-from explorer.data.dataset import NO_DATA, Schema
+from explorer.data.dataset import NO_DATA
 from explorer.data.images.preprocessing import Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.graph import edits, grouping
 from explorer.graph.layout import arrange
 from explorer.graph.model import Block, Graph, Node, Port
@@ -136,6 +137,8 @@ def project_from(
     classes = (
         signal.shape[0] if signal and len(signal.shape) == 1 and len(rows) == 1 and signal.shape[0] <= 100_000 else 0
     )
-    data = Schema(NO_DATA, tuple(labels if len(labels) == classes else map(str, range(classes))), preprocessing.shape)
+    data = ImageSchema(
+        NO_DATA, tuple(labels if len(labels) == classes else map(str, range(classes))), preprocessing.shape
+    )
     trained = TrainedWeights(assembly.weights, preprocessing, data, origin) if origin else None
     return Project(graph, data, trained=trained, pretrained=trained, published_preprocessing=preprocessing)

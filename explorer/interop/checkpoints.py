@@ -9,8 +9,9 @@ from explorer.core.errors import UserError
 from explorer.core.jobs import Job
 from explorer.core.wording import listing
 from explorer.data import download
-from explorer.data.dataset import NO_DATA, Kind, Schema
+from explorer.data.dataset import NO_DATA, Schema
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.graph import edits
 from explorer.graph.fixes import fit_heads
 from explorer.graph.model import Graph, Port
@@ -134,7 +135,7 @@ def _as_described(project: Project, description: Description) -> Project:
         graph = edits.configure(graph, step.node.id, shape=shape, vocabulary=len(data.vocabulary))
     for step, ending in zip(project.plan.outputs, description.endings, strict=False):
         graph = _ending_in(graph, project.plan, step, ending)
-    shape = project.data.shape if data.kind is Kind.PICTURES else data.shape
+    shape = project.data.shape if isinstance(data, ImageSchema) else data.shape
     if project.data.source and replace(data, source=project.data.source, shape=shape) == project.data:
         data = project.data
     return replace(project := replace(project, data=data), graph=fit_heads(graph, project.goal))
@@ -154,7 +155,7 @@ def _ending_in(graph: Graph, planned: Plan, output: Step, ending: Ending) -> Gra
 def _with_classes(project: Project, tensors: Tensors, checkpoint: Checkpoint) -> Project:
     """For another tool's weights. Those for a table or a text only make sense with the project's own schema."""
     data, planned = project.data, project.plan
-    if data.kind is not Kind.PICTURES or not data.labels:
+    if not isinstance(data, ImageSchema) or not data.labels:
         return project
     count = class_count(plan(project.graph), tensors)
     if count is None or (count,) == planned.wanted_shape(planned.outputs[0]):
@@ -168,7 +169,7 @@ def _with_classes(project: Project, tensors: Tensors, checkpoint: Checkpoint) ->
     if labels != data.labels:
         # A second head's answers are numbered too. Only training reads which class is in which group.
         groups = [str(index % len(data.answers(1))) for index in range(count)] if data.groups else []
-        data = Schema(NO_DATA, labels, data.shape, tuple(groups))
+        data = ImageSchema(NO_DATA, labels, data.shape, tuple(groups))
     return replace(project := replace(project, data=data), graph=fit_heads(project.graph, project.goal))
 
 
@@ -184,7 +185,7 @@ def _numbered(count: int) -> tuple[str, ...]:
 
 
 def _assumptions(data: Schema, checkpoint: Checkpoint, scaling: str) -> str:
-    if data.kind is not Kind.PICTURES:
+    if not isinstance(data, ImageSchema):
         return "that they were trained on this project's data"
     if data.labels in (checkpoint.labels, _numbered(len(data.labels))):
         return scaling
@@ -193,7 +194,7 @@ def _assumptions(data: Schema, checkpoint: Checkpoint, scaling: str) -> str:
 
 
 def _usual_preprocessing(project: Project) -> Preprocessing | None:
-    if project.data.kind is not Kind.PICTURES:
+    if not isinstance(project.data, ImageSchema):
         return None
     if project.trained:
         return project.trained.preprocessing

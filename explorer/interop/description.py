@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 
 from explorer.core.settings import Sizes
 from explorer.core.wording import listing
-from explorer.data.dataset import NO_DATA, Schema
+from explorer.data.dataset import NO_DATA
 from explorer.data.images.preprocessing import Preprocessing
+from explorer.data.schemas import StoredSchema
 from explorer.data.seen import Seen
 from explorer.data.sources import SOURCES
 from explorer.graph.names import weight_paths
@@ -49,7 +50,7 @@ class Description:
     """The format of projects in which it was written."""
     labels: tuple[str, ...]
     preprocessing: Preprocessing | None
-    data: Schema
+    data: StoredSchema
     inputs: tuple[Sizes, ...] = ()
     """The shape of each of the network's inputs."""
     activation: str = ""

@@ -8,6 +8,7 @@ from explorer.core import paths
 from explorer.data.dataset import NO_DATA, Schema
 from explorer.data.download import Remote, missing
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.interop.state_dict import KeyMap
 
 
@@ -15,7 +16,7 @@ from explorer.interop.state_dict import KeyMap
 def imagenet(side: int = 224) -> Schema:
     """Its labels. The pictures themselves cannot be shared."""
     labels = (paths.ASSETS / "imagenet-labels.txt").read_text(encoding="utf-8").splitlines()
-    return Schema(NO_DATA, tuple(labels), (3, side, side))
+    return ImageSchema(NO_DATA, tuple(labels), (3, side, side))
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def _preprocessing(project: Project) -> dict[str, object]:
     described = json.loads(Description.of(project).to_json())
     schema = described["data"]
     facts = {"kind": schema["kind"], "input_shapes": described["inputs"], "pictures": described["preprocessing"]}
-    facts["levels"] = project.data.white is not None and project.data.levels._asdict()
+    facts["levels"] = project.data.levels.white is not None and project.data.levels._asdict()
     facts |= {name: list(schema.get(name, ())) for name in ("columns", "targets", "vocabulary")}
     return {name: fact for name, fact in facts.items() if fact}
 

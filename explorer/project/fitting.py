@@ -5,7 +5,8 @@ from math import ceil, prod
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural, shape_text
-from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind, Schema
+from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Schema
+from explorer.data.schemas import ImageSchema
 from explorer.data.sources import is_path
 from explorer.data.tables.points import Drawing, schema_for
 from explorer.data.text.characters import normalised
@@ -36,7 +37,7 @@ def with_dataset(project: Project, dataset: Dataset) -> Project:
     if dataset.schema == project.data:
         return project
     project = with_data(project, dataset.schema)
-    hparams, is_pictures = project.hparams, dataset.schema.kind is Kind.PICTURES
+    hparams, is_pictures = project.hparams, isinstance(dataset.schema, ImageSchema)
     if hparams.unit != "epochs" or not dataset.train.size or (is_pictures and not is_path(dataset.schema.source)):
         return project
     steps = ceil(project.task.epoch_size(project.plan, dataset) / hparams.batch_size)
@@ -79,13 +80,13 @@ def _with_fitted_inputs(project: Project, fitted: Project) -> Graph:
     graph, data = project.graph, fitted.data
     for node in graph.of_kind(Input):
         assert isinstance(node.layer, Input)
-        is_resized = data.kind is Kind.PICTURES and project.data.kind is Kind.PICTURES
+        is_resized = isinstance(data, ImageSchema) and isinstance(project.data, ImageSchema)
         shape = node.layer.shape if is_resized else fitted.task.input_shape(node.layer, data)
         graph = edits.configure(graph, node.id, shape=shape, vocabulary=len(data.vocabulary))
     is_new = data.shape != project.data.shape or project.data.source == NO_DATA
     return (
         with_nearest_input(graph, data.shape)
-        if data.kind is Kind.PICTURES and is_new and not project.pretrained
+        if isinstance(data, ImageSchema) and is_new and not project.pretrained
         else graph
     )
 
@@ -127,7 +128,7 @@ def refit_note(before: Project, after: Project) -> str:
     if (before.hparams.length, before.hparams.unit) != (after.hparams.length, after.hparams.unit):
         changes.append(f"A run now lasts {after.hparams.length:g} {after.hparams.unit}")
     if (
-        after.data.kind is Kind.PICTURES
+        isinstance(after.data, ImageSchema)
         and len(after.plan.input_shape) == 3
         and after.data.shape[1:] != after.plan.input_shape[1:]
     ):

@@ -3,10 +3,11 @@
 from explorer.core.errors import UserError
 from explorer.core.jobs import Job
 from explorer.data import download, sources
-from explorer.data.dataset import PASTED, RECORDED, Dataset, Kind, Schema, game_dataset
+from explorer.data.dataset import PASTED, RECORDED, Dataset, Schema, game_dataset
 from explorer.data.games.maze import MAZE
 from explorer.data.images import photos, recordings
 from explorer.data.reading import Reading
+from explorer.data.schemas import ImageSchema
 from explorer.data.tables import points
 from explorer.data.text.texts import running_text
 from explorer.project.project import Project
@@ -41,7 +42,7 @@ def load_data(
     if source == RECORDED:
         return recordings.as_dataset(project.recordings, min(recordings.SIDE, side), progress)
     reading = reading or (Reading.like(project.data) if is_chosen else usual_reading(project))
-    if (is_chosen or project.pretrained) and project.data.kind is Kind.PICTURES:
+    if (is_chosen or project.pretrained) and isinstance(project.data, ImageSchema):
         reading = reading._replace(side=min(photos.LARGEST_SIDE, max(photos.USUAL_SIDE, side)))
     return sources.load(source, reading, progress)
 
@@ -56,5 +57,5 @@ def load_as_chosen(data: Schema, project: Project, progress: download.Progress) 
 def usual_reading(project: Project) -> Reading:
     """For new data, as suits the network."""
     return Reading(
-        usual=project.data.kind, heads=max(1, sum(not step.output.auxiliary for step in project.plan.outputs))
+        usual=type(project.data), heads=max(1, sum(not step.output.auxiliary for step in project.plan.outputs))
     )

@@ -25,6 +25,8 @@ def migrate(description: Description, version: int) -> None:
         _rename_fields(description)
         for holder in (description, *description.get("runs", ())):
             _store_layer_ids(holder.get("graph", {}))
+        for data in _schemas(description):
+            data.setdefault("kind", "pictures")
         _name_tasks(description)
         for run in description.get("runs", ()):
             _name_optimizers(run.get("checkpoint") or {})
@@ -50,7 +52,7 @@ def _name_optimizers(checkpoint: Description) -> None:
 def _name_tasks(description: Description) -> None:
     """In format 1 the kind of data decided the task, and every task stored the settings of all."""
     for holder in (description, *description.get("runs", ())):
-        task = _TASKS_OF_FORMAT_1[holder["data"].get("kind", "pictures")]
+        task = _TASKS_OF_FORMAT_1[holder["data"]["kind"]]
         own = task_spec(task).settings.model_fields
         settings = holder.get("hparams", {}).items()
         holder["hparams"] = {name: value for name, value in settings if name in own} | {"task": task}
@@ -72,7 +74,7 @@ def _store_layer_ids(graph: Description) -> None:
 def _stretch_deep_pictures(description: Description) -> None:
     """Weights of format 1 learnt each 16-bit picture stretched to its own maximum, which a white of 0 stands for."""
     for data in _schemas(description):
-        if data.get("kind", "pictures") == "pictures" and is_path(data["source"]):
+        if data["kind"] == "pictures" and is_path(data["source"]):
             data["white"] = 0
 
 

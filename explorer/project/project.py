@@ -11,6 +11,7 @@ from explorer.core.wording import listing
 from explorer.data.dataset import Schema
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.images.recordings import Recordings
+from explorer.data.schemas import StoredSchema
 from explorer.data.seen import Seen
 from explorer.data.sources import same_classes, same_inputs
 from explorer.data.tables.points import Drawing
@@ -29,7 +30,7 @@ class TrainedWeights:
     weights: Weights
     preprocessing: Preprocessing | None
     """For pictures. The data itself says how text and tables become numbers."""
-    data: Schema
+    data: StoredSchema
     """What they were trained on. They answer under no other labels."""
     origin: str
     """Such as 'Run 2, best at step 400'."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from explorer.data.dataset import Schema
+from explorer.data.schemas import TableSchema
 from explorer.data.seen import UNKNOWN, Seen
 from explorer.graph.plan import Plan
 from explorer.graph.planner import plan
@@ -34,7 +35,7 @@ def _seen_by(trained: TrainedWeights | None, project: Project) -> Seen:
 
 def _row_key_parts(data: Schema) -> object:
     """What the keys of a table's rows are made of."""
-    target = data.targets[:1] if data.repeats_are_cases else ()
+    target = data.targets[:1] if isinstance(data, TableSchema) and data.repeats_are_cases else ()
     return [{(column.name, column.type) for column in columns} for columns in (data.columns, target)]
 
 

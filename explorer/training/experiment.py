@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from explorer.data.dataset import Schema
+from explorer.data.schemas import StoredSchema
 from explorer.graph.plan import Goal, Plan
 from explorer.graph.planner import plan
 from explorer.graph.storage import StoredGraph
@@ -17,7 +17,7 @@ class Experiment:
     """Its task always accepts its data: new data that the task cannot learn from brings its own usual task."""
 
     graph: StoredGraph
-    data: Schema
+    data: StoredSchema
     hparams: StoredHyperparameters = field(default_factory=Hyperparameters)
 
     def __post_init__(self) -> None:

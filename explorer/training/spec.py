@@ -23,6 +23,8 @@ class TaskSpec:
     """A task's declaration. Its methods suit supervised learning, and a task overrides those that do not suit it."""
 
     title: str
+    learns_from: type[Schema] | tuple[type[Schema], ...]
+    """The forms of data that it takes."""
     settings: type[Hyperparameters]
     """The hyperparameters that every task has, with this task's own."""
     presets: Lazy[tuple[Any, ...]]
@@ -52,7 +54,7 @@ class TaskSpec:
 
     def accepts(self, schema: Schema) -> bool:
         """Whether it can learn from such data."""
-        raise NotImplementedError
+        return isinstance(schema, self.learns_from)
 
     def page_for(self, schema: Schema) -> Lazy[Any]:
         return self.page

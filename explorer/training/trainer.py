@@ -12,8 +12,9 @@ import torch
 
 from explorer.core.errors import Cancelled
 from explorer.core.wording import plural
-from explorer.data.dataset import Dataset, Kind
+from explorer.data.dataset import Dataset
 from explorer.data.images.preprocessing import Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.data.seen import UNKNOWN
 from explorer.data.unseen import seen_in, unseen
 from explorer.graph.plan import Plan
@@ -236,7 +237,7 @@ class Trainer:
 
 
 def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | None) -> Preprocessing | None:
-    if dataset.schema.kind is not Kind.PICTURES:
+    if not isinstance(dataset.schema, ImageSchema):
         return None
     fitted = Preprocessing.fitted_to(dataset.train.inputs, dataset.framing, inherited)
     # A network that gives pictures back, as an RBM does too, works with values from 0 to 1.

@@ -4,8 +4,9 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 
 from explorer.data import sources
-from explorer.data.dataset import PASTED, Kind
+from explorer.data.dataset import PASTED
 from explorer.data.reading import Reading
+from explorer.data.schemas import CharacterSchema, PairSchema
 from explorer.graph import edits
 from explorer.interop.catalog import CATALOG
 from explorer.project.fitting import with_data
@@ -126,7 +127,7 @@ def test_two_tabs_gradients_are_drawn_together(user):
     assert 10**theirs == pytest.approx(first[::-1][: len(theirs)]) and len(theirs) > 40
 
 
-@pytest.mark.parametrize("name", [name for name, entry in CATALOG.items() if entry.data.kind.is_text])
+@pytest.mark.parametrize("name", [name for name, entry in CATALOG.items() if isinstance(entry.data, CharacterSchema)])
 def test_every_layer_of_every_network_can_be_looked_at(user, name):
     page = play(user, with_random_weights(CATALOG[name].project))
     inside = page.inside
@@ -156,7 +157,7 @@ def test_a_pasted_text_is_learnt_and_written(user, monkeypatch):
 
 def test_a_sentence_is_translated_with_its_cross_attention(user, tmp_path):
     (tmp_path / "pairs.tsv").write_text("".join(f"{word}\t{word[::-1].upper()}\n" for word in WORDS))
-    data = sources.load(str(tmp_path / "pairs.tsv"), Reading(Kind.PAIRS)).schema
+    data = sources.load(str(tmp_path / "pairs.tsv"), Reading(PairSchema)).schema
     project = with_hparams(with_data(CATALOG["transformer"].project, data), length=120, unit="steps")
     run = run_to_end(project)
     page = play(user, project.with_run(run).using(run))

@@ -158,7 +158,7 @@ def test_pictures_that_are_all_copies_are_counted_once_and_give_the_cause(tmp_pa
         (tmp_path / "same" / str(name)).mkdir(parents=True, exist_ok=True)
         blotches(0).save(tmp_path / "same" / str(name) / f"{number}.png")
     dataset = load(tmp_path / "same")
-    assert "24 to train, 0 to validate" in describing.counts(dataset)
+    assert "24 to train, 0 to validate" in describing.summary(dataset)
     assert describing.class_counts(dataset) == {"0": COUNT, "1": COUNT}
     assert "too much alike" in unseen(dataset, Seen())[1]
 

@@ -11,8 +11,8 @@ import pytest
 
 from explorer.core.errors import UserError
 from explorer.data import describing, sources
-from explorer.data.dataset import Kind
 from explorer.data.reading import Reading, read_file
+from explorer.data.schemas import TableSchema
 from explorer.data.tables.encoding import encoded
 from explorer.data.tables.fields import table_of
 from explorer.data.tables.sheets import read_sheet
@@ -36,7 +36,7 @@ def save(tmp_path):
 
 
 def read(path, reading=None, **choices):
-    return read_file(str(path), path, reading or Reading(Kind.TABLE, **choices))
+    return read_file(str(path), path, reading or Reading(TableSchema, **choices))
 
 
 def samples(path, schema):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from explorer.core.errors import UserError
-from explorer.data.dataset import Kind
 from explorer.data.reading import Reading, read_file
+from explorer.data.schemas import SeriesSchema
 from explorer.data.tables.fields import table_of
 from explorer.data.tables.levels import history_of
 from explorer.data.tables.sheets import parse_sheet
@@ -62,7 +62,7 @@ def rows_of(times):
 def read(tmp_path):
     def loaded(heading, rows, reading=None):
         (path := tmp_path / "series.csv").write_text("\n".join([f"{heading},sales", *rows]))
-        return read_file(str(path), path, reading or Reading(Kind.SERIES))
+        return read_file(str(path), path, reading or Reading(SeriesSchema))
 
     return loaded
 

@@ -11,8 +11,8 @@ import pytest
 from explorer.core.errors import UserError
 from explorer.core.paths import ASSETS
 from explorer.data import sources
-from explorer.data.dataset import Kind
 from explorer.data.reading import Reading
+from explorer.data.schemas import SeriesSchema, TableSchema
 from explorer.data.tables.sheets import parse_sheet, read_sheet
 from explorer.interop.catalog import CATALOG
 from explorer.project import file
@@ -26,7 +26,7 @@ HEADINGS, *ROWS = PENGUINS.splitlines()
 
 @pytest.fixture
 def read(tmp_path):
-    def loaded(text, *targets, kind=Kind.TABLE):
+    def loaded(text, *targets, kind=TableSchema):
         path = tmp_path / f"{abs(hash(text))}.csv"
         path.write_text(text, newline="")
         return sources.load(str(path), Reading(kind, targets=targets))
@@ -159,8 +159,8 @@ def series(form="%Y-%m-%d", count=400):
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d.%m.%y"])
 def test_a_series_is_put_in_order_and_split_by_time(read, form):
-    clean = read("\n".join(["day,sales", *series()]), kind=Kind.SERIES)
-    mixed = read("\n".join(["day,sales", *random.Random(0).sample(series(form), 400)]), kind=Kind.SERIES)
+    clean = read("\n".join(["day,sales", *series()]), kind=SeriesSchema)
+    mixed = read("\n".join(["day,sales", *random.Random(0).sample(series(form), 400)]), kind=SeriesSchema)
     assert np.array_equal(mixed.test.inputs, clean.test.inputs)
     assert np.array_equal(clean.validation.inputs[0, -1], clean.train.targets[-1])
     assert np.array_equal(clean.test.inputs[0, -1], clean.validation.targets[-1])
@@ -169,7 +169,7 @@ def test_a_series_is_put_in_order_and_split_by_time(read, form):
 def test_dates_that_could_be_either_way_round_are_refused(read):
     rows = [f"{day:02}/{month:02}/2020,{day * month}" for day in range(1, 8) for month in range(1, 8)]
     with pytest.raises(UserError, match="could be day first or month first"):
-        read("\n".join(["day,sales", *random.Random(0).sample(rows, len(rows))]), kind=Kind.SERIES)
+        read("\n".join(["day,sales", *random.Random(0).sample(rows, len(rows))]), kind=SeriesSchema)
 
 
 def test_a_forecast_follows_the_trend_and_the_week(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 from explorer.core.errors import UserError
 from explorer.core.paths import ASSETS
 from explorer.data import sources
-from explorer.data.dataset import Kind
 from explorer.data.reading import Reading
+from explorer.data.schemas import MessageSchema, PairSchema, TextSchema
 from explorer.data.tables.sheets import parse_sheet
 from explorer.data.text.characters import decode, known_part
 from explorer.data.text.text_columns import read_messages
@@ -27,7 +27,7 @@ def rows_by_split(dataset):
     schema = dataset.schema
 
     def row(given, target):
-        if schema.kind is Kind.PAIRS:
+        if isinstance(schema, PairSchema):
             return decode(given, schema.vocabulary), decode(target, schema.vocabulary)
         return schema.labels[target], decode(given, schema.vocabulary)
 
@@ -58,7 +58,7 @@ def test_what_is_spelt_out_of_a_bundled_text_is_what_loading_gives(name):
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")])
 def test_a_text_in_any_script_reads_the_same_from_any_system(line, encoding, newline, tmp_path):
     (tmp_path / "mine.txt").write_text(line.replace("é", "e\u0301") * 20, encoding, newline=newline)
-    dataset = load(tmp_path / "mine.txt", Kind.TEXT)
+    dataset = load(tmp_path / "mine.txt", TextSchema)
     assert whole_text(dataset) == line * 20
     assert dataset.validation.size + 1 == len(line) * 2
     assert np.array_equal(dataset.train.inputs[1:], dataset.train.targets[:-1])
@@ -67,13 +67,13 @@ def test_a_text_in_any_script_reads_the_same_from_any_system(line, encoding, new
 def test_a_folder_gives_its_texts_in_order(tmp_path):
     for name, text in {"10.txt": "c", "2.md": "b", "1.TXT": "a", ".hidden.txt": "x", "notes.bin": "y"}.items():
         (tmp_path / name).write_text(text * 40)
-    assert whole_text(load(tmp_path, Kind.TEXT)) == "\n\n".join(each * 40 for each in "abc")
+    assert whole_text(load(tmp_path, TextSchema)) == "\n\n".join(each * 40 for each in "abc")
 
 
-@pytest.mark.parametrize("kind", [Kind.TEXT, Kind.PAIRS, Kind.MESSAGES])
+@pytest.mark.parametrize("kind", [TextSchema, PairSchema, MessageSchema])
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
 def test_another_encoding_gives_the_same_samples_and_a_note(kind, encoding, tmp_path):
-    rows = PAIRS if kind is Kind.PAIRS else MESSAGES
+    rows = PAIRS if kind is PairSchema else MESSAGES
     clean = load(save(tmp_path / "clean.csv", rows), kind)
     saved = load(save(tmp_path / "mine.csv", rows, encoding=encoding), kind)
     assert np.array_equal(saved.train.inputs, clean.train.inputs)
@@ -83,12 +83,12 @@ def test_another_encoding_gives_the_same_samples_and_a_note(kind, encoding, tmp_
 @pytest.mark.parametrize(
     ("kind", "content", "message"),
     [
-        (Kind.TEXT, "Too short.", "has 10 characters"),
-        (Kind.PAIRS, "\n\n", "is empty"),
-        (Kind.PAIRS, "one\ntwo\nthree\n", "has one column"),
-        (Kind.PAIRS, "source\ttarget\n", "no row with both"),
-        (Kind.PAIRS, "a,b\nc,d\nwell, then,eh bien\ne,f\n", "line 3 has 3 cells"),
-        (Kind.MESSAGES, "ham\thello\nham\tgood day\nham\tbye now\n", "1 different label"),
+        (TextSchema, "Too short.", "has 10 characters"),
+        (PairSchema, "\n\n", "is empty"),
+        (PairSchema, "one\ntwo\nthree\n", "has one column"),
+        (PairSchema, "source\ttarget\n", "no row with both"),
+        (PairSchema, "a,b\nc,d\nwell, then,eh bien\ne,f\n", "line 3 has 3 cells"),
+        (MessageSchema, "ham\thello\nham\tgood day\nham\tbye now\n", "1 different label"),
     ],
 )
 def test_a_file_that_will_not_do_is_refused_with_the_cause(kind, content, message, tmp_path):
@@ -99,7 +99,7 @@ def test_a_file_that_will_not_do_is_refused_with_the_cause(kind, content, messag
 
 @pytest.mark.parametrize(
     ("kind", "rows", "heading"),
-    [(Kind.PAIRS, PAIRS, ("English", "French")), (Kind.MESSAGES, MESSAGES, ("label", "text"))],
+    [(PairSchema, PAIRS, ("English", "French")), (MessageSchema, MESSAGES, ("label", "text"))],
 )
 @pytest.mark.parametrize("above", ["nothing", "heading", "title", "padded"])
 @pytest.mark.parametrize(
@@ -122,12 +122,12 @@ def test_two_columns_read_the_same_however_they_were_saved(kind, rows, heading, 
 def test_a_bare_quotation_mark_swallows_no_rows(tmp_path):
     rows = [("ham", '"Keep safe'), ("spam", 'A 5" screen'), ("ham", 'Said "hi" to'), ("spam", "Win, now")] * 2
     (tmp_path / "sms.tsv").write_text("".join(f"{label}\t{text}\n" for label, text in rows))
-    assert rows_of(load(tmp_path / "sms.tsv", Kind.MESSAGES)) == sorted(rows)
+    assert rows_of(load(tmp_path / "sms.tsv", MessageSchema)) == sorted(rows)
 
 
 def test_the_label_may_come_second(tmp_path):
     rows = [(n, "inbox", text, label) for n, (label, text) in enumerate(MESSAGES)]
-    assert rows_of(load(save(tmp_path / "mine.csv", rows), Kind.MESSAGES)) == sorted(MESSAGES)
+    assert rows_of(load(save(tmp_path / "mine.csv", rows), MessageSchema)) == sorted(MESSAGES)
 
 
 def sheet_of(rows):
@@ -174,7 +174,7 @@ def test_a_schema_without_columns_finds_its_labels_by_their_classes():
 
 
 def test_a_message_of_any_length_is_cut(tmp_path):
-    dataset = load(save(tmp_path / "mine.csv", [("ham", "word, " * 30_000), *MESSAGES]), Kind.MESSAGES)
+    dataset = load(save(tmp_path / "mine.csv", [("ham", "word, " * 30_000), *MESSAGES]), MessageSchema)
     assert len(rows_of(dataset)) == 13
 
 
@@ -224,21 +224,21 @@ def test_pairs_going_on_keep_the_stored_vocabulary_and_lengths():
 
 
 def test_a_label_that_looks_like_a_slip_is_pointed_out(tmp_path):
-    dataset = load(save(tmp_path / "mine.csv", [*MESSAGES, ("hamm", "Two\nlines\xa0!")]), Kind.MESSAGES)
+    dataset = load(save(tmp_path / "mine.csv", [*MESSAGES, ("hamm", "Two\nlines\xa0!")]), MessageSchema)
     assert dataset.notes == ("Only one message is labelled “hamm”. Check the spelling.",)
     assert ("hamm", "Two lines !") in rows_of(dataset)
 
 
 def test_rows_that_are_left_out_are_counted(tmp_path):
-    dataset = load(save(tmp_path / "mine.csv", [*PAIRS, ("Alone.", ""), ("Long" * 99, "Long")]), Kind.PAIRS)
+    dataset = load(save(tmp_path / "mine.csv", [*PAIRS, ("Alone.", ""), ("Long" * 99, "Long")]), PairSchema)
     assert rows_of(dataset) == sorted(PAIRS)
     assert dataset.notes == ("Left out 1 row with an empty cell.", "Left out 1 row of over 255 characters.")
 
 
-@pytest.mark.parametrize(("kind", "side"), [(Kind.PAIRS, 0), (Kind.MESSAGES, 1)])
+@pytest.mark.parametrize(("kind", "side"), [(PairSchema, 0), (MessageSchema, 1)])
 def test_repeated_rows_never_straddle_the_splits(kind, side, tmp_path):
     texts = [(n, spelt) for n in range(100) for spelt in (f"Text {n}", f"Text {n}", f"text  {n}")]
-    rows = [(text, f"Texte {at}") if kind is Kind.PAIRS else ("ab"[n % 2], text) for at, (n, text) in enumerate(texts)]
+    rows = [(text, f"Texte {at}") if kind is PairSchema else ("ab"[n % 2], text) for at, (n, text) in enumerate(texts)]
     splits = rows_by_split(load(save(tmp_path / "mine.csv", rows), kind))
     numbers = [{row[side].split()[1] for row in split} for split in splits]
     assert len(numbers) == 3

@@ -15,8 +15,8 @@ from torch import nn
 
 from explorer.core.errors import UserError
 from explorer.data import sources
-from explorer.data.dataset import Schema
 from explorer.data.images.preprocessing import Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.data.seen import Seen
 from explorer.graph import edits
 from explorer.graph.weights import without_heads
@@ -266,7 +266,7 @@ def test_labels_in_a_checkpoint_are_used(load):
 
 
 def test_our_own_weights_bring_their_labels_input_preprocessing_and_samples(tmp_path):
-    data = Schema(str(tmp_path / "private"), ("ant", "bee", "wasp"), (3, 40, 40))
+    data = ImageSchema(str(tmp_path / "private"), ("ant", "bee", "wasp"), (3, 40, 40))
     project = with_random_weights(with_data(CATALOG["small-cnn"].project, data))
     seen = Seen()
     project = replace(project, trained=replace(project.trained, seen=seen))

@@ -10,7 +10,8 @@ from PIL import Image
 from torch import nn
 
 from explorer.core.errors import UserError
-from explorer.data.dataset import NO_DATA, Schema
+from explorer.data.dataset import NO_DATA
+from explorer.data.schemas import ImageSchema
 from explorer.graph import edits, grouping
 from explorer.graph.model import Port
 from explorer.graph.names import identifier
@@ -47,7 +48,7 @@ HOSTILE = ['"; import os #', "=cmd|' /C calc'!A0", "<script>&\x01", "forward", "
 
 
 def randomised(graph):
-    return with_random_weights(Project(graph, Schema(NO_DATA, (), (1, 8, 8))))
+    return with_random_weights(Project(graph, ImageSchema(NO_DATA, (), (1, 8, 8))))
 
 
 def check_exports(graph, folder):

@@ -11,8 +11,9 @@ from PIL import Image, ImageOps
 from torch import nn
 
 from explorer.core.errors import UserError
-from explorer.data.dataset import NO_DATA, Schema
+from explorer.data.dataset import NO_DATA
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.graph import summary
 from explorer.graph.planner import plan
 from explorer.graph.sketch import chain
@@ -163,7 +164,7 @@ def test_outputs_keep_their_order(path):
 )
 def test_following_our_metadata_gives_our_answers(path, pictures, shape, colour_scaling):
     graph = chain(Input(shape=shape), Conv2d(filters=2), Flatten(), Dense(units=3), Output())
-    data, planned = Schema(NO_DATA, ("a", "b", "c"), pictures), plan(graph)
+    data, planned = ImageSchema(NO_DATA, ("a", "b", "c"), pictures), plan(graph)
     scale = (IMAGENET_MEAN, IMAGENET_STD) if colour_scaling else ((0.4,), (0.3,))
     weights = completed(planned, {}, [planned.outputs[0].key])
     project = Project(

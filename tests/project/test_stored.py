@@ -3,13 +3,14 @@
 import json
 import zipfile
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 import safetensors.numpy
 import torch
 
-from explorer.data.dataset import Kind
+from explorer.data.schemas import FORMS
 from explorer.project import file, starting
 from explorer.project.migrations import migrate
 from explorer.runtime.module import Network
@@ -43,7 +44,7 @@ def holds(new, old):
 
 
 def test_there_is_a_sample_of_each_kind_of_data():
-    assert {file.load(path).data.kind for path in SAMPLES} == set(Kind)
+    assert {type(file.load(path).data) for path in SAMPLES} == set(get_args(FORMS))
 
 
 @each_sample

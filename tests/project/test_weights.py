@@ -2,7 +2,7 @@ import pytest
 
 from explorer.core.errors import UserError
 from explorer.data import sources
-from explorer.data.dataset import Schema
+from explorer.data.schemas import ImageSchema
 from explorer.data.sources import SOURCES
 from explorer.graph import edits, grouping, layout, wiring
 from explorer.graph.model import Port, Wire
@@ -51,7 +51,7 @@ def test_the_old_head_does_not_answer_under_new_labels(trained):
 
 
 def test_a_folder_that_numbers_its_classes_alike_also_resets_the_head(trained):
-    assert fresh_layers(with_data(trained, Schema("/kana", trained.data.labels, (1, 28, 28)))) == ["dense1"]
+    assert fresh_layers(with_data(trained, ImageSchema("/kana", trained.data.labels, (1, 28, 28)))) == ["dense1"]
 
 
 def test_a_head_that_is_cut_off_when_the_labels_change_does_not_answer_again(trained):

@@ -6,7 +6,7 @@ import torch
 import torchvision
 
 from explorer.data import sources
-from explorer.data.dataset import Kind
+from explorer.data.schemas import CharacterSchema, ImageSchema
 from explorer.data.sources import SOURCES
 from explorer.graph import edits
 from explorer.graph.model import Block
@@ -52,10 +52,10 @@ PUBLISHED = {
     "mobilenet-v1": (4_231_976, 568_740_352),
     "mobilenet-v2": (3_504_872, 300_774_272),
 }
-FOR_PICTURES = [name for name, entry in CATALOG.items() if entry.data.kind is Kind.PICTURES]
+FOR_PICTURES = [name for name, entry in CATALOG.items() if isinstance(entry.data, ImageSchema)]
 ONE_OF_EACH_KIND = [name for name in FOR_PICTURES if name not in ("vgg19", "resnet34", "resnet101", "resnet152")]
 """For the slow tests. Those left out only repeat the blocks of another more often."""
-FOR_TEXT = [name for name, entry in CATALOG.items() if entry.data.kind.is_text]
+FOR_TEXT = [name for name, entry in CATALOG.items() if isinstance(entry.data, CharacterSchema)]
 TIMM = {"xception": "legacy_xception", "mobilenet-v1": "mobilenetv1_100"}
 
 

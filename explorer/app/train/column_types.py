@@ -5,7 +5,8 @@ from typing import get_args
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QWidget
 
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import Dataset, Kind
+from explorer.data.dataset import Dataset
+from explorer.data.schemas import SeriesSchema
 from explorer.widgets.parts import STRETCH, column, combo, frame, label, scrolling
 from explorer.widgets.settings_form import add_row, form_layout
 
@@ -18,7 +19,7 @@ class ColumnTypes(QDialog):
     def __init__(self, parent: QWidget, dataset: Dataset) -> None:
         super().__init__(parent)
         data, form = dataset.schema, form_layout()
-        clock = data.clock if data.kind is Kind.SERIES else None  # a table's only splits it
+        clock = data.clock if isinstance(data, SeriesSchema) else None  # a table's only splits it
         used = {each.name: each.type for each in (*(clock or ()), *data.columns, *data.targets)}
         predicted = [each.name for each in data.targets]
         self._before: dict[str, ColumnType] = {name: used.get(name, "ignore") for name, _ in dataset.column_types}

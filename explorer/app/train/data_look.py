@@ -37,7 +37,7 @@ class DataLook(QWidget):
 
     def display(self, dataset: Dataset | None, hint: str) -> None:
         self._dataset, self.pictures.hint = dataset, hint
-        text = describing.excerpt(dataset.schema, dataset.train) if dataset else ""
+        text = dataset.schema.excerpt(dataset.train, 4) if dataset else ""
         self.pictures.setVisible(not text)
         self.excerpt.display(text)
         is_balanced_by_design = dataset and dataset.schema.source in SOURCES and SOURCES[dataset.schema.source].schema

@@ -12,9 +12,10 @@ from explorer.app.train.data_look import DataLook
 from explorer.app.train.table_choices import TableChoices
 from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text
-from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset, Kind
+from explorer.data.dataset import NO_DATA, PASTED, RECORDED, Dataset
 from explorer.data.games.rules import PREFIX
 from explorer.data.reading import Reading
+from explorer.data.schemas import MessageSchema, PairSchema, SeriesSchema, TableSchema, TextSchema
 from explorer.data.sources import SOURCES, is_path, schema_of, title_of
 from explorer.data.tables.points import DRAWN_CURVE, DRAWN_POINTS, schema_for
 from explorer.project.fitting import with_data, with_dataset, with_pasted_text, with_recordings_as_data, with_task
@@ -27,7 +28,7 @@ from explorer.widgets.parts import button, column, combo, label, show_text
 from explorer.widgets.runner import Newest
 
 _FILES = "Tables, texts and zips (*.csv *.tsv *.xlsx *.xls *.ods *.txt *.md *.zip);;All files (*)"
-_READ_AS = (Kind.TABLE, Kind.SERIES, Kind.TEXT, Kind.PAIRS, Kind.MESSAGES)
+_READ_AS = {form.kind: form for form in (TableSchema, SeriesSchema, TextSchema, PairSchema, MessageSchema)}
 
 
 class DataPanel(QWidget):
@@ -57,7 +58,7 @@ class DataPanel(QWidget):
         for kind in _READ_AS:
             self.read_as.addItem(f"Read as {kind}", kind)
         self.choice.activated.connect(self._picked)
-        self.read_as.activated.connect(lambda: self.choose(self._source, Reading(Kind(self.read_as.currentData()))))
+        self.read_as.activated.connect(lambda: self.choose(self._source, Reading(_READ_AS[self.read_as.currentData()])))
         self.task.activated.connect(self._choose_task)
         self.table.chosen.connect(lambda reading: self.choose(self._source, reading))
         opened.changed.connect(self._follow)
@@ -189,7 +190,7 @@ class DataPanel(QWidget):
         project, current = self._opened.project, self._source
         held = [source for source, contents in _held(project).items() if contents]
         self.choice.clear()
-        for name, source in sorted(SOURCES.items(), key=lambda each: schema_of(each[0]).kind is not project.data.kind):
+        for name, source in sorted(SOURCES.items(), key=lambda each: schema_of(each[0]).kind != project.data.kind):
             size = f" ({bytes_text(source.bytes_to_fetch)})" if source.bytes_to_fetch else ""
             self.choice.addItem(source.title + size, name)
         for other in dict.fromkeys([current, *held]):

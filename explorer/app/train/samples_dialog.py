@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from explorer.data.dataset import Dataset
-from explorer.data.describing import excerpt
 from explorer.training.evaluation import Evaluation
 from explorer.widgets.parts import column, frame, label, named
 from explorer.widgets.picture_grid import PictureGrid, Tile
@@ -25,7 +24,7 @@ class SamplesDialog(QDialog):
             return
         rows = np.flatnonzero(scored.cells == cell)
         self.samples = split.part(rows[:_MOST])
-        if text := excerpt(dataset.schema, self.samples, _MOST):
+        if text := dataset.schema.excerpt(self.samples, _MOST):
             view: QWidget = named(QPlainTextEdit(text, readOnly=True), "Samples")
         else:
             view = grid = PictureGrid(_COLUMNS, _SIDE * max(1, -(-self.samples.size // _COLUMNS)), "There are none.")

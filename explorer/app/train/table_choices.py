@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from explorer.app.train.column_types import ColumnTypes
 from explorer.data.dataset import Dataset
 from explorer.data.reading import Reading
+from explorer.data.schemas import RowSchema
 from explorer.data.tables.targets import target_name
 from explorer.widgets.parts import button, clear, column, combo, label, row
 
@@ -45,7 +46,7 @@ class TableChoices(QWidget):
             return
         data, targets = self._dataset.schema, tuple(filter(None, (box.currentData() for box in self.targets)))
         earlier, names = Reading.afresh(data), [each.rpartition(":")[0] for each in targets]
-        inputs = (*earlier.inputs, *(each.name for each in data.targets)) if data.kind.is_tabular else ()
+        inputs = (*earlier.inputs, *(each.name for each in data.targets)) if isinstance(data, RowSchema) else ()
         types = tuple(pair for pair in earlier.types if pair[0] not in names)
         self.chosen.emit(earlier._replace(targets=targets, inputs=inputs, types=types))
 

@@ -11,10 +11,11 @@ from PIL import Image
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
-from explorer.data.dataset import Kind, Schema
+from explorer.data.dataset import Schema
 from explorer.data.games.environments import MazeEnvironment, Paddle
 from explorer.data.games.maze import MAZE, Maze
 from explorer.data.games.rules import GAMES, PADDLE, PREFIX, SCREEN, STACK, rules_of
+from explorer.data.schemas import GameSchema
 
 _MOST_NOOPS = 30
 
@@ -50,7 +51,7 @@ class Game:
             or tuple(map(str.lower, meanings))
             or tuple(f"action {n + 1}" for n in range(self.action_count))
         )
-        return Schema(source, names, self.observation.shape, kind=Kind.GAME)
+        return GameSchema(source, names, self.observation.shape)
 
     @property
     def frame(self) -> NDArray[Any]:

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from explorer.data.dataset import Kind, Schema
+from explorer.data.dataset import Schema
 from explorer.data.games.maze import MAZE, MOVES, SIDE
+from explorer.data.schemas import GameSchema
 
 PREFIX = "gym:"
 """Starts the source of any other environment."""
@@ -31,7 +32,7 @@ class Rules(NamedTuple):
         return self.environment.startswith("ALE/")
 
     def schema(self, source: str) -> Schema:
-        return Schema(source, self.actions, self.shape, kind=Kind.GAME)
+        return GameSchema(source, self.actions, self.shape)
 
 
 def atari(title: str, environment: str, actions: str = "") -> Rules:

@@ -12,10 +12,11 @@ import numpy as np
 
 from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text, listing, shape_text
-from explorer.data.dataset import Dataset, Pixels, Schema, Split
+from explorer.data.dataset import Dataset, Pixels, Split
 from explorer.data.images.framing import framing_of
 from explorer.data.images.pictures import FULL_RANGE, Levels
 from explorer.data.images.signatures import copies_note
+from explorer.data.schemas import ImageSchema
 from explorer.data.splitting import divide, key_of
 
 LARGEST_FILE = 4_000_000_000
@@ -41,7 +42,7 @@ def read_dataset(folder: Path, levels: Levels = FULL_RANGE) -> Dataset:
         return Split(split.inputs, np.searchsorted(numbers, split.targets))
 
     classes = with_parity(numbers.tolist())
-    schema = Schema(
+    schema = ImageSchema(
         str(folder),
         tuple(classes),
         train.inputs.shape[1:],

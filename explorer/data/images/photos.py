@@ -21,7 +21,7 @@ from explorer.core import paths
 from explorer.core.errors import UserError, explaining
 from explorer.core.files import replacing
 from explorer.core.wording import bytes_text, listing, plural
-from explorer.data.dataset import Dataset, Schema, Split, SplitKeys
+from explorer.data.dataset import Dataset, Split, SplitKeys
 from explorer.data.download import Progress
 from explorer.data.images.framing import frame, framing_of
 from explorer.data.images.image_folder import Photo, image_folder, levels_in
@@ -29,6 +29,7 @@ from explorer.data.images.layouts import classes_of, layout_of
 from explorer.data.images.pictures import Levels, read_picture
 from explorer.data.images.signatures import SIDE, Signatures, signatures_of, whole_frame_signature
 from explorer.data.images.splits import LEFT_OUT, split_pictures
+from explorer.data.schemas import ImageSchema
 from explorer.data.splitting import TRAIN, key_of
 
 USUAL_SIDE, LARGEST_SIDE = 64, 320
@@ -77,7 +78,7 @@ def photo_dataset(source: str, path: Path, side: int, levels: Levels, progress: 
     shape = (3, USUAL_SIDE, USUAL_SIDE) if contents.are_photos else tuple(contents.shape)
     white, black = contents.levels
     dataset = Dataset(
-        Schema(source, tuple(contents.classes), shape, white=white, black=black),
+        ImageSchema(source, tuple(contents.classes), shape, white=white, black=black),
         train,
         validation,
         test if test.size else None,

@@ -34,6 +34,7 @@ from explorer.data.images.signatures import (
     whole_frame_signature,
 )
 from explorer.data.images.splits import origin_of
+from explorer.data.schemas import ImageSchema
 from explorer.data.splitting import TEST, TRAIN
 
 SIDE = 256
@@ -133,7 +134,7 @@ class Recordings:
             raise UserError("Teaching needs at least two classes.")
         if empty := [name for name, takes in self.classes if not takes]:
             raise UserError(f"Record {listing(empty)} too.")
-        return Schema(RECORDED, self.names, (3, 128, 128), white=self.white, black=self.black)
+        return ImageSchema(RECORDED, self.names, (3, 128, 128), white=self.white, black=self.black)
 
     def _free(self, name: str) -> str:
         name = " ".join(name.split())

@@ -10,8 +10,9 @@ from pydantic import Field, FiniteFloat
 
 from explorer.core.errors import UserError
 from explorer.data.columns import Column
-from explorer.data.dataset import Dataset, Kind, Schema, Split
+from explorer.data.dataset import Dataset, Schema, Split
 from explorer.data.games.maze import Maze
+from explorer.data.schemas import TableSchema
 from explorer.data.splitting import combined, divide, number_keys
 
 REACH = 3.0
@@ -83,15 +84,17 @@ PLAYGROUND = (*SETS, DRAWN_POINTS, WAVE, DRAWN_CURVE)
 
 def is_planar(data: Schema) -> bool:
     """Whether all that the network can be asked fits in a picture."""
-    has_numbers = data.kind is Kind.TABLE and all(not each.categories and not each.has_gaps for each in data.columns)
+    has_numbers = isinstance(data, TableSchema) and all(
+        not each.categories and not each.has_gaps for each in data.columns
+    )
     return has_numbers and (len(data.columns) == 2 or (len(data.columns) == 1 and not data.labels))
 
 
 def schema_for(source: str) -> Schema:
     x, y = Column("x"), Column("y")
     if source in (WAVE, DRAWN_CURVE):
-        return Schema(source, (), (1,), kind=Kind.TABLE, columns=(x,), targets=(y,))
-    return Schema(source, COLOURS, (2,), kind=Kind.TABLE, columns=(x, y), targets=(Column("colour", COLOURS),))
+        return TableSchema(source, (), (1,), columns=(x,), targets=(y,))
+    return TableSchema(source, COLOURS, (2,), columns=(x, y), targets=(Column("colour", COLOURS),))
 
 
 def points_of(source: str, drawing: Drawing) -> Points:

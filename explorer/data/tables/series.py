@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural
 from explorer.data.columns import Column, ColumnType
-from explorer.data.dataset import Dataset, Kind, Schema, Split, SplitKeys
+from explorer.data.dataset import Dataset, Split, SplitKeys
+from explorer.data.schemas import SeriesSchema
 from explorer.data.splitting import combined
 from explorer.data.tables.clocks import inferred_clock, require_step, time_order, with_step
 from explorer.data.tables.encoding import limits
@@ -75,11 +76,11 @@ def series_dataset(
         for column, trained in zip(columns, changes[: round(_SHARES[0] * len(changes))].T, strict=True)
     )
     shape = (min(_LONGEST_WINDOW, len(levels) // 6), len(fitted))
-    schema = Schema(source, (), shape, kind=Kind.SERIES, columns=fitted, targets=fitted[:1], clock=clock)
+    schema = SeriesSchema(source, (), shape, columns=fitted, targets=fitted[:1], clock=clock)
     return _windows(table, schema, order, settled)
 
 
-def series_like(source: str, table: Table, schema: Schema) -> Dataset:
+def series_like(source: str, table: Table, schema: SeriesSchema) -> Dataset:
     """A series' samples, ordered, read and scaled by a stored schema."""
     order = stored_order(table, schema.columns, schema.clock)
     require_step(table, schema.clock or (), order)
@@ -98,7 +99,7 @@ def _require_rows(table: Table, count: int, fewest: int) -> None:
         raise UserError(f"{table.name} has {plural(count, 'row')}, and forecasting needs at least {fewest}.")
 
 
-def _windows(table: Table, schema: Schema, order: NDArray[np.intp], types: Mapping[str, ColumnType]) -> Dataset:
+def _windows(table: Table, schema: SeriesSchema, order: NDArray[np.intp], types: Mapping[str, ColumnType]) -> Dataset:
     values = ordered_values(table, schema.columns, order)
     levels, window, target = filled_levels(values), schema.shape[0], schema.columns[0]
     _require_rows(table, len(levels), max(SHORTEST, 2 * window))

@@ -10,7 +10,8 @@ import numpy as np
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural
 from explorer.data.columns import MISSING, Column, ColumnType, categories_of
-from explorer.data.dataset import Dataset, Keys, Kind, Schema, Split
+from explorer.data.dataset import Dataset, Keys, Split
+from explorer.data.schemas import TableSchema
 from explorer.data.splitting import Parts, Rows, combined, divide
 from explorer.data.tables.cells import is_gap
 from explorer.data.tables.encoding import limits, read_column, side_by_side, standardised, unseen
@@ -98,11 +99,10 @@ def table_dataset(
         each if each.categories else _fitted(table, each, truths, trained_on)
         for each, truths in zip(targets, rows.truths, strict=True)
     ]
-    schema = Schema(
+    schema = TableSchema(
         source,
         targets[0].categories,
         (sum(each.width for each in columns),),
-        kind=Kind.TABLE,
         columns=tuple(columns),
         targets=tuple(targets),
         clock=(clock,) if clock else None,
@@ -111,7 +111,7 @@ def table_dataset(
     return rows.dataset(schema, parts, keys, settled, notes)
 
 
-def table_like(source: str, table: Table, schema: Schema) -> Dataset:
+def table_like(source: str, table: Table, schema: TableSchema) -> Dataset:
     """A table's samples, read, split and scaled by a stored schema."""
     require_stored_marks(table, (*schema.columns, *schema.targets))
     rows = _Rows(table, schema.columns, schema.targets)
@@ -203,7 +203,7 @@ class _Rows:
             keys = numbered(combined([keys, value_keys(truths) if answers is None else answers]))
         return divide(keys, truths.astype(np.intp) if has_classes else None), keys
 
-    def dataset(self, schema: Schema, parts: Parts, keys: Keys, types: Types, notes: list[str]) -> Dataset:
+    def dataset(self, schema: TableSchema, parts: Parts, keys: Keys, types: Types, notes: list[str]) -> Dataset:
         read = [
             read_column(self.table, each) if each.categories else self.numbers[each.name] for each in schema.columns
         ]
@@ -227,7 +227,7 @@ class _Rows:
     def _keys_of(self, name: str) -> Keys:
         return value_keys(self.numbers[name]) if name in self.numbers else word_keys(self.table.named(name))
 
-    def _remarks(self, schema: Schema, read: Sequence[Numbers], training: Rows) -> Iterator[str]:
+    def _remarks(self, schema: TableSchema, read: Sequence[Numbers], training: Rows) -> Iterator[str]:
         if unanswered := len(self.table.lines) - len(self.answered):
             cells = {
                 self.table.named(target.name).cells[at]
@@ -255,7 +255,7 @@ class _Rows:
                     "Leave out any column that would not be known when predicting."
                 )
 
-    def _on_splits(self, schema: Schema, keys: Keys) -> Iterator[str]:
+    def _on_splits(self, schema: TableSchema, keys: Keys) -> Iterator[str]:
         for clock in schema.clock or ():
             yield f"{self.targets[0].name} drifts with {clock.name}, so the rows are split by time."
         stamps = [each.name for each in schema.columns if each.is_stamp]

@@ -13,8 +13,9 @@ import numpy as np
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural
 from explorer.data.columns import MOST_CLASSES, Column, category_key
-from explorer.data.dataset import Dataset, Keys, Kind, Schema, Split, SplitKeys
+from explorer.data.dataset import Dataset, Keys, Schema, Split, SplitKeys
 from explorer.data.folders import files_in, natural_order
+from explorer.data.schemas import MessageSchema, PairSchema, TextSchema
 from explorer.data.splitting import Parts, divide, keys_of
 from explorer.data.tables.fields import label_of
 from explorer.data.tables.sheets import Sheet, Text, read_text, require_small
@@ -67,7 +68,7 @@ def running_text(source: str, given: Text | str, stored: Schema | None = None) -
             f"The text has {plural(len(text), 'character')}, of {plural(len(found), 'kind')}. "
             f"Training needs at least {SHORTEST_TEXT}, of 2 kinds."
         )
-    schema = replace(stored, source=source) if stored else _schema(source, Kind.TEXT, found, (1,))
+    schema = replace(stored, source=source) if stored else TextSchema(source, tuple(found), (1,), vocabulary=found)
     passages = passages_of(text)
     if chosen := held_out_end(passages):
         train, validation = map(passages.text, chosen)
@@ -132,7 +133,8 @@ def pairs_of(
         schema = replace(stored, source=source)
     else:
         vocabulary = END + vocabulary_of("".join(map("".join, sides)))
-        schema = _schema(source, Kind.PAIRS, vocabulary, tuple(1 + max(map(len, side)) for side in sides))
+        lengths = tuple(1 + max(map(len, side)) for side in sides)
+        schema = PairSchema(source, tuple(vocabulary), lengths, vocabulary=vocabulary)
     encoded = (encode_rows(side, schema.vocabulary, length) for side, length in zip(sides, schema.shape, strict=True))
     return Dataset(schema, *parts.of(Split(*encoded)), notes=tuple(filter(None, notes)), keys=parts.select(keys))
 
@@ -178,8 +180,8 @@ def _message_schema(source: str, file: str, rows: Sequence[tuple[str, str]], lab
         )
     vocabulary = END + vocabulary_of("".join(message for _, message in rows))
     length = int(np.clip(np.percentile([len(message) for _, message in rows], 95), 16, LONGEST_MESSAGE))
-    schema = _schema(source, Kind.MESSAGES, vocabulary, (length,))
-    return replace(schema, labels=classes, columns=(Column(text),), targets=(Column(label, classes),))
+    columns, targets = (Column(text),), (Column(label, classes),)
+    return MessageSchema(source, classes, (length,), vocabulary=vocabulary, columns=columns, targets=targets)
 
 
 def _messages(schema: Schema, rows: Sequence[tuple[str, str]], notes: list[str]) -> Dataset:
@@ -223,10 +225,6 @@ def _without_copies(parts: Parts, as_read: Keys) -> tuple[Parts, int]:
     validation, test = (rows[~np.isin(as_read[rows], as_read[parts.train])] for rows in parts[1:])
     kept = Parts(parts.train, validation if len(validation) else parts.validation, test)
     return kept, sum(map(len, parts)) - sum(map(len, kept))
-
-
-def _schema(source: str, kind: Kind, vocabulary: str, shape: tuple[int, ...]) -> Schema:
-    return Schema(source, tuple(vocabulary), shape, kind=kind, vocabulary=vocabulary)
 
 
 def _steps(text: str, vocabulary: str) -> Split:

@@ -16,8 +16,8 @@ from onnx import inliner
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
-from explorer.data.dataset import Kind
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing, is_channels_last
+from explorer.data.schemas import ImageSchema
 from explorer.graph.model import Port
 from explorer.graph.planner import MOST_LAYERS
 from explorer.graph.weights import is_floating
@@ -110,7 +110,7 @@ def _trained_of(project: Project) -> TrainedWeights:
 def _with_preprocessing(project: Project) -> Project:
     """A network that was exported untrained has none of its own."""
     trained = _trained_of(project)
-    if trained.preprocessing or project.data.kind is not Kind.PICTURES:
+    if trained.preprocessing or not isinstance(project.data, ImageSchema):
         return project
     preprocessing, guess = _guessed_preprocessing(project.plan.input_shape, (len(project.data.labels),))
     trained = replace(trained, preprocessing=preprocessing, origin=trained.origin + guess)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Kind, Schema
+from explorer.data.schemas import ImageSchema
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.spec import TaskSpec
 
@@ -19,6 +19,7 @@ class ClassificationSettings(Hyperparameters):
 
 class Spec(TaskSpec):
     title = "Image classification"
+    learns_from = ImageSchema
     settings = ClassificationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:ClassifyPictures")
@@ -27,9 +28,6 @@ class Spec(TaskSpec):
     advice = Lazy(__name__, "advice:advise")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.PICTURES
 
 
 SPEC = Spec()

@@ -1,7 +1,7 @@
 """Forecasting the next value of a series."""
 
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Kind, Schema
+from explorer.data.schemas import SeriesSchema
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.spec import TaskSpec
 
@@ -12,6 +12,7 @@ class ForecastingSettings(Hyperparameters):
 
 class Spec(TaskSpec):
     title = "Forecasting"
+    learns_from = SeriesSchema
     settings = ForecastingSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Forecast")
@@ -19,9 +20,6 @@ class Spec(TaskSpec):
     page = Lazy(__name__, "ui.page:SeriesPage")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.SERIES
 
 
 SPEC = Spec()

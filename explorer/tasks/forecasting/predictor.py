@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from explorer.core.wording import number_text
 from explorer.data.inputs import table_in
+from explorer.data.schemas import SeriesSchema
 from explorer.data.tables.fields import Table
 from explorer.data.tables.levels import History, history_of, scaled_changes
 from explorer.project.prediction import Note, Prediction, Predictor, valued
@@ -15,6 +16,8 @@ from explorer.project.rows import RowNetwork
 
 class SeriesPredictor(RowNetwork, Predictor):
     """A trained network that forecasts."""
+
+    _data: SeriesSchema
 
     def predict(self, name: str, note: Note) -> Iterator[Prediction]:
         table, (target,) = self.read(name), self._data.targets

@@ -1,7 +1,8 @@
 """Language modelling, a character at a time."""
 
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Dataset, Kind, Schema
+from explorer.data.dataset import Dataset, Schema
+from explorer.data.schemas import TextSchema
 from explorer.graph.plan import Goal, Plan
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
@@ -17,6 +18,7 @@ class LanguageSettings(Hyperparameters):
 
 class Spec(TaskSpec):
     title = "Language modelling"
+    learns_from = TextSchema
     settings = LanguageSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Language")
@@ -25,9 +27,6 @@ class Spec(TaskSpec):
     preview_title, preview_hint = "What it writes", "While it trains, watch noise become words here."
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.TEXT
 
     def goal(self, schema: Schema) -> Goal:
         return Goal((len(schema.labels), 0), each_step=True)

@@ -4,8 +4,9 @@ from math import prod
 
 from explorer.core.errors import UserError
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Dataset, Kind, Schema
+from explorer.data.dataset import Dataset, Schema
 from explorer.data.games.rules import rules_of
+from explorer.data.schemas import GameSchema
 from explorer.graph.plan import FLOAT_BYTES, Plan
 from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.training.hyperparameters import Hyperparameters
@@ -17,6 +18,7 @@ _STEPS_PER_EPOCH = 100_000
 
 class Spec(TaskSpec):
     title = "Reinforcement learning"
+    learns_from = GameSchema
     settings = AgentSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:agent_for")
@@ -25,9 +27,6 @@ class Spec(TaskSpec):
     monitor = Lazy(__name__, "ui.stage:Stage")
     preview_title = "How it plays now"
     has_epochs = False
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.GAME
 
     def metric(self, schema: Schema) -> str:
         return "return"

@@ -3,7 +3,8 @@
 from typing import Any
 
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Kind, Schema
+from explorer.data.dataset import Schema
+from explorer.data.schemas import TableSchema
 from explorer.data.tables.points import PLAYGROUND
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.spec import TaskSpec
@@ -15,6 +16,7 @@ class TabularSettings(Hyperparameters):
 
 class Spec(TaskSpec):
     title = "Classification or regression"
+    learns_from = TableSchema
     settings = TabularSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:PredictRows")
@@ -22,9 +24,6 @@ class Spec(TaskSpec):
     page = Lazy(__name__, "ui.rows_page:RowsPage")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.TABLE
 
     def page_for(self, schema: Schema) -> Lazy[Any]:
         return Lazy(__name__, "ui.playground:PlaygroundPage") if schema.source in PLAYGROUND else self.page

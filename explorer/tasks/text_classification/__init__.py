@@ -1,7 +1,8 @@
 """Text classification."""
 
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Kind, Schema
+from explorer.data.dataset import Schema
+from explorer.data.schemas import MessageSchema
 from explorer.graph.plan import Plan
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.spec import TaskSpec, require_cross_entropy
@@ -13,6 +14,7 @@ class TextClassificationSettings(Hyperparameters):
 
 class Spec(TaskSpec):
     title = "Text classification"
+    learns_from = MessageSchema
     settings = TextClassificationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:ClassifyMessages")
@@ -20,9 +22,6 @@ class Spec(TaskSpec):
     page = Lazy(__name__, "ui.page:MessagesPage")
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.MESSAGES
 
     def check_outputs(self, plan: Plan, schema: Schema) -> None:
         super().check_outputs(plan, schema)

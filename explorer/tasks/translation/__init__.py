@@ -2,7 +2,8 @@
 
 from explorer.core.errors import UserError
 from explorer.core.lazy import Lazy
-from explorer.data.dataset import Kind, Schema
+from explorer.data.dataset import Schema
+from explorer.data.schemas import PairSchema
 from explorer.graph.plan import Goal, Plan
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
@@ -16,15 +17,13 @@ class TranslationSettings(Hyperparameters):
 
 class Spec(TaskSpec):
     title = "Translation"
+    learns_from = PairSchema
     settings = TranslationSettings
     presets = Lazy(__name__, "presets:PRESETS")
     task = Lazy(__name__, "task:Translate")
     generation = Lazy(__name__, "generation:Translation")
     page = Lazy(__name__, "ui.page:TranslationPage")
     predict_script = f"{__name__}.predict_script"
-
-    def accepts(self, schema: Schema) -> bool:
-        return schema.kind is Kind.PAIRS
 
     def goal(self, schema: Schema) -> Goal:
         return Goal((len(schema.labels), 0), each_step=True)

@@ -1,7 +1,8 @@
 """The networks for the webcam."""
 
-from explorer.data.dataset import NO_DATA, Schema
+from explorer.data.dataset import NO_DATA
 from explorer.data.images.preprocessing import IMAGENET_MEAN, IMAGENET_STD, Preprocessing
+from explorer.data.schemas import ImageSchema
 from explorer.interop.preset import Preset
 from explorer.tasks.classification import ClassificationSettings
 from explorer.tasks.classification.presets import graphs
@@ -20,7 +21,7 @@ RPS = Preset(
     "alone. It has never seen a real room, so teaching it yours helps.",
     experiment="On the Play page, turn on Grad-CAM to see which part of your hand it goes by.",
     graph=graphs.rock_paper_scissors,
-    data=Schema(NO_DATA, ("rock", "paper", "scissors", "none"), _SHAPE),
+    data=ImageSchema(NO_DATA, ("rock", "paper", "scissors", "none"), _SHAPE),
     hparams=ClassificationSettings(length=5, learning_rate=0.0005, batch_size=32),
     bundled=True,
     preprocessing=Preprocessing("photo", _SHAPE, IMAGENET_MEAN, IMAGENET_STD),

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core.arrays import Array
 from explorer.core.jobs import Call
-from explorer.data.dataset import Kind
 from explorer.data.games.maze import Maze
 from explorer.data.games.rules import rules_of
+from explorer.data.schemas import GameSchema
 from explorer.runtime.sampling import softmax
 from explorer.tasks.reinforcement.frames import Frame, Player, action_for
 from explorer.tasks.reinforcement.settings import AgentSettings
@@ -62,7 +62,7 @@ class Stage(QWidget):
 
     def _advance(self) -> None:
         project, maze, player = self._control.performing, self._opened.project.drawing.maze, self.player
-        if self._asking.job or project.data.kind is not Kind.GAME:
+        if self._asking.job or not isinstance(project.data, GameSchema):
             return
         action = action_for(self.held | self.tapped, project.data.labels) if player is Player.USER else None
         restart, self._restart, self.tapped, self.display.maze = self._restart, False, set(), maze
