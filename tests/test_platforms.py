@@ -21,8 +21,7 @@ from explorer.project.starting import new_run
 from explorer.project.training import Train
 from explorer.runtime import device
 from explorer.runtime.device import Device, choose_device
-from explorer.training.checks import require_memory
-from explorer.training.memory import uploaded_bytes
+from explorer.training.checks import require_memory, uploaded_bytes
 from explorer.training.trainer import Trainer
 from tests.helpers import digits_project, run_to_end, steps, tiny_cnn
 

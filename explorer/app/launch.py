@@ -27,8 +27,7 @@ def launch(network: str | None = None) -> int:
 
         from explorer.app.application import make_application, show_window
         from explorer.app.safety.errors import ErrorReporter
-        from explorer.app.safety.recovery import offer_recovery
-        from explorer.app.safety.signals import leave_drafts_on_signals
+        from explorer.app.safety.recovery import leave_drafts_on_signals, offer_recovery
     except ImportError as error:
         raise UserError(f"Qt cannot start: {error}. The README names the system libraries that it needs.") from None
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QTabBar
 from explorer.app.downloads_dialog import DownloadsDialog
 from explorer.app.gallery.compare import Compare
 from explorer.app.gallery.page import GalleryPage
-from explorer.app.lesson import blank
+from explorer.app.guide import blank
 from explorer.app.looks import look_commands
 from explorer.app.manual import Manual
 from explorer.app.status_bar import StatusBar

@@ -22,9 +22,8 @@ from explorer.tools.compression.ui.dialog import CompressDialog
 from explorer.widgets import dialogs, recent
 from explorer.widgets.actions import Actions, Command
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.page import Page, Stack
+from explorer.widgets.page import Page, PlayPage, Stack
 from explorer.widgets.parts import column
-from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Runner
 from explorer.widgets.training_control import TrainingControl
 

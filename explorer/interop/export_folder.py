@@ -49,10 +49,7 @@ class FolderExport(Job[str]):
         folder = self._folder
         if os.path.lexists(folder):
             raise UserError(f"{folder} exists already. Name a new folder, so that nothing is overwritten.")
-        with (
-            explaining(f"{folder} could not be written"),
-            TemporaryDirectory(".partial", ".", folder.parent) as beside,
-        ):
+        with explaining(f"{folder} could not be written"), TemporaryDirectory(".partial", ".", folder.parent) as beside:
             self.report(None, "preparing")
             files, remark = self.contents()
             self._write(files, made := Path(beside, "folder"))

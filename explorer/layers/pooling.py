@@ -36,10 +36,7 @@ class Pool(Layer):
         if any(slide.padding > slide.kernel for slide in slides):
             raise ShapeError("The padding can be at most half of the kernel.")
         code = Constructor(f"{torch_name}{axes}d", kernel_size=self.kernel).unless_default(
-            stride=(self.stride, self.kernel),
-            padding=(self.padding, 0),
-            ceil_mode=(self.ceil_mode, False),
-            **options,
+            stride=(self.stride, self.kernel), padding=(self.padding, 0), ceil_mode=(self.ceil_mode, False), **options
         )
         return Analysis(
             (shape[0], *sliding.output_sizes(slides)),

@@ -6,13 +6,14 @@ import psutil
 
 from explorer.core.errors import UserError
 from explorer.core.wording import bytes_text
-from explorer.data.dataset import NO_DATA, Dataset, Schema
+from explorer.data.dataset import NO_DATA, Dataset, Schema, Split
 from explorer.data.sources import NO_DATA_CHOSEN
 from explorer.graph.plan import FLOAT_BYTES, Plan
 from explorer.layers.normalisation import BatchNorm
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
-from explorer.training.memory import uploaded_bytes
 from explorer.training.registry import task_spec
+
+_LARGEST_UPLOAD = 2_000_000_000
 
 
 def require_trainable(plan: Plan, data: Schema, hparams: Hyperparameters) -> None:
@@ -78,3 +79,14 @@ def require_memory(
             f"Keeping the best weights and a checkpoint needs {bytes_text(snapshots + remembered)} of RAM, "
             f"and {bytes_text(free)} is free. Use a smaller network."
         )
+
+
+def is_uploaded(split: Split) -> bool:
+    """Whether the split is copied to the device whole, and not a batch at a time."""
+    return split.inputs.nbytes < _LARGEST_UPLOAD
+
+
+def uploaded_bytes(dataset: Dataset) -> int:
+    """What the data takes on a GPU at most, which is while the test split is scored."""
+    splits = (dataset.train, dataset.validation, dataset.test)
+    return sum(split.inputs.nbytes + split.targets.nbytes for split in splits if split and is_uploaded(split))

@@ -6,10 +6,9 @@ import torch
 from torch import Tensor
 
 from explorer.runtime.module import detached
-from explorer.training.epochs import EpochTask
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.outputs import heads_of
-from explorer.training.task import Batch, Check, Metrics, SplitName
+from explorer.training.task import Batch, Check, EpochTask, Metrics, SplitName
 
 _MOST_POINTS = 600
 

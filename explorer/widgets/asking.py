@@ -13,8 +13,8 @@ from explorer.project.project import Project
 from explorer.widgets import dialogs
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
+from explorer.widgets.page import PlayPage
 from explorer.widgets.parts import action_button, button, column, frame, label, show_text
-from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Newest
 from explorer.widgets.training_control import TrainingControl
 

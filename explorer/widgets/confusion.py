@@ -1,12 +1,13 @@
-"""Which classes the network takes for which."""
+"""Predictions against the truth: a confusion matrix for classes, and a scatter plot for numbers."""
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QPoint, QRectF, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QLineF, QPoint, QRectF, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
-from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_text
+from explorer.core.arrays import Array
+from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_box, draw_text
 from explorer.widgets.parts import tip
 from explorer.widgets.theme import blend, font, theme
 
@@ -41,8 +42,7 @@ class Confusion(Painted):
             cell = QRectF(grid.left() + answer * side, grid.top() + truth * side, side - 1, side - 1)
             strength = share if truth == answer else min(0.7, 1.4 * share**0.6)
             painter.fillRect(
-                cell,
-                blend(theme.color("canvas"), theme.color("accent" if truth == answer else "bad"), strength),
+                cell, blend(theme.color("canvas"), theme.color("accent" if truth == answer else "bad"), strength)
             )
             if share and side >= 18:
                 text = str(self.counts[truth, answer])
@@ -57,12 +57,7 @@ class Confusion(Painted):
                 )
         for index, name in enumerate(self._labels if side >= 10 else ()):
             draw_text(
-                painter,
-                QRectF(0, grid.top() + index * side, grid.left() - 5, side),
-                name,
-                font(10),
-                "muted",
-                RIGHT,
+                painter, QRectF(0, grid.top() + index * side, grid.left() - 5, side), name, font(10), "muted", RIGHT
             )
             below = QRectF(grid.left() + index * side, grid.bottom(), side, 14)
             draw_text(painter, below, name if side > 40 else name[: max(1, int(side // 9))], font(10), "muted", CENTRE)
@@ -94,3 +89,38 @@ class Confusion(Painted):
         margin = min(66, 10 + 6 * max(map(len, self._labels), default=0))
         side = min(self.area.width() - margin, self.area.height() - 16)
         return QRectF(margin + (self.area.width() - margin - side) / 2, 0, side, side)
+
+
+class Agreement(Painted):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pairs: Array | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def display(self, pairs: Array | None) -> None:
+        self.pairs = pairs
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.pairs is None:
+            self.draw_hint(painter, "While it trains, its predictions for validation rows appear here.")
+            return
+        side = min(self.area.width(), self.area.height() - 40) - 1
+        box, least, most = QRectF(0, 0, side, side), self.pairs[:, 0].min(), self.pairs[:, 0].max()
+        draw_box(painter, box, theme.color("canvas"), 6, theme.color("border"))
+        painter.setPen(theme.color("faint"))
+        painter.drawLine(QLineF(box.bottomLeft(), box.topRight()))
+        across, up = (side * (0.05 + 0.9 * (self.pairs - least) / (most - least or 1)).clip(0.01, 0.99)).T
+        painter.setPen(QPen(theme.color("accent"), 4))
+        painter.drawPointsNp(across.copy(), side - up)
+        below = QRectF(0, side + 2, side, 16)
+        draw_text(painter, below, f"{least:.4g}", font(11), "muted")
+        draw_text(painter, below, f"{most:.4g}", font(11), "muted", RIGHT)
+        draw_text(
+            painter,
+            below.translated(0, 18),
+            "True value across, prediction up. On the line is right.",
+            font(11),
+            "muted",
+            CENTRE,
+        )

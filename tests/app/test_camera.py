@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtMultimedia import QMediaCaptureSession, QMediaRecorder, QtVideo, QVideoFrame, QVideoFrameInput
 from PySide6.QtTest import QTest
 
-from explorer.app.lesson import blank
+from explorer.app.guide import blank
 from explorer.interop.catalog import CATALOG
 from explorer.interop.export_file import export
 from explorer.project import file

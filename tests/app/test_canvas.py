@@ -4,7 +4,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from explorer.app.lesson import blank
+from explorer.app.guide import blank
 from explorer.graph.layout import ROW
 from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import ReLU

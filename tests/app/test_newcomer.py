@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QScrollArea, QWidget
 
 from explorer.app.downloads_dialog import DownloadsDialog
-from explorer.app.lesson import EXERCISES
+from explorer.app.guide import EXERCISES
 from explorer.interop.pretrained import PRETRAINED
 from explorer.widgets.theme import theme
 from tests.app.user import LEFT

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 from PySide6.QtTest import QTest
 
-from explorer.app.lesson import blank
+from explorer.app.guide import blank
 from explorer.widgets.actions import PAGES
 from tests.app.user import LEFT, PLAIN
 

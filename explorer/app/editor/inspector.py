@@ -5,10 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
-from explorer.app.editor.activation_plot import ActivationPlot
 from explorer.app.editor.editor import Editor
-from explorer.app.editor.overview import overview
-from explorer.app.editor.statistics_view import StatisticsView
+from explorer.app.editor.plots import ActivationPlot, StatisticsView
+from explorer.core.errors import refusal_of
 from explorer.core.wording import listing, plural
 from explorer.graph import edits, sharing
 from explorer.graph.blocks import EXPLANATIONS
@@ -16,11 +15,21 @@ from explorer.graph.fixes import fix_for
 from explorer.graph.model import Block, Graph, Node
 from explorer.graph.plan import Step
 from explorer.graph.receptive_field import field_text
+from explorer.graph.summary import figures
 from explorer.layers.activation import Activation
 from explorer.layers.analysis import Formula
+from explorer.project.project import Project
 from explorer.widgets.actions import Actions
-from explorer.widgets.parts import STRETCH, Part, button, clear, column, combo, frame, label, row, scrolling
+from explorer.widgets.parts import STRETCH, Part, button, clear, column, combo, facts, frame, label, row, scrolling
 from explorer.widgets.settings_form import SettingsForm, TextField, add_row, form_layout
+
+_HOW_TO = {
+    "Add a layer": "drag it in, or Tab",
+    "Connect": "drag from a dot",
+    "Select several": "drag a box",
+    "Pan": "scroll, or right-drag",
+    "Zoom": "Ctrl + scroll",
+}
 
 
 class Inspector(QFrame):
@@ -71,7 +80,7 @@ class Inspector(QFrame):
                 8,
                 *(button(actions[name].text(), actions[name].trigger) for name in names),
             ]
-        return overview(editor.opened.project, editor.opened.document.name)
+        return _overview(editor.opened.project, editor.opened.document.name)
 
     def _trouble(self, node: Node) -> list[Part]:
         step = self._editor.problem_in(node.id)
@@ -154,3 +163,13 @@ def _arithmetic(step: Step) -> list[Part]:
         parts += [7, label(subject, "heading"), *([label(formula, "muted", wrap=True)] if formula else [])]
         parts.append(label(numbers, wrap=True))
     return parts
+
+
+def _overview(project: Project, name: str) -> list[Part]:
+    return [
+        label(name, "title", wrap=True),
+        label("Select a layer to see its settings and the arithmetic behind its numbers.", "muted", wrap=True),
+        *(10, label("Totals", "heading"), facts(figures(project.plan))),
+        *(10, label("Weights", "heading"), label(refusal_of(project.require_usable) or project.origin, wrap=True)),
+        *(10, label("On the canvas", "heading"), facts(_HOW_TO)),
+    ]

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QCursor
+from pydantic import ValidationError
+from PySide6.QtCore import QByteArray, QMimeData, QPoint, Qt
+from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMenu, QSplitter
 
-from explorer.app.editor import clipboard
 from explorer.app.editor.canvas import Canvas
 from explorer.app.editor.code_view import CodeView
 from explorer.app.editor.editor import Editor
@@ -17,7 +17,7 @@ from explorer.app.editor.palette import Palette
 from explorer.app.editor.picker import Picker, Row
 from explorer.app.editor.problems import Problems
 from explorer.app.editor.summary import Summary
-from explorer.graph import edits, layout
+from explorer.graph import edits, layout, storage
 from explorer.graph.model import Block, Graph, Trail
 from explorer.graph.plan import Step
 from explorer.graph.summary import is_listed
@@ -29,6 +29,7 @@ from explorer.widgets.parts import STRETCH, action_button, button, clear, column
 _TOOLS = ("undo", "redo", "quick_add", "group", "arrange", "find", "zoom_out", "zoom_in", "fit")
 _ON_NODES = ("enter", "group", "ungroup", "repeat", "freeze", "cut", "copy", "duplicate", "delete")
 _ON_CANVAS = ("quick_add", "paste", "select_all", "arrange", "fit", "leave", "delete")
+_MIME = "application/x-nn-explorer-graph"
 
 
 class BuildPage(Page):
@@ -75,7 +76,7 @@ class BuildPage(Page):
         freeze = "Unfreeze" if frozen else "Freeze"
         return {
             "cut": Command(self._cut, no_layers),
-            "copy": Command(lambda: clipboard.put(self._selected()), no_layers),
+            "copy": Command(lambda: _to_clipboard(self._selected()), no_layers),
             "paste": Command(self._paste),
             "duplicate": Command(lambda: editor.paste(self._selected(), label="Duplicate"), no_layers),
             "delete": Command(editor.delete, None if editor.wire else no_layers),
@@ -107,11 +108,11 @@ class BuildPage(Page):
         return edits.extract(self.editor.graph, self.editor.selection)
 
     def _cut(self) -> None:
-        clipboard.put(self._selected())
+        _to_clipboard(self._selected())
         self.editor.delete()
 
     def _paste(self) -> None:
-        piece = clipboard.take()
+        piece = _from_clipboard()
         if not piece or not piece.nodes:
             self.editor.opened.said.emit("There are no layers on the clipboard. Copy some first.")
             return
@@ -165,3 +166,17 @@ class BuildPage(Page):
             crumb.setEnabled(trail != editor.trail)
             crumb.setMinimumWidth(20)
             self._crumbs.addWidget(crumb)
+
+
+def _to_clipboard(piece: Graph) -> None:
+    mime = QMimeData()
+    mime.setData(_MIME, QByteArray(storage.to_json(piece)))
+    QGuiApplication.clipboard().setMimeData(mime)
+
+
+def _from_clipboard() -> Graph | None:
+    mime = QGuiApplication.clipboard().mimeData()
+    try:
+        return storage.from_json(bytes(mime.data(_MIME).data())) if mime else None
+    except ValidationError:
+        return None

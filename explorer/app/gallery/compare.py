@@ -3,21 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
+from statistics import median
+from time import perf_counter
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QWidget
 
 from explorer.app.gallery.thumbnail import draw_thumbnail
-from explorer.app.gallery.timing import TimeInference
+from explorer.core.jobs import Job
 from explorer.core.wording import shape_text, share_text
 from explorer.graph.plan import Plan
 from explorer.graph.summary import figures
+from explorer.graph.weights import completed
 from explorer.interop.catalog import CATALOG
 from explorer.interop.preset import Preset
 from explorer.layers.layer import Family
 from explorer.project.project import Project
 from explorer.project.starting import structure
+from explorer.training.checks import require_room_for_weights
 from explorer.widgets.painted import RIGHT, Painted, draw_text
 from explorer.widgets.parts import STRETCH, column, combo, frame, label, tip
 from explorer.widgets.runner import Newest, Runner
@@ -27,6 +31,7 @@ _MOST = 4
 _NONE = "Add a network…"
 _SPEED = "One sample on this CPU"
 _SLICES = 20
+_ENOUGH_SECONDS, _LEAST_RUNS = 0.4, 5
 
 
 class Compare(QDialog):
@@ -140,3 +145,36 @@ def _draw_by_family(painter: QPainter, area: QRectF, plan: Plan) -> None:
         painter.fillRect(QRectF(0, line.top() + 4, 9, 9), family_color(family))
         draw_text(painter, line.adjusted(15, 0, -48, 0), family.split()[0], font(11))
         draw_text(painter, line, share_text(count / plan.parameters), font(11), align=RIGHT)
+
+
+class TimeInference(Job[float]):
+    """Seconds for one sample on the CPU, run as the Play page runs it."""
+
+    def __init__(self, plan: Plan, name: str) -> None:
+        super().__init__(f"Timing {name}")
+        self._plan = plan
+
+    def work(self) -> float:
+        import torch
+
+        from explorer.runtime.module import Network
+
+        plan = self._plan
+        plan.require_runnable()
+        require_room_for_weights(plan)
+        self.report(None, "building")
+        answer = [plan.outputs[0].key]
+        network = Network.trained(plan, completed(plan, {}, answer), answer).place(torch.device("cpu"))
+        inputs = [
+            torch.zeros(1, *step.signal.shape, dtype=torch.long if step.signal.vocabulary else None)
+            for step in plan.inputs
+            if step.signal
+        ]
+        times: list[float] = []
+        with torch.inference_mode():
+            while len(times) <= _LEAST_RUNS or sum(times[1:]) < _ENOUGH_SECONDS:
+                self.report(None, "measuring")
+                start = perf_counter()
+                network(*inputs)
+                times.append(perf_counter() - start)
+        return median(times[1:])

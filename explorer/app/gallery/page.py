@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QWidget
 from explorer.app.gallery.cards import Cards
 from explorer.app.gallery.chart import AXES, Chart
 from explorer.app.gallery.details import Details
-from explorer.app.gallery.starters import STARTERS
-from explorer.app.gallery.welcome import Welcome
+from explorer.app.gallery.starters import STARTERS, Welcome
 from explorer.interop.catalog import CATALOG
 from explorer.widgets.page import Page
 from explorer.widgets.parts import STRETCH, button, clear, column, frame, label, named, row, search_box, tabs, tip

@@ -10,7 +10,7 @@ from explorer.core.jobs import Call
 from explorer.project.document import Document
 from explorer.project.project import Project
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.play_page import PlayPage
+from explorer.widgets.page import PlayPage
 from explorer.widgets.training_control import TrainingControl
 
 INTERVAL_MS = 5000

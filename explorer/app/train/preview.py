@@ -11,12 +11,10 @@ from explorer.core.lazy import Lazy
 from explorer.training.evaluation import Example, Preview
 from explorer.training.experiment import Experiment
 from explorer.training.run import Run
-from explorer.widgets.agreement import Agreement
-from explorer.widgets.confusion import Confusion
+from explorer.widgets.confusion import Agreement, Confusion
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.panels import Panels
 from explorer.widgets.parts import column, frame, label, named, show_text
-from explorer.widgets.picture_grid import PictureGrid, Tile
+from explorer.widgets.picture_grid import Panels, PictureGrid, Tile
 from explorer.widgets.plane import PlaneView
 from explorer.widgets.theme import theme
 from explorer.widgets.training_control import TrainingControl

@@ -1,14 +1,18 @@
-"""Scoring weights that were changed from outside, and letting them recover."""
+"""Scoring weights that were pruned or shared, and letting them recover in that form."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from math import ceil
 
+import torch
+from torch import Tensor
+
+from explorer.core.arrays import Array
 from explorer.data.dataset import Dataset
 from explorer.data.seen import Seen
 from explorer.graph.weights import Weights
 from explorer.runtime.device import choose_device
-from explorer.tools.compression.constraints import constraint, equals_stay, zeros_stay
+from explorer.runtime.module import Network
 from explorer.tools.compression.pruning import matrices
 from explorer.training.evaluation import Evaluation
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
@@ -20,6 +24,9 @@ _SHARE_OF_A_RUN, _FEWEST_STEPS, _MOST_STEPS = 1 / 3, 1000, 4000
 _SHARING_EFFORT = 0.3
 _LEAST_DECAY = 0.3
 """It shrinks the weights that do nothing, so that the next pruning finds them."""
+Hold = Callable[[Tensor], object]
+Holder = Callable[[Tensor], Hold]
+"""Given a matrix as it starts, it makes what puts that matrix back in form."""
 
 
 class Retraining:
@@ -85,3 +92,35 @@ def _recovering(hparams: Hyperparameters, steps: int) -> Hyperparameters:
         length=steps,
         unit="steps",
     )
+
+
+def zeros_stay(start: Tensor) -> Hold:
+    mask = (start != 0).to(start.dtype)
+    return lambda weight: weight.mul_(mask)
+
+
+def equals_stay(start: Tensor) -> Hold:
+    """Zeros stay, and weights that share a value all move by the mean of their steps."""
+    places = start.nonzero(as_tuple=True)
+    centres, codes, counts = torch.unique(start[places], return_inverse=True, return_counts=True)
+
+    def hold(weight: Tensor) -> None:
+        # Summing the weights themselves would lose more to rounding than a step moves them.
+        steps = weight[places] - centres[codes]
+        centres.add_(torch.zeros_like(centres).index_add_(0, codes, steps) / counts)
+        weight.zero_()[places] = centres[codes]
+
+    return hold
+
+
+def constraint(
+    matrices: dict[tuple[str, str], Array], holder: Holder, device: torch.device
+) -> Callable[[Network], None]:
+    holds = {place: holder(torch.tensor(array, device=device)) for place, array in matrices.items()}
+
+    def constrain(network: Network) -> None:
+        layers = {step.key: layer for step, layer in network.pairs()}
+        for (key, name), hold in holds.items():
+            hold(layers[key].get_parameter(name).data)
+
+    return constrain

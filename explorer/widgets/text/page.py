@@ -16,8 +16,8 @@ from explorer.project.text.inspection import Inspection, Probe
 from explorer.widgets.actions import Actions, Command
 from explorer.widgets.bars import Bars
 from explorer.widgets.open_project import OpenProject
+from explorer.widgets.page import PlayPage
 from explorer.widgets.parts import STRETCH, action_button, allow, column, frame, label, row
-from explorer.widgets.play_page import PlayPage
 from explorer.widgets.runner import Newest
 from explorer.widgets.text.inside import TextInside
 from explorer.widgets.text.prompt_panel import PromptPanel, Wording

@@ -20,8 +20,7 @@ from explorer.data.folders import files_in
 from explorer.data.images.pictures import open_picture
 from explorer.project.loading import load_data
 from explorer.project.project import Project
-from explorer.tasks.classification.ui.pad import SIDE, Pad
-from explorer.tasks.classification.ui.viewfinder import Viewfinder
+from explorer.tasks.classification.ui.square import SIDE, Pad, Viewfinder
 from explorer.widgets import dialogs
 from explorer.widgets.feed import ALTERNATIVES, Feed, Opener, open_pictures
 from explorer.widgets.open_project import OpenProject

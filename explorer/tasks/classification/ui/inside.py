@@ -16,7 +16,7 @@ from explorer.tasks.classification.sliding import Sliding
 from explorer.tasks.classification.ui.asker import Asker
 from explorer.tasks.classification.ui.pictures import Mosaic, Seen
 from explorer.tasks.classification.ui.slide_dialog import SlideDialog
-from explorer.widgets.histogram import Histogram
+from explorer.widgets.bars import Histogram
 from explorer.widgets.painted import swatch
 from explorer.widgets.parts import STRETCH, button, column, combo, label, named, row, tabs, tip
 from explorer.widgets.theme import fix_height

@@ -18,14 +18,14 @@ from explorer.tasks.classification.ui.asker import Asker
 from explorer.tasks.classification.ui.game_view import GameView
 from explorer.tasks.classification.ui.input_panel import WATCHABLE, InputPanel
 from explorer.tasks.classification.ui.inside import Inside
-from explorer.tasks.classification.ui.pad import SIDE
+from explorer.tasks.classification.ui.square import SIDE
 from explorer.tools.teaching.ui.teach_view import TeachView
 from explorer.tools.teaching.ui.teacher import Teacher
 from explorer.widgets.actions import Actions, Command
 from explorer.widgets.feed import Feed
 from explorer.widgets.open_project import OpenProject
+from explorer.widgets.page import PlayPage
 from explorer.widgets.parts import action_button, column, frame, label, row, show_text, tabs
-from explorer.widgets.play_page import PlayPage
 from explorer.widgets.training_control import TrainingControl
 
 

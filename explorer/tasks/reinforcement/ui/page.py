@@ -16,9 +16,9 @@ from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.tasks.reinforcement.ui.stage import Stage
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.panels import Panels
+from explorer.widgets.page import PlayPage
 from explorer.widgets.parts import STRETCH, action_button, button, column, frame, label, named, row, show_text
-from explorer.widgets.play_page import PlayPage
+from explorer.widgets.picture_grid import Panels
 from explorer.widgets.settings_form import SettingsForm
 from explorer.widgets.table import Table
 from explorer.widgets.theme import fix_height

@@ -12,10 +12,10 @@ from explorer.training.evaluation import metric_title, score_text
 from explorer.training.run import Run
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.panels import Panels
+from explorer.widgets.page import PlayPage
 from explorer.widgets.parts import STRETCH, action_button, button, column, combo, frame, label, row, show_text
+from explorer.widgets.picture_grid import Panels
 from explorer.widgets.plane import PlaneView
-from explorer.widgets.play_page import PlayPage
 from explorer.widgets.training_control import TrainingControl
 
 _HOW_TO_DRAW = {

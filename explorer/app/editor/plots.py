@@ -1,14 +1,25 @@
-"""What the latest run saw: its findings and, for the selected layer, its gradient, weights and outputs."""
+"""The inspector's plots: an activation's curve, and what the latest run saw of the selected layer."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.app.editor.editor import Editor
+from explorer.core.jobs import Call
+from explorer.layers.activation import Activation
+from explorer.widgets.bars import Histogram
 from explorer.widgets.findings import Findings
-from explorer.widgets.histogram import Histogram
 from explorer.widgets.parts import column, label, show_text
+from explorer.widgets.plot import Plot
+from explorer.widgets.runner import Newest, Runner
 from explorer.widgets.theme import fix_height
+
+if TYPE_CHECKING:
+    from explorer.runtime.activations import Curve
+
+_REACH = 7
 
 
 class StatisticsView(QWidget):
@@ -45,3 +56,34 @@ class StatisticsView(QWidget):
         norm, dead = (statistics.gradient_norm, statistics.dead) if statistics else (None, 0)
         silence = f"{dead:.0%} of its units were silent." if dead else ""
         show_text(self.figures, silence if norm is None else f"Its gradient norm is {norm:.2g}.")
+
+
+class ActivationPlot(QWidget):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._layer: Activation | None = None
+        self._asking = Newest(runner, self)
+        self._formula = label(wrap=True)
+        self.plot = Plot("Curve", [("value", "accent"), ("derivative", "contrast")], line_width=2)
+        fix_height(self.plot, 190)
+        self.plot.view.showGrid(x=True, y=True, alpha=0.15)
+        self.setLayout(column(self.plot, self._formula, spacing=4))
+
+    def display(self, layer: Activation | None) -> None:
+        self.setVisible(layer is not None)
+        if layer and layer != self._layer:
+            self._layer = layer
+            self._formula.setText(f"f(x) = {layer.formula}" + (", with the others at 0" if layer.rivals else ""))
+            self._draw(([], [], []))
+            self._asking.submit(Call("", lambda: _compute(layer)), self._draw, self._formula.setText)
+
+    def _draw(self, curve: "Curve | tuple[list[float], ...]") -> None:
+        inputs, values, slopes = curve
+        self.plot.draw("value", inputs, values)
+        self.plot.draw("derivative", inputs, slopes)
+
+
+def _compute(layer: Activation) -> "Curve":
+    from explorer.runtime.activations import curve
+
+    return curve(layer, _REACH)

@@ -1,10 +1,12 @@
-"""A square to draw on."""
+"""The two faces of the input square: a pad to draw on, and a viewfinder."""
 
 from PIL import Image
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPainterPath, QPen
 
-from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph
+from explorer.data.images.preprocessing import Preprocessing
+from explorer.widgets.feed import Feed
+from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph, draw_picture, from_picture
 from explorer.widgets.theme import font, theme
 
 SIDE = 300
@@ -71,3 +73,40 @@ class Pad(Painted):
         for stroke in self._strokes:
             painter.drawPoint(stroke[0])
             painter.drawPolyline(stroke)
+
+
+class Viewfinder(Painted):
+    is_enlarged = False
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__()
+        self._feed = feed
+        self.preprocessing: Preprocessing | None = None
+        feed.changed.connect(self.update)
+        feed.switched.connect(self.update)
+
+    def draw(self, painter: QPainter) -> None:
+        feed, box = self._feed, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
+        if not feed.picture:
+            self.draw_hint(
+                painter, "Waiting for a picture…" if feed.is_live else "Turn the camera on, or drop a picture."
+            )
+            return
+        if feed.is_live and feed.is_camera:
+            painter.translate(self.width(), 0)
+            painter.scale(-1, 1)  # people expect a mirror; the network gets the frame as it is
+        small = feed.picture.reduce(max(1, max(feed.picture.size) // round(self.width() * self.devicePixelRatioF())))
+        shown = draw_picture(painter, box.adjusted(1, 1, -1, -1), from_picture(small))
+        if self.preprocessing and self.preprocessing.framing == "photo":
+            _, height, width = self.preprocessing.shape
+            crop = QRectF(shown) if self.preprocessing.stretch else QRectF(0, 0, width, height)
+            crop.setSize(crop.size().scaled(shown.size() * self.preprocessing.crop, Qt.AspectRatioMode.KeepAspectRatio))
+            crop.moveCenter(shown.center())
+            outside = QPainterPath()
+            outside.addRect(shown)
+            outside.addRect(crop)
+            painter.fillPath(outside, QColor(0, 0, 0, 110))
+            painter.setPen(QPen(QColor("white"), 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(crop)
