@@ -1,26 +1,23 @@
 """Fetching data and weights ahead of a lesson, and deleting them afterwards."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.core import paths
 from explorer.core.jobs import Call, Job
 from explorer.core.wording import bytes_text
 from explorer.interop.downloads import Download, Fetch, downloads
-from explorer.widgets.parts import STRETCH, allow, button, column, frame, label, named, row, show_text
+from explorer.widgets.parts import STRETCH, Dialog, allow, aside, button, column, frame, label, named, row, show_text
 from explorer.widgets.runner import Runner
 from explorer.widgets.table import Table
 
 _ABOUT = "Fetch what you will need where there is no network. Projects keep their own weights, whatever you delete."
 
 
-class DownloadsDialog(QDialog):
+class DownloadsDialog(Dialog):
     """Downloads go on when it is closed."""
 
     def __init__(self, parent: QWidget, runner: Runner) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Downloads")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Downloads")
         self._runner, self.downloads = runner, downloads()
         self._jobs: dict[Download, Job[None]] = {}
         self.table = named(Table({"What": 0, "State": 190, "Size": 80}, 2), "Downloads")
@@ -28,9 +25,9 @@ class DownloadsDialog(QDialog):
             button("Fetch", self._fetch, "download-simple", "primary"),
             button("Delete", self._delete, "trash"),
         )
-        self.total, self.trouble = label(role="muted", wrap=True), label(role="problem", wrap=True)
+        self.total, self.trouble = aside(), label(role="problem", wrap=True)
         buttons = row(self.fetch, self.delete, STRETCH, button("Close", self.close))
-        content = column(label(_ABOUT, "muted", wrap=True), self.table, self.total, self.trouble, buttons, margin=16)
+        content = column(aside(_ABOUT), self.table, self.total, self.trouble, buttons, margin=16)
         self.setLayout(column(frame(content)))
         self.resize(660, 600)
         self.trouble.hide()

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFrame
-
 from explorer.data.sources import schema_of
 from explorer.graph import edits
 from explorer.graph.layout import ROW
@@ -18,7 +16,7 @@ from explorer.project.project import Project
 from explorer.project.score import run_in_use
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import button, column, label, row
+from explorer.widgets.parts import Grow, Pane, button, column, label, row
 
 _FAREWELL = (
     "That is a neural network, built, trained and used.",
@@ -30,8 +28,8 @@ _GOOD_ENOUGH = 0.8
 class Exercise(NamedTuple):
     task: str
     why: str
-    is_done: Callable[[Project], bool] | None = None
-    """None where the project does not show it."""
+    is_done: Callable[[Project], bool] = lambda _: False
+    """Whether the project shows it. The last exercise leaves no trace there."""
 
 
 def _has(*kinds: type[Layer]) -> Callable[[Project], bool]:
@@ -44,7 +42,7 @@ def _has(*kinds: type[Layer]) -> Callable[[Project], bool]:
     return check
 
 
-def _has_learnt(project: Project) -> bool:
+def _is_accurate(project: Project) -> bool:
     run = run_in_use(project)
     return bool(project.is_usable and run and run.held_out and run.held_out.metrics.get("accuracy", 0) > _GOOD_ENOUGH)
 
@@ -78,7 +76,7 @@ EXERCISES = (
     Exercise(
         f"Press Train or New run, and watch the accuracy pass {_GOOD_ENOUGH:.0%}.",
         "It is shown digits, and after each batch its weights move a little towards the right answers.",
-        _has_learnt,
+        _is_accurate,
     ),
     Exercise(
         "Go to the Play page, and draw a digit in the square.",
@@ -88,9 +86,8 @@ EXERCISES = (
 
 
 def exercises_done(project: Project) -> int:
-    return next(
-        index for index, exercise in enumerate(EXERCISES) if not (exercise.is_done and exercise.is_done(project))
-    )
+    """How many of the first exercises the project shows to be done."""
+    return next(index for index, exercise in enumerate(EXERCISES) if not exercise.is_done(project))
 
 
 def blank() -> Project:
@@ -99,17 +96,14 @@ def blank() -> Project:
     return Project(edits.move(graph, {graph.nodes[1].id: (0, 6 * ROW)}), schema_of("mnist"), Hyperparameters(length=5))
 
 
-class Guide(QFrame):
+class Guide(Pane):
     def __init__(self, opened: OpenProject) -> None:
-        super().__init__()
-        self.setProperty("role", "guide")
+        super().__init__("guide")
         self._opened = opened
         self.done = 0
         self.count, self.task, self.why = label(role="heading"), label(role="heading", wrap=True), label(wrap=True)
         self.leave = button("Close the guide", self.hide, role="link")
-        layout = row(self.count, column(self.task, self.why, spacing=0), self.leave, margin=8, spacing=18)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.count, Grow(column(self.task, self.why, spacing=0)), self.leave, margin=8, spacing=18))
         opened.changed.connect(self.check)
         self.check()
 

@@ -1,29 +1,26 @@
 """The dialog in which the preprocessing and labels of a picture classifier are set."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from explorer.core.errors import UserError
 from explorer.project.interpretation import Interpretation, explanation, interpreted, require_preprocessing
 from explorer.widgets import dialogs
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import button, column, label, row, show_text
+from explorer.widgets.parts import Dialog, aside, button, column, label, row, show_text
 from explorer.widgets.settings_form import SettingsForm
 
 _Button = QDialogButtonBox.StandardButton
 
 
-class InterpretationDialog(QDialog):
+class InterpretationDialog(Dialog):
     """Each entry is checked at once. OK applies them all as one undo step."""
 
     def __init__(self, parent: QWidget, opened: OpenProject) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Preprocessing and labels")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Preprocessing and labels")
         self._opened = opened
         self._entered: dict[str, object] = {}
         self.form = SettingsForm(Interpretation)
-        self.outcome, self.problem = label(role="muted", wrap=True), label(role="problem", wrap=True)
+        self.outcome, self.problem = aside(), label(role="problem", wrap=True)
         self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         heading = label("Set these as they were when the model was trained.", wrap=True)
         choose = button("Labels from a file…", self._choose_labels)

@@ -2,20 +2,18 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtCore import QUrl
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from explorer.core.paths import MANUAL
-from explorer.widgets.parts import frame, named, row
+from explorer.widgets.parts import Dialog, frame, named, row
 
 
-class Manual(QDialog):
+class Manual(Dialog):
     """The manual's pages by title, beside the one that is open. It needs no browser and no connection."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("NN Explorer manual")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "NN Explorer manual")
         self._pages = sorted(MANUAL.glob("*.md"), key=lambda page: (page.stem != "window", _title(page)))
         self.contents, self.text = named(QListWidget(), "Pages"), named(QTextBrowser(openExternalLinks=True), "Page")
         self.contents.setFixedWidth(270)

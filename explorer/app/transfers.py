@@ -27,10 +27,6 @@ from explorer.widgets.runner import Lane, Newest
 WEIGHT_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt", ".bin", ".tar")
 
 
-def _as_it_is(project: Project) -> Project:
-    return project
-
-
 class Transfers:
     def __init__(self, opened: OpenProject, parent: QWidget) -> None:
         self._opened, self._parent = opened, parent
@@ -57,7 +53,7 @@ class Transfers:
             "export_script": self._folder_command(ExportScript, "training"),
         }
 
-    def fetch(self, then: Callable[[Project], Project] = _as_it_is, on_opening: bool = False) -> None:
+    def fetch(self, then: Callable[[Project], Project] = lambda project: project, on_opening: bool = False) -> None:
         """Weights that come with opening a network are no work of the user's, so they leave nothing to save."""
         document = self._opened.document
 
@@ -99,7 +95,8 @@ class Transfers:
         return self.results_of() if kind is ExportResults else self._opened.project
 
     def _export(self, job: Job[str], lane: Lane) -> None:
-        self._opened.runner.submit(job, self._parent, self._opened.said.emit, partial(self._tell, "Not exported"), lane)
+        failed = partial(dialogs.tell, self._parent, "Not exported")
+        self._opened.runner.submit(job, self._parent, self._opened.said.emit, failed, lane)
 
     def _folder_command(self, kind: type[FolderExport], noun: str) -> Command:
         def choose() -> None:
@@ -114,11 +111,7 @@ class Transfers:
 
     def _fail(self, message: str) -> None:
         self._opened.changed.emit()
-        self._tell("No weights loaded", message)
-
-    def _tell(self, title: str, message: str) -> None:
-        if message:
-            dialogs.tell(self._parent, title, message)
+        dialogs.tell(self._parent, "No weights loaded", message)
 
     def _choose_weights(self) -> None:
         kinds = f"State dicts ({' '.join(f'*{suffix}' for suffix in WEIGHT_SUFFIXES)});;All files (*)"

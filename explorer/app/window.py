@@ -117,9 +117,6 @@ class Window(QMainWindow):
         if name in CATALOG and (CATALOG[name].bundled or CATALOG[name].data.source in (*PLAYGROUND, MAZE)):
             self.show_page("Play")
 
-    def open_blank(self) -> None:
-        self.add(Document(blank(), "Untitled"))
-
     def open_to_teach(self, recordings: Recordings | None = None) -> None:
         def show(base: tuple[Project, str]) -> None:
             workspace = self.add(Document(base[0], "Taught"))
@@ -160,14 +157,9 @@ class Window(QMainWindow):
             self._refresh()
 
     def import_model(self, name: str, pretrained: bool) -> None:
-        def fail(message: str) -> None:
-            if message:
-                dialogs.tell(self, "Not imported", message)
-
         # Building a model draws random numbers, so it waits its turn behind a run that must stay reproducible.
-        self.runner.submit(
-            Call(f"Importing {name}", partial(open_network, name, pretrained)), self, self.add, fail, "training"
-        )
+        job = Call(f"Importing {name}", partial(open_network, name, pretrained))
+        self.runner.submit(job, self, self.add, partial(dialogs.tell, self, "Not imported"), "training")
 
     def compare(self, name: str | None = None) -> Compare:
         """Starts with that catalog network, or else with the open project, beside a well-known one."""
@@ -228,7 +220,7 @@ class Window(QMainWindow):
     def _commands(self) -> dict[str, Command]:
         workspace = self.workspace
         commands = {
-            "new": Command(self.open_blank),
+            "new": Command(lambda: self.add(Document(blank(), "Untitled"))),
             "teach": Command(self.open_to_teach),
             "open": Command(self._choose_project),
             "import": Command(self._choose_model),

@@ -23,7 +23,7 @@ from explorer.widgets import dialogs, recent
 from explorer.widgets.actions import Actions, Command
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import Page, PlayPage, Stack
-from explorer.widgets.parts import column
+from explorer.widgets.parts import Grow, column
 from explorer.widgets.runner import Runner
 from explorer.widgets.training_control import TrainingControl
 
@@ -48,7 +48,7 @@ class Workspace(QWidget):
         self._play_pages: dict[Lazy[type[PlayPage]], PlayPage] = {}
         for page in (self.build, self.train):
             self._pages.addWidget(page)
-        self._layout = column(self._pages, spacing=0)
+        self._layout = column(Grow(self._pages), spacing=0)
         self.setLayout(self._layout)
         for signal in (self.build.editor.changed, self.training.changed, self.train.runs.picked):
             signal.connect(self.changed)
@@ -82,10 +82,10 @@ class Workspace(QWidget):
     def show_guide(self) -> None:
         self.guide = Guide(self.opened)
         self._layout.insertWidget(0, self.guide)
-        self._layout.setStretch(1, 1)
 
     def commands(self, page: str) -> dict[str, Command]:
-        past, future = self.document.past, self.document.future
+        project, past, future = self.document.project, self.document.past, self.document.future
+        busy = "A run is under way." if self.training.job else None
         no_pictures = Command(lambda: None, "This works with an image classifier.")
         commands = {
             "save": Command(self.save),
@@ -96,12 +96,8 @@ class Workspace(QWidget):
             "write": Command(lambda: None, "This works on the Play page of a text network."),
             "open_picture": no_pictures,
             "camera": no_pictures,
-            "compress": Command(
-                lambda: CompressDialog(self, self.opened).show(), refusal_of(self.document.project.require_usable)
-            ),
-            "sweep": Command(
-                self._ask_for_sweep, "A run is under way." if self.training.job else self.training.refusal
-            ),
+            "compress": Command(lambda: CompressDialog(self, self.opened).show(), refusal_of(project.require_usable)),
+            "sweep": Command(lambda: SweepDialog(self, project, self.training).show(), busy or self.training.refusal),
             **self.play.global_commands(),
             **self.training.commands(),
             **self.transfers.commands(),
@@ -129,9 +125,7 @@ class Workspace(QWidget):
                 return False
             ask = answer != "Overwrite"
         if ask or not path:
-            path = dialogs.choose_target(
-                self, "Save the project", self.document.name, {file.SUFFIX: "NN Explorer project"}
-            )
+            path = dialogs.choose_target(self, "Save the project", self.document.name, file.KINDS)
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
@@ -179,12 +173,8 @@ class Workspace(QWidget):
 
     def _results_project(self) -> Project:
         """On the Train page, that of the selected run. Elsewhere, the one on the canvas."""
-        return (
-            self.train.runs.selected_project() if self._pages.currentWidget() is self.train else self.document.project
-        )
-
-    def _ask_for_sweep(self) -> None:
-        SweepDialog(self, self.document.project, self.training).show()
+        is_on_train = self._pages.currentWidget() is self.train
+        return self.train.runs.selected_project() if is_on_train else self.document.project
 
     def _tell_guide(self) -> None:
         if self.guide:

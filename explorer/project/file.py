@@ -24,6 +24,8 @@ from explorer.project.migrations import migrate
 from explorer.project.project import Project
 
 SUFFIX = ".nnx"
+KINDS = {SUFFIX: "NN Explorer project"}
+"""For a file dialog."""
 VERSION = 2
 
 

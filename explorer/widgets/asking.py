@@ -76,7 +76,6 @@ class AskingPage[P](PlayPage):
         self.follow(project)
 
     def _choose_file(self) -> None:
-        if path := dialogs.choose_file(
-            self, "Predict for a table", "Tables (*.csv *.tsv *.xlsx *.xls *.ods);;All files (*)"
-        ):
+        kinds = "Tables (*.csv *.tsv *.xlsx *.xls *.ods);;All files (*)"
+        if path := dialogs.choose_file(self, "Predict for a table", kinds):
             self.open_file(path)

@@ -38,9 +38,9 @@ class Bars(Painted):
             line = QRectF(0, index * height, self.area.width(), height)
             track = QRectF(names + 12, line.center().y() - 8, self.area.width() - names - 76, 16)
             draw_text(painter, QRectF(0, line.top(), names, height), name, font(13, wins), align=RIGHT)
-            draw_box(painter, track, theme.color("hover"), 4)
+            draw_box(painter, track, "hover", 4)
             track.setWidth(track.width() * probability)
-            draw_box(painter, track, theme.color("accent" if wins else "faint"), 4)
+            draw_box(painter, track, "accent" if wins else "faint", 4)
             if highest:
                 share, role = (share_text(probability), "text") if wins else (f"{probability:.1%}", "muted")
                 draw_text(painter, line, share, font(12, wins), role, RIGHT)

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QPoint, QRectF, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
 from explorer.core.arrays import Array
-from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_box, draw_text
+from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_box, draw_text, outline
 from explorer.widgets.parts import tip
 from explorer.widgets.theme import blend, font, theme
 
@@ -38,27 +38,18 @@ class Confusion(Painted):
         grid, count = self._grid(), len(self.counts)
         side = grid.width() / count
         shares = self.counts / np.maximum(1, self.counts.sum(axis=1, keepdims=True))
-        for (truth, answer), share in np.ndenumerate(shares):
-            cell = QRectF(grid.left() + answer * side, grid.top() + truth * side, side - 1, side - 1)
-            strength = share if truth == answer else min(0.7, 1.4 * share**0.6)
-            painter.fillRect(
-                cell, blend(theme.color("canvas"), theme.color("accent" if truth == answer else "bad"), strength)
-            )
+        for (truth, predicted), share in np.ndenumerate(shares):
+            cell = QRectF(grid.left() + predicted * side, grid.top() + truth * side, side - 1, side - 1)
+            strength = share if truth == predicted else min(0.7, 1.4 * share**0.6)
+            painter.fillRect(cell, blend("canvas", "accent" if truth == predicted else "bad", strength))
             if share and side >= 18:
-                text = str(self.counts[truth, answer])
-                role = "on_accent" if truth == answer and share > 0.6 else "text"
-                draw_text(
-                    painter,
-                    cell.adjusted(-4, 0, 4, 0),
-                    text,
-                    font(int(min(14, max(7, 1.25 * side / max(3, len(text)))))),
-                    role,
-                    CENTRE,
-                )
+                text = str(self.counts[truth, predicted])
+                role = "on_accent" if truth == predicted and share > 0.6 else "text"
+                face = font(int(min(14, max(7, 1.25 * side / max(3, len(text))))))
+                draw_text(painter, cell.adjusted(-4, 0, 4, 0), text, face, role, CENTRE)
         for index, name in enumerate(self._labels if side >= 10 else ()):
-            draw_text(
-                painter, QRectF(0, grid.top() + index * side, grid.left() - 5, side), name, font(10), "muted", RIGHT
-            )
+            beside = QRectF(0, grid.top() + index * side, grid.left() - 5, side)
+            draw_text(painter, beside, name, font(10), "muted", RIGHT)
             below = QRectF(grid.left() + index * side, grid.bottom(), side, 14)
             draw_text(painter, below, name if side > 40 else name[: max(1, int(side // 9))], font(10), "muted", CENTRE)
 
@@ -75,8 +66,8 @@ class Confusion(Painted):
     def describe(self, pixel: QPoint) -> str:
         if self.counts is None or not (cell := self.cell_at(pixel)):
             return ""
-        (truth, answer), total = cell, self.counts[cell[0]].sum()
-        return f"{self.counts[cell]} of {total} “{self._labels[truth]}” taken for “{self._labels[answer]}”"
+        (truth, predicted), total = cell, self.counts[cell[0]].sum()
+        return f"{self.counts[cell]} of {total} “{self._labels[truth]}” taken for “{self._labels[predicted]}”"
 
     def cell_at(self, pixel: QPoint) -> tuple[int, int] | None:
         grid = self._grid()
@@ -107,20 +98,14 @@ class Agreement(Painted):
             return
         side = min(self.area.width(), self.area.height() - 40) - 1
         box, least, most = QRectF(0, 0, side, side), self.pairs[:, 0].min(), self.pairs[:, 0].max()
-        draw_box(painter, box, theme.color("canvas"), 6, theme.color("border"))
+        draw_box(painter, box, "canvas", 6, "border")
         painter.setPen(theme.color("faint"))
         painter.drawLine(QLineF(box.bottomLeft(), box.topRight()))
         across, up = (side * (0.05 + 0.9 * (self.pairs - least) / (most - least or 1)).clip(0.01, 0.99)).T
-        painter.setPen(QPen(theme.color("accent"), 4))
+        outline(painter, "accent", 4)
         painter.drawPointsNp(across.copy(), side - up)
         below = QRectF(0, side + 2, side, 16)
         draw_text(painter, below, f"{least:.4g}", font(11), "muted")
         draw_text(painter, below, f"{most:.4g}", font(11), "muted", RIGHT)
-        draw_text(
-            painter,
-            below.translated(0, 18),
-            "True value across, prediction up. On the line is right.",
-            font(11),
-            "muted",
-            CENTRE,
-        )
+        key = "True value across, prediction up. On the line is right."
+        draw_text(painter, below.translated(0, 18), key, font(11), "muted", CENTRE)

@@ -24,8 +24,9 @@ _Buttons = QDialogButtonBox.StandardButton
 
 
 def tell(parent: QWidget, title: str, text: str, icon: _Icon = _Icon.Warning) -> None:
-    """Shows a message until the user dismisses it."""
-    _exec(QMessageBox(icon, title, text, _Button.Ok, parent))
+    """Shows a message until the user dismisses it. An empty one, as a job that was stopped gives, is not shown."""
+    if text:
+        _exec(QMessageBox(icon, title, text, _Button.Ok, parent))
 
 
 def ask_to_save(parent: QWidget, text: str) -> _Button:
@@ -92,18 +93,16 @@ def ask_for_model(parent: QWidget) -> tuple[str, bool] | None:
     library.addItems(["torchvision", "timm"])
     library.setMinimumWidth(130)
     name.setMinimumWidth(260)
-    content = frame(
-        column(label("Its submodules become blocks that you can edit."), row(library, name), pretrained), ""
-    )
+    heading = label("Its submodules become blocks that you can edit.")
+    content = frame(column(heading, row(library, name), pretrained), "")
     name.setFocus()
     given = _shown(parent, "Import a model", content, _Buttons.Ok | _Buttons.Cancel) and name.text().strip()
     return (f"{library.currentText()}:{given}", pretrained.isChecked()) if given else None
 
 
 def ask_for_text(parent: QWidget, text: str) -> str | None:
-    typed, given = QInputDialog.getMultiLineText(
-        parent, "Paste a text", "The more, the better: 100,000 characters or over.", text
-    )
+    hint = "The more, the better: 100,000 characters or over."
+    typed, given = QInputDialog.getMultiLineText(parent, "Paste a text", hint, text)
     return typed if given else None
 
 

@@ -12,9 +12,8 @@ from explorer.core.paths import ASSETS
 @cache
 def _phosphor() -> tuple[str, dict[str, int]]:
     loaded = QFontDatabase.addApplicationFontFromData((ASSETS / "icons" / "phosphor.ttf").read_bytes())
-    return QFontDatabase.applicationFontFamilies(loaded)[0], json.loads(
-        (ASSETS / "icons" / "phosphor.json").read_bytes()
-    )
+    codes = json.loads((ASSETS / "icons" / "phosphor.json").read_bytes())
+    return QFontDatabase.applicationFontFamilies(loaded)[0], codes
 
 
 class Glyph(QIconEngine):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from explorer.widgets.painted import Painted, draw_box, draw_text
-from explorer.widgets.theme import fix_height, font, theme
+from explorer.widgets.theme import fix_height, font
 
 _LINE = 16
 
@@ -21,6 +21,6 @@ class Lines(Painted):
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        draw_box(painter, self.area, theme.color("canvas"), 5)
+        draw_box(painter, self.area, "canvas", 5)
         for index, line in enumerate(self.lines):
             draw_text(painter, QRectF(6, 4 + index * _LINE, self.area.width() - 12, _LINE), line, font(11))

@@ -20,7 +20,7 @@ from explorer.widgets.runner import Runner
 class OpenProject(QObject):
     changed = Signal()
     said = Signal(str)
-    examined_changed = Signal()
+    statistics_changed = Signal()
 
     def __init__(self, document: Document, runner: Runner, parent: QObject) -> None:
         super().__init__(parent)
@@ -28,7 +28,7 @@ class OpenProject(QObject):
         self.runner = runner
         self.machine: Machine | None = None
         """Known once torch has started."""
-        self.examined: Run | None = None
+        self.inspected: Run | None = None
         """The latest run, for as long as its layers are those on the canvas."""
         self._compared: tuple[Graph, Graph, bool] | None = None
 
@@ -53,29 +53,22 @@ class OpenProject(QObject):
             after = before
         if after is not before:
             self.document.commit(label, after, joins_last)
-            notes = (
-                refit_note(before, after) if refits else "",
-                reset_note(before, after) or _change_note(before, after),
-            )
-            self.said.emit(" ".join(filter(None, notes)))
+            refit = refit_note(before, after) if refits else ""
+            self.said.emit(f"{refit} {reset_note(before, after) or _change_note(before, after)}".strip())
         self.changed.emit()  # also after a refusal, so that a form shows the real value again
         return after is not before
 
-    def examine(self, run: Run | None) -> bool:
-        """Whether that changes what there is to show."""
-        graph, before = self.project.graph, self.examined
-        if (
-            run
-            and run.statistics
-            and not (self._compared and self._compared[0] is run.graph and self._compared[1] is graph)
-        ):
-            self._compared = (
-                run.graph,
-                graph,
-                run.graph is graph or structure(plan(run.graph)) == structure(self.project.plan),
-            )
-        self.examined = run if run and run.statistics and self._compared and self._compared[2] else None
-        return (before and before.statistics) is not (self.examined and self.examined.statistics)
+    def inspect(self, run: Run | None) -> bool:
+        """Shows the run's layer statistics, if they apply. Gives whether that changes what there is to show."""
+        before, self.inspected = self.inspected, run if run and run.statistics and self._is_on_canvas(run) else None
+        return (before and before.statistics) is not (self.inspected and self.inspected.statistics)
+
+    def _is_on_canvas(self, run: Run) -> bool:
+        graph = self.project.graph
+        if not self._compared or self._compared[0] is not run.graph or self._compared[1] is not graph:
+            is_alike = run.graph is graph or structure(plan(run.graph)) == structure(self.project.plan)
+            self._compared = run.graph, graph, is_alike
+        return self._compared[2]
 
     def undo(self) -> None:
         self.document.undo()

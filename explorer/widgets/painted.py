@@ -5,16 +5,16 @@ from functools import cache
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QImage, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QFont, QFontMetricsF, QIcon, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from explorer.data.dataset import Pixels
 from explorer.layers.layer import Family
-from explorer.widgets.theme import family_color, font, theme
+from explorer.widgets.theme import Ink, family_color, font, theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
+CENTRE, TOP = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignTop
 
 
 class Painted(QWidget):
@@ -57,28 +57,28 @@ def draw_text(
 
 
 def draw_paragraph(
-    painter: QPainter,
-    box: QRectF,
-    text: str,
-    face: QFont,
-    role: str = "text",
-    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignTop,
+    painter: QPainter, box: QRectF, text: str, face: QFont, role: str = "text", align: Qt.AlignmentFlag = TOP
 ) -> None:
     painter.setFont(face)
     painter.setPen(theme.color(role))
     painter.drawText(box, align | Qt.TextFlag.TextWordWrap, text)
 
 
-def draw_box(
-    painter: QPainter, box: QRectF, fill: QColor, radius: float, edge: QColor | None = None, width: float = 1
-) -> None:
-    painter.setPen(QPen(edge, width) if edge else Qt.PenStyle.NoPen)
-    painter.setBrush(fill)
+def outline(painter: QPainter, ink: Ink, width: float = 1) -> None:
+    """Makes the painter draw lines of this colour and width, and fill nothing."""
+    painter.setPen(QPen(theme.color(ink), width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def draw_box(painter: QPainter, box: QRectF, fill: Ink, radius: float, edge: Ink = "", width: float = 1) -> None:
+    """Draws a filled box with round corners."""
+    painter.setPen(QPen(theme.color(edge), width) if edge else Qt.PenStyle.NoPen)
+    painter.setBrush(theme.color(fill))
     painter.drawRoundedRect(box, radius, radius)
 
 
-def draw_arrow(painter: QPainter, line: QLineF, color: QColor) -> None:
-    painter.setPen(QPen(color, 1.2))
+def draw_arrow(painter: QPainter, line: QLineF, ink: Ink) -> None:
+    outline(painter, ink, 1.2)
     painter.drawLine(line)
     for turn in (155, 205):
         painter.drawLine(QLineF.fromPolar(6, line.angle() + turn).translated(line.p2()))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -23,9 +25,34 @@ from PySide6.QtWidgets import (
 
 from explorer.widgets.theme import theme
 
+
+class Grow(NamedTuple):
+    """A part of a row or column that takes this share of the spare room."""
+
+    part: QWidget | QLayout
+    share: int = 1
+
+
 STRETCH = None
-Part = QWidget | QLayout | int | None
+Part = QWidget | QLayout | Grow | int | None
 """A number is a gap, and STRETCH takes up what is left."""
+
+
+class Pane(QFrame):
+    """A frame that the style sheet draws by its role."""
+
+    def __init__(self, role: str = "panel") -> None:
+        super().__init__()
+        self.setProperty("role", role)
+
+
+class Dialog(QDialog):
+    """A dialog that is deleted when it closes."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
 
 def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
@@ -34,11 +61,18 @@ def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     return widget
 
 
-def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Always plain text, since names and labels come from users and their files."""
+def label(text: str = "", role: str = "", wrap: bool = False, centred: bool = False) -> QLabel:
+    """A label. It is always plain text, since names and labels come from users and their files."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if centred:
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
     made.setProperty("role", role)
     return made
+
+
+def aside(text: str = "") -> QLabel:
+    """A quiet label that wraps."""
+    return label(text, "muted", wrap=True)
 
 
 def show_text(target: QLabel, text: str) -> None:
@@ -130,11 +164,12 @@ def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
 def _filled[Box: QBoxLayout](box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
-    for part in parts:
+    for each in parts:
+        part, share = each if isinstance(each, Grow) else (each, 0)
         if isinstance(part, QWidget):
-            box.addWidget(part)
+            box.addWidget(part, share)
         elif isinstance(part, QLayout):
-            box.addLayout(part)
+            box.addLayout(part, share)
         elif part is STRETCH:
             box.addStretch(1)
         else:
@@ -143,8 +178,7 @@ def _filled[Box: QBoxLayout](box: Box, parts: tuple[Part, ...], margin: int, spa
 
 
 def frame(layout: QLayout, role: str = "panel") -> QFrame:
-    made = QFrame()
-    made.setProperty("role", role)
+    made = Pane(role)
     made.setLayout(layout)
     return made
 

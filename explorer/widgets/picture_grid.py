@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from explorer.data.dataset import Pixels
 from explorer.training.evaluation import Panel
-from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_picture, draw_text, to_image
+from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_picture, draw_text, outline, to_image
 from explorer.widgets.plane import tinted
 from explorer.widgets.theme import fix_height, font, theme
 
@@ -88,12 +88,8 @@ class Panels(Painted):
         elif picture.shape[1] > 1:
             painter.drawImage(box, tinted(0.8 * np.concatenate([-signed, signed], axis=2).clip(0, 1)))
         else:
-            draw_box(painter, box, theme.color("canvas"), 4)
-            heights = signed.ravel()[::6].tolist()
-            painter.setPen(QPen(theme.color("contrast"), 1.5))
-            painter.drawPolyline(
-                [
-                    QPointF(box.left() + box.width() * at / len(heights), box.center().y() - 0.42 * box.height() * each)
-                    for at, each in enumerate(heights)
-                ]
-            )
+            draw_box(painter, box, "canvas", 4)
+            ys = (box.center().y() - 0.42 * box.height() * signed.ravel()[::6]).tolist()
+            pitch = box.width() / len(ys)
+            outline(painter, "contrast", 1.5)
+            painter.drawPolyline([QPointF(box.left() + at * pitch, y) for at, y in enumerate(ys)])

@@ -2,12 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
 
 from explorer.core.arrays import Array
 from explorer.data.tables.points import REACH
-from explorer.widgets.painted import Painted, draw_box, to_image
+from explorer.widgets.painted import Painted, draw_box, outline, to_image
 from explorer.widgets.theme import MANY, theme
 
 
@@ -45,21 +45,17 @@ class PlaneView(Painted):
 
     def draw(self, painter: QPainter) -> None:
         square, is_curve = self.square, self.points.shape[1] == 2
-        draw_box(painter, square, theme.color("panel"), 0, theme.color("border"))
+        draw_box(painter, square, "panel", 0, "border")
         painter.setClipRect(square)
         if self.answers is not None and not is_curve:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(square, tinted(0.45 * self._leanings(self.answers)))
         self._draw_points(painter, is_curve)
         if self.answers is not None and is_curve:
-            fit = zip(
-                np.linspace(-REACH, REACH, self.answers.size).tolist(),
-                self.answers.ravel().clip(-9, 9).tolist(),
-                strict=True,
-            )
-            painter.setPen(QPen(theme.color("contrast"), 2.5))
-            painter.drawPolyline([self.pixel(*point) for point in fit])
-        painter.setPen(QPen(theme.color("muted"), 3))
+            xs, ys = np.linspace(-REACH, REACH, self.answers.size), self.answers.ravel().clip(-9, 9)
+            outline(painter, "contrast", 2.5)
+            painter.drawPolyline(list(map(self.pixel, xs.tolist(), ys.tolist())))
+        outline(painter, "muted", 3)
         painter.drawPolyline(self._stroke)
 
     def _leanings(self, answers: Array) -> Array:
@@ -71,22 +67,16 @@ class PlaneView(Painted):
         return leanings
 
     def _draw_points(self, painter: QPainter, is_curve: bool) -> None:
-        radius, centre, scale = (
-            max(2, self.square.width() / 150),
-            self.square.center(),
-            self.square.width() / (2 * REACH),
-        )
-        kinds = (
-            np.zeros(len(self.points), int)
-            if is_curve
-            else self.points[:, 2].astype(int)
-            if self._has_classes
-            else self.points[:, 2] > 0
-        )
+        radius = max(2, self.square.width() / 150)
+        centre, scale = self.square.center(), self.square.width() / (2 * REACH)
+        if is_curve:
+            kinds: Array = np.zeros(len(self.points), int)
+        else:
+            kinds = self.points[:, 2].astype(int) if self._has_classes else self.points[:, 2] > 0
         for kind in np.unique(kinds).tolist():
             # Classes differ in shape too.
             cap = Qt.PenCapStyle.SquareCap if kind % 2 else Qt.PenCapStyle.RoundCap
-            painter.setPen(QPen(QColor(theme.color(MANY[kind % len(MANY)])), (2 - kind % 2 / 4) * radius, c=cap))
+            painter.setPen(QPen(theme.color(MANY[kind % len(MANY)]), (2 - kind % 2 / 4) * radius, c=cap))
             x, y = self.points[kinds == kind, :2].astype(float).T
             painter.drawPointsNp(centre.x() + scale * x, centre.y() - scale * y)
 

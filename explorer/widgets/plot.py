@@ -106,7 +106,7 @@ class Plot(QWidget):
             axis.setStyle(tickFont=font(14 if theme.presenting else 10), maxTickLevel=1, maxTextLevel=1)
         for index, (name, role) in enumerate(self._roles.items()):
             style, width = _LINES[self._line(name, index)], self._line_width + 2 * theme.presenting
-            color = blend(theme.color("raised"), theme.color(role), 0.4 if name in self._faded else 1)
+            color = blend("raised", role, 0.4 if name in self._faded else 1)
             self.curves[name].setZValue(-(name in self._faded))
             self.curves[name].setPen(pg.mkPen(color, width=width, style=style))
             # Qt is very slow at joining the segments of a line wider than a pixel, but dashes need them joined.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import shiboken6
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
@@ -34,13 +34,8 @@ class Runner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._workers: dict[Lane, Worker] = {
-            "training": Worker("training", prepare_for_training),
-            "data": Worker("data"),
-            "writing": Worker("writing"),
-            "drafts": Worker("drafts"),
-            "quick": Worker("quick"),
-        }
+        self._workers = {lane: Worker(lane) for lane in get_args(Lane) if lane != "training"}
+        self._workers["training"] = Worker("training", prepare_for_training)
         self._pending: list[_Pending] = []
         self.is_waiting = False
         self._tick = QTimer(self, interval=_TICK_MS)

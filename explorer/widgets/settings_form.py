@@ -42,10 +42,9 @@ class SettingsForm(QWidget):
     def display(self, settings: Settings) -> None:
         for name, editor in self.editors.items():
             _entitle(self._captions[name], editor, settings.title_of(name))
+            value = settings.text_of(name) if isinstance(editor, TextField) else getattr(settings, name)
             with QSignalBlocker(editor):
-                self._setters[name](
-                    settings.text_of(name) if isinstance(editor, TextField) else getattr(settings, name)
-                )
+                self._setters[name](value)
 
     def show_only(self, names: Collection[str]) -> None:
         for name, editor in self.editors.items():

@@ -47,20 +47,12 @@ DARK = Colors(
 
 
 MANY = (
-    "accent",
-    "contrast",
-    "good",
-    "#b565d8",
-    "bad",
-    "#1fa8b8",
-    "#b59a12",
-    "#d86f97",
-    "muted",
-    "#7fae3a",
-    "#8d72d6",
-    "#ab8c6c",
+    *("accent", "contrast", "good", "#b565d8", "bad", "#1fa8b8"),
+    *("#b59a12", "#d86f97", "muted", "#7fae3a", "#8d72d6", "#ab8c6c"),
 )
 """Roles and colours for any number of curves or classes."""
+Ink = QColor | str
+"""A colour, or the name of its role."""
 _PRESENTING_SCALE = 1.25
 _USUAL_HEIGHT = "usual_height"
 
@@ -106,8 +98,9 @@ class Theme(QObject):
     def scale(self) -> float:
         return _PRESENTING_SCALE if self.presenting else 1
 
-    def color(self, role: str) -> QColor:
-        return QColor(getattr(self.colors, role, role))
+    def color(self, ink: Ink) -> QColor:
+        """The colour that a role has in this theme. Any other colour stays as it is."""
+        return QColor(getattr(self.colors, ink, ink)) if isinstance(ink, str) else ink
 
     def icon(self, name: str, role: str = "text") -> QIcon:
         if (name, role) not in self._icons:
@@ -146,12 +139,14 @@ def family_color(family: Family) -> QColor:
     return QColor(family.color)
 
 
-def blend(base: QColor, tint: QColor, share: float) -> QColor:
+def blend(base: Ink, tint: Ink, share: float) -> QColor:
+    """The colour that lies this share of the way from `base` to `tint`."""
     mixed = (a + (b - a) * share for a, b in zip(_channels(base), _channels(tint), strict=True))
     return QColor(*map(round, mixed))
 
 
-def _channels(color: QColor) -> tuple[int, int, int]:
+def _channels(ink: Ink) -> tuple[int, int, int]:
+    color = theme.color(ink)
     return color.red(), color.green(), color.blue()
 
 

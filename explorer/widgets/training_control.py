@@ -47,8 +47,8 @@ class TrainingControl(QObject):
         self._checked: tuple[Project, str | None] | None = None
         opened.runner.ticked.connect(self._look)
         opened.changed.connect(self._follow_project)
-        opened.changed.connect(self._examine)
-        self._examine()
+        opened.changed.connect(self._inspect)
+        self._inspect()
 
     @property
     def job(self) -> Train | None:
@@ -75,7 +75,7 @@ class TrainingControl(QObject):
 
     @property
     def performing(self) -> Project:
-        """An agent is shown as it is at the moment, whether that is its best or not."""
+        """An agent is shown as it is now, whether that is its best or not."""
         if not self.job or not (weights := self.job.weights_now):
             return self._opened.project
         if not self._now or self._now.weights is not weights:
@@ -94,7 +94,7 @@ class TrainingControl(QObject):
                 "new_run": Command(partial(self.start, starting.new_run), self.refusal),
                 "continue": Command(partial(self.start, starting.continued_run), self.refusal or fresh),
                 "pause": Command(self.stop, idle),
-                "step": Command(partial(self._step_from_rest, first), self.refusal),
+                "step": Command(lambda: self._step(self.start(first, paused=True)), self.refusal),
                 "stop": Command(self.stop, idle),
             }
         return {
@@ -113,10 +113,10 @@ class TrainingControl(QObject):
     def start_sweep(self, setting: str, values: str) -> None:
         """Raises if any of the runs could not start."""
         project = self._made_ready()
-        entrants = sweep_projects(project, setting, values)
-        for each in entrants.values():
+        trials = sweep_projects(project, setting, values)
+        for each in trials.values():
             require_trainable(each.plan, each.data, each.hparams)
-        numbered = enumerate(entrants.items(), starting.next_number(project))
+        numbered = enumerate(trials.items(), starting.next_number(project))
         self._submit([(replace(starting.new_run(each, number), note=note), each) for number, (note, each) in numbered])
 
     def change_setting(self, name: str, value: object) -> None:
@@ -124,11 +124,8 @@ class TrainingControl(QObject):
             hparams = project.hparams.changed(**{name: value})
             return project if hparams == project.hparams else replace(project, hparams=hparams)
 
-        if (
-            self._opened.edit(f"Change {name.replace('_', ' ')}", edited)
-            and self.job
-            and name not in Hyperparameters.live
-        ):
+        is_changed = self._opened.edit(f"Change {name.replace('_', ' ')}", edited)
+        if is_changed and self.job and name not in Hyperparameters.live:
             self._opened.said.emit("This applies from the next run.")
 
     def start_afresh(self) -> None:
@@ -160,9 +157,6 @@ class TrainingControl(QObject):
             opened.runner.submit(job, self, partial(self._record, job), partial(self._fail, job), lane="training")
         self.changed.emit()
         self.started.emit()
-
-    def _step_from_rest(self, first: Callable[[Project, int], Run]) -> None:
-        self._step(self.start(first, paused=True))
 
     def _step(self, job: Train) -> None:
         job.single_step()
@@ -203,12 +197,12 @@ class TrainingControl(QObject):
         if self.job and self.job.latest is not self._seen:
             self._seen = self.job.latest
             self.progressed.emit()
-            if self._examine():
-                self._opened.examined_changed.emit()
+            if self._inspect():
+                self._opened.statistics_changed.emit()
 
-    def _examine(self) -> bool:
+    def _inspect(self) -> bool:
         runs = self._opened.project.runs
-        return self._opened.examine(self.job.latest if self.job else runs[-1] if runs else None)
+        return self._opened.inspect(self.job.latest if self.job else runs[-1] if runs else None)
 
     def _follow_project(self) -> None:
         before, hparams = self._steered, self._opened.project.hparams
@@ -221,13 +215,12 @@ class TrainingControl(QObject):
             self.job.steer(**changes)
 
 
-def _outcome(sweep: list[Run], entrants: int) -> str:
-    if (ended := sum(run.state != "stopped" for run in sweep)) < entrants:
-        return f"The sweep has no winner, since only {ended} of its {entrants} runs reached their end."
+def _outcome(sweep: list[Run], trials: int) -> str:
+    if (ended := sum(run.state != "stopped" for run in sweep)) < trials:
+        return f"The sweep has no winner, since only {ended} of its {trials} runs reached their end."
     best = max(sweep, key=lambda run: run.best_score)
-    return (
-        f"{best.name} ({best.note}) did best on validation. Select it and press Restore to use it." if best.best else ""
-    )
+    verdict = f"{best.name} ({best.note}) did best on validation. Select it and press Restore to use it."
+    return verdict if best.best else ""
 
 
 def _untrainable(project: Project) -> str | None:

@@ -227,6 +227,6 @@ def test_the_agent_plays_while_it_trains_and_scores_are_kept_by_player(user):
     assert list(train.charts.plots) == ["return", "loss", "mean_q", "exploration"]
     user.press("Shift+F5", "Ctrl+4")
     page = user.workspace.play
-    page.num_envs["Random"].click()
+    page.players["Random"].click()
     user.wait_until(lambda: page.scores["Random"] and page.layers.panels)
     assert 7 < page.scores["Random"][0] < 200

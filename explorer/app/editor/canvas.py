@@ -53,7 +53,7 @@ class Canvas(Viewport):
         editor.opened.changed.connect(self._make_room_for_note)
         editor.changed.connect(self._fit_on_arrival)
         editor.changed.connect(self._place_overlays)
-        for signal in (self.moved, editor.opened.examined_changed, theme.changed):
+        for signal in (self.moved, editor.opened.statistics_changed, theme.changed):
             signal.connect(self._place_overlays)
         editor.revealed.connect(self.reveal_selection)
         theme.changed.connect(self._follow_scale)

@@ -20,7 +20,20 @@ from explorer.layers.activation import Activation
 from explorer.layers.analysis import Formula
 from explorer.project.project import Project
 from explorer.widgets.actions import Actions
-from explorer.widgets.parts import STRETCH, Part, button, clear, column, combo, facts, frame, label, row, scrolling
+from explorer.widgets.parts import (
+    STRETCH,
+    Part,
+    aside,
+    button,
+    clear,
+    column,
+    combo,
+    facts,
+    frame,
+    label,
+    row,
+    scrolling,
+)
 from explorer.widgets.settings_form import SettingsForm, TextField, add_row, form_layout
 
 _HOW_TO = {
@@ -41,9 +54,8 @@ class Inspector(QFrame):
         self._top, self._facts = column(), column()
         self.curve = ActivationPlot(editor.opened.runner)
         self.statistics = StatisticsView(editor)
-        self.setLayout(
-            column(scrolling(frame(column(self._top, self.statistics, self.curve, self._facts, STRETCH, margin=14))))
-        )
+        content = frame(column(self._top, self.statistics, self.curve, self._facts, STRETCH, margin=14))
+        self.setLayout(column(scrolling(content)))
         editor.changed.connect(self._follow)
         self._follow()
 
@@ -108,7 +120,7 @@ class NodeForm(QWidget):
         self.owner = combo("weights")
         add_row(self._common, "weights", self.owner, "Layers that share their weights learn as one")
         self.owner.activated.connect(self._share)
-        explanation = label(EXPLANATIONS.get(node.layer.heading) or node.layer.explanation(), "muted", wrap=True)
+        explanation = aside(EXPLANATIONS.get(node.layer.heading) or node.layer.explanation())
         self.setLayout(column(self._heading, explanation, 4, self._common, self.settings, spacing=5))
         self.name.entered.connect(lambda name: self._edit("Rename", partial(edits.rename, name=name)))
         self.settings.edited.connect(self._configure)
@@ -160,7 +172,7 @@ def _arithmetic(step: Step) -> list[Part]:
         formulas.append(Formula("Receptive field", "", f"each unit sees {field_text(step.signal.field)} of the input"))
     parts: list[Part] = []
     for subject, formula, numbers in formulas:
-        parts += [7, label(subject, "heading"), *([label(formula, "muted", wrap=True)] if formula else [])]
+        parts += [7, label(subject, "heading"), *([aside(formula)] if formula else [])]
         parts.append(label(numbers, wrap=True))
     return parts
 
@@ -168,7 +180,7 @@ def _arithmetic(step: Step) -> list[Part]:
 def _overview(project: Project, name: str) -> list[Part]:
     return [
         label(name, "title", wrap=True),
-        label("Select a layer to see its settings and the arithmetic behind its numbers.", "muted", wrap=True),
+        aside("Select a layer to see its settings and the arithmetic behind its numbers."),
         *(10, label("Totals", "heading"), facts(figures(project.plan))),
         *(10, label("Weights", "heading"), label(refusal_of(project.require_usable) or project.origin, wrap=True)),
         *(10, label("On the canvas", "heading"), facts(_HOW_TO)),

@@ -13,7 +13,6 @@ from explorer.graph.fixes import Fix
 from explorer.graph.geometry import input_point, output_point
 from explorer.graph.layout import NODE_HEIGHT, NODE_WIDTH
 from explorer.graph.model import Block, Node, Point
-from explorer.graph.plan import Step
 from explorer.graph.wiring import input_slots
 from explorer.widgets.painted import CENTRE, RIGHT, draw_box, draw_paragraph, draw_text
 from explorer.widgets.theme import blend, family_color, font, theme
@@ -35,11 +34,6 @@ class Look(NamedTuple):
     selected: bool
     gradient: float | None = None
     largest_gradient: float | None = None
-
-
-def look_of(node: Node, step: Step, troubled: bool, selected: bool, *gradients: float | None) -> Look:
-    shapes = tuple(spec.text if spec else "" for spec in step.outputs)
-    return Look(node, shapes, step.parameters, troubled, selected, *gradients)
 
 
 class NodeItem(QGraphicsItem):
@@ -66,9 +60,7 @@ def draw_node(painter: QPainter, look: Look, detailed: bool = True) -> None:
     node, layer = look.node, look.node.layer
     tint, surface = family_color(layer.family), theme.color("raised")
     fill = _fill(look)
-    edge = (
-        theme.color("accent") if look.selected else theme.color("bad") if look.troubled else blend(surface, tint, 0.6)
-    )
+    edge = theme.color("accent" if look.selected else "bad" if look.troubled else blend(surface, tint, 0.6))
     if not detailed:
         painter.fillRect(BODY, edge if look.selected or look.troubled else tint if look.gradient is None else fill)
         return
@@ -83,12 +75,8 @@ def draw_node(painter: QPainter, look: Look, detailed: bool = True) -> None:
     marker = "warning-circle-fill" if look.troubled else "snowflake" if node.frozen else ""
     if marker:
         theme.icon(marker, "bad" if look.troubled else "muted").paint(painter, int(first.right()) - 14, -15, 15, 15)
-    draw_text(
-        painter,
-        first.adjusted(0, 0, -16 * bool(marker), 0),
-        layer.heading,
-        font(12 if len(layer.heading) <= 20 else 10, bold=True),
-    )
+    face = font(12 if len(layer.heading) <= 20 else 10, bold=True)
+    draw_text(painter, first.adjusted(0, 0, -16 if marker else 0, 0), layer.heading, face)
     room = second.adjusted(0, 0, -QFontMetricsF(font(10)).horizontalAdvance(count) - 4, 0)
     draw_text(painter, room, "  ".join(filter(None, [node.name, layer.caption])), font(10), "muted")
     draw_text(painter, second, count, font(10), "muted", RIGHT)
@@ -108,7 +96,7 @@ def _fill(look: Look) -> QColor:
 def gradient_tint(share: float) -> QColor:
     """The colour for a share of the largest gradient norm: orange for all of it, through plain, to blue at 1/10,000."""
     level = max(-1, 1 + log10(max(share, 1e-30)) / 2)
-    return blend(theme.color("raised"), theme.color("contrast" if level > 0 else "accent"), 0.45 * min(1, abs(level)))
+    return blend("raised", "contrast" if level > 0 else "accent", 0.45 * min(1, abs(level)))
 
 
 def _draw_ports(painter: QPainter, look: Look) -> None:
@@ -208,9 +196,8 @@ class NoteItem(QGraphicsItem):
         else:  # it leaves the view with its node
             lefts, tops = {gap}, {-16}
         nearest = sorted(lefts, key=lambda x: abs(x + (width + node_width) / 2))[:_MOST_PLACES]
-        boxes = [
-            QRectF(x, y, width, height) for y in sorted(tops, key=lambda y: abs(y + 16))[:_MOST_PLACES] for x in nearest
-        ]
+        levels = sorted(tops, key=lambda y: abs(y + 16))[:_MOST_PLACES]
+        boxes = [QRectF(x, y, width, height) for y in levels for x in nearest]
 
         def cost(box: QRectF) -> tuple[int, float]:
             return sum(map(box.intersects, nodes)), hypot(box.center().x() + node_width / 2 - gap, 3 * (box.top() + 16))
@@ -233,5 +220,5 @@ class NoteItem(QGraphicsItem):
         draw_box(painter, self.box, fill, 7, edge)
         draw_paragraph(painter, self._inner, self.text, font(self._size))
         if self.fix:
-            draw_box(painter, self.button, theme.color("accent"), 5)
+            draw_box(painter, self.button, "accent", 5)
             draw_text(painter, self.button, self.fix.label, font(self._size, bold=True), "on_accent", CENTRE)

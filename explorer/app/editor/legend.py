@@ -18,7 +18,7 @@ class GradientLegend(QLabel):
         self._opened = opened
         self.setProperty("role", "muted")
         self.setToolTip(tip("How strongly the loss pulls on each layer's weights. Blue layers hardly learn."))
-        for signal in (opened.changed, opened.examined_changed, theme.changed):
+        for signal in (opened.changed, opened.statistics_changed, theme.changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -28,4 +28,4 @@ class GradientLegend(QLabel):
             f"&nbsp; {name} &nbsp;</span>"
             for name, share in _SHARES.items()
         )
-        self.setText(f"Gradient norm: {''.join(tints)}" if self._opened.examined else "")
+        self.setText(f"Gradient norm: {''.join(tints)}" if self._opened.inspected else "")

@@ -7,7 +7,7 @@ from explorer.app.editor.items import BODY
 from explorer.app.editor.scene import Scene
 from explorer.app.editor.viewport import Viewport
 from explorer.widgets.painted import Painted, draw_box
-from explorer.widgets.theme import family_color, theme
+from explorer.widgets.theme import family_color
 
 
 class Minimap(Painted):
@@ -22,12 +22,12 @@ class Minimap(Painted):
 
     def draw(self, painter: QPainter) -> None:
         frame = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        draw_box(painter, frame, theme.color("panel"), 6, theme.color("border"))
+        draw_box(painter, frame, "panel", 6, "border")
         shrink = self._shrink()
         for node in self._scene.graph.nodes:
             painter.fillRect(shrink.mapRect(BODY.translated(*node.position)), family_color(node.layer.family))
         seen = shrink.mapRect(self._view.visible).intersected(frame.adjusted(2, 2, -2, -2))
-        draw_box(painter, seen, QColor(0, 0, 0, 0), 3, theme.color("accent"))
+        draw_box(painter, seen, QColor(0, 0, 0, 0), 3, "accent")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._view.centerOn(self._shrink().inverted()[0].map(event.position()))

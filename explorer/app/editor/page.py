@@ -133,9 +133,8 @@ class BuildPage(Page):
         steps = [step for step in self.editor.plan.by_key.values() if step.key == step.node.id and is_listed(step)]
 
         def rows(text: str) -> list[Row[Step]]:
-            found = (
-                s for s in steps if all(w in f"{s.path} {s.node.layer.heading}".lower() for w in text.lower().split())
-            )
+            words = text.lower().split()
+            found = (s for s in steps if all(word in f"{s.path} {s.node.layer.heading}".lower() for word in words))
             return [Row(step.path, step.node.layer.heading, step.node.layer.family, step) for step in found]
 
         picker = Picker(self.canvas, "Find by name or type", rows, lambda s: self.editor.go_to(s.trail, [s.node.id]))

@@ -5,29 +5,28 @@ from itertools import groupby
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QDrag, QPainter, QPixmap
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from explorer.app.editor import offers
 from explorer.app.editor.items import BODY, Look, draw_node
 from explorer.graph.model import Node
 from explorer.widgets.painted import swatch
-from explorer.widgets.parts import column, label, named, search_box, tip
+from explorer.widgets.parts import Pane, aside, column, named, search_box, tip
 from explorer.widgets.theme import font, theme
 
 _MOST_USED = ("Convolution", "ReLU", "Max pooling", "Flatten", "Dense")
 _HINT = "Drag a layer onto the canvas."
 
 
-class Palette(QFrame):
+class Palette(Pane):
     chosen = Signal(object)
     """An offer, to be added without dragging."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self.search = search_box("Search layers")
         self.list = named(_List(), "Layers")
-        self.setLayout(column(self.search, self.list, label(_HINT, "muted", wrap=True), margin=10))
+        self.setLayout(column(self.search, self.list, aside(_HINT), margin=10))
         self.search.textChanged.connect(self._narrow)
         self.search.returnPressed.connect(self._choose)
         self.list.itemActivated.connect(self._choose)

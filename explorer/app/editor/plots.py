@@ -38,14 +38,14 @@ class StatisticsView(QWidget):
             layout.addWidget(histogram)
         self.setLayout(layout)
         self.findings.layer_wanted.connect(editor.reveal)
-        for signal in (editor.changed, editor.opened.examined_changed):
+        for signal in (editor.changed, editor.opened.statistics_changed):
             signal.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
     def _follow(self) -> None:
-        run, node = self._editor.opened.examined, self._editor.node
+        run, node = self._editor.opened.inspected, self._editor.node
         statistics = run.statistics.get(node.id) if run and node else None
         self.findings.display(tuple(each for each in run.findings if not node or each.key == node.id) if run else ())
         spreads = (statistics.weights, statistics.values) if statistics else (None, None)
@@ -78,9 +78,9 @@ class ActivationPlot(QWidget):
             self._asking.submit(Call("", lambda: _compute(layer)), self._draw, self._formula.setText)
 
     def _draw(self, curve: "Curve | tuple[list[float], ...]") -> None:
-        inputs, values, slopes = curve
+        inputs, values, derivatives = curve
         self.plot.draw("value", inputs, values)
-        self.plot.draw("derivative", inputs, slopes)
+        self.plot.draw("derivative", inputs, derivatives)
 
 
 def _compute(layer: Activation) -> "Curve":

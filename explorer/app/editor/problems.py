@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 from explorer.app.editor.editor import Editor
 from explorer.graph.fixes import fix_for
 from explorer.graph.plan import Plan
-from explorer.widgets.parts import STRETCH, button, clear, column, frame, label, row, scrolling
+from explorer.widgets.parts import STRETCH, Grow, button, clear, column, frame, label, row, scrolling
 
 _MOST_SHOWN = 30
 
@@ -32,8 +32,7 @@ class Problems(QFrame):
         clear(self._rows)
         for step in plan.problems[:_MOST_SHOWN]:
             link = button(step.path, partial(editor.go_to, step.trail, [step.node.id]), role="link")
-            line = row(link, label(step.problem.message if step.problem else "", wrap=True))
-            line.setStretch(1, 1)
+            line = row(link, Grow(label(step.problem.message if step.problem else "", wrap=True)))
             if fix := fix_for(plan, step):
                 line.addWidget(button(fix.label, partial(editor.apply, fix), "wrench"))
             self._rows.addLayout(line)

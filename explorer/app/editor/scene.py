@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
 from explorer.app.editor.editor import Editor
-from explorer.app.editor.items import BODY, NodeItem, NoteItem, WireItem, look_of
+from explorer.app.editor.items import BODY, Look, NodeItem, NoteItem, WireItem
 from explorer.graph.fixes import fix_for
 from explorer.graph.geometry import distance_to_route, input_point, output_point, route
 from explorer.graph.layout import NODE_WIDTH
@@ -30,7 +30,7 @@ class Scene(QGraphicsScene):
         self.note: NoteItem | None = None
         self._lit: Wire | None = None
         editor.changed.connect(self.refresh)
-        editor.opened.examined_changed.connect(self._follow_run)
+        editor.opened.statistics_changed.connect(self._follow_run)
         theme.changed.connect(self._recolor)
         self.refresh()
 
@@ -46,15 +46,14 @@ class Scene(QGraphicsScene):
             troubled.clear()
         for node_id in self.nodes.keys() - {node.id for node in graph.nodes}:
             self.removeItem(self.nodes.pop(node_id))
-        statistics = editor.opened.examined.statistics if editor.opened.examined else {}
-        largest = max(
-            (each.gradient_norm for each in statistics.values() if each.gradient_norm is not None), default=None
-        )
+        statistics = editor.opened.inspected.statistics if editor.opened.inspected else {}
+        norms = (each.gradient_norm for each in statistics.values())
+        largest = max((norm for norm in norms if norm is not None), default=None)
         for node in graph.nodes:
             step = editor.plan.by_key[node.id]
-            look = look_of(
-                node, step, node.id in troubled, node.id in editor.selection, gradient_of(step, statistics), largest
-            )
+            shapes, gradient = tuple(spec.text if spec else "" for spec in step.outputs), gradient_of(step, statistics)
+            is_selected = node.id in editor.selection
+            look = Look(node, shapes, step.parameters, node.id in troubled, is_selected, gradient, largest)
             if node.id not in self.nodes:
                 self.nodes[node.id] = NodeItem(look)
                 self.addItem(self.nodes[node.id])

@@ -68,7 +68,7 @@ class _Card(QStyledItemDelegate):
         card = QRectF(QPointF(), option.rect.size().toSizeF() / theme.scale).adjusted(6.5, 6.5, -6.5, -6.5)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         edge = "accent" if selected else "faint" if option.state & QStyle.StateFlag.State_MouseOver else "border"
-        draw_box(painter, card, theme.color("panel"), 10, theme.color(edge), 2 if selected else 1)
+        draw_box(painter, card, "panel", 10, edge, 2 if selected else 1)
 
         left, top, width = card.left() + 14, card.top(), card.width() - 28
         picture = QRectF(left, top + 14, width, 66)

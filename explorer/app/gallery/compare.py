@@ -6,9 +6,9 @@ from functools import partial
 from statistics import median
 from time import perf_counter
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from explorer.app.gallery.thumbnail import draw_thumbnail
 from explorer.core.jobs import Job
@@ -23,26 +23,24 @@ from explorer.project.project import Project
 from explorer.project.starting import structure
 from explorer.training.checks import require_room_for_weights
 from explorer.widgets.painted import RIGHT, Painted, draw_text
-from explorer.widgets.parts import STRETCH, column, combo, frame, label, tip
+from explorer.widgets.parts import STRETCH, Dialog, column, combo, frame, label, tip
 from explorer.widgets.runner import Newest, Runner
 from explorer.widgets.theme import family_color, fix_height, font
 
 _MOST = 4
 _NONE = "Add a network…"
-_SPEED = "One sample on this CPU"
+_ERROR, _SPEED = "Published top-5 error", "One sample on this CPU"
 _SLICES = 20
 _ENOUGH_SECONDS, _LEAST_RUNS = 0.4, 5
 
 
-class Compare(QDialog):
+class Compare(Dialog):
     """A dialog with the size, cost, speed and published error of up to four networks."""
 
     def __init__(self, parent: QWidget, runner: Runner, projects: Mapping[str, Project], first: list[str]) -> None:
         """`projects` are the open ones, by the name to list them under. `first` are titles to start with."""
-        super().__init__(parent)
-        self.setWindowTitle("Compare networks")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        rows = ["Input", *figures(CATALOG["mlp"].project.plan), "Published top-5 error", _SPEED]
+        super().__init__(parent, "Compare networks")
+        rows = ["Input", *figures(CATALOG["mlp"].project.plan), _ERROR, _SPEED]
         self.columns = [_Column(self, runner, projects, rows) for _ in range(_MOST)]
         grid = QGridLayout()
         grid.setHorizontalSpacing(28)
@@ -85,12 +83,7 @@ class _Column:
         if plan:
             entry = entry or _preset_of(self._projects[title])
             error = f"{entry.error.percent}%" if entry and entry.error else "–"
-            values = {
-                "Input": shape_text(plan.input_shape),
-                **figures(plan),
-                "Published top-5 error": error,
-                _SPEED: "measuring…",
-            }
+            values = {"Input": shape_text(plan.input_shape), **figures(plan), _ERROR: error, _SPEED: "measuring…"}
             self.timing.submit(TimeInference(plan, title), self._show_speed, partial(self._show_speed, None))
         for name, cell in self.cells.items():
             cell.setText(values.get(name, ""))
@@ -99,9 +92,8 @@ class _Column:
             picture.update()
 
     def _show_speed(self, seconds: float | None, reason: str = "") -> None:
-        self.cells[_SPEED].setText(
-            "not measured" if seconds is None else f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f} ms"
-        )
+        text = "not measured" if seconds is None else f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f} ms"
+        self.cells[_SPEED].setText(text)
         self.cells[_SPEED].setToolTip(tip(reason))
 
 

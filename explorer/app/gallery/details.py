@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from explorer.app.gallery.starters import STARTERS, Starter
 from explorer.core.wording import bytes_text, count_text, shape_text
@@ -12,8 +12,10 @@ from explorer.interop.catalog import CATALOG
 from explorer.interop.preset import Preset
 from explorer.widgets.parts import (
     STRETCH,
+    Pane,
     Part,
     allow,
+    aside,
     button,
     clear,
     column,
@@ -26,7 +28,7 @@ from explorer.widgets.parts import (
 )
 
 
-class Details(QFrame):
+class Details(Pane):
     """The gallery's right panel, which describes a preset and offers ways to open it."""
 
     opened = Signal(bool)
@@ -51,7 +53,6 @@ class Details(QFrame):
         self.refusal_to_swap: Callable[[Preset], str | None] = lambda _: None
         self.variants = combo("Variant")
         self._title, self._text = label(role="title", wrap=True), column()
-        self.setProperty("role", "panel")
         body = column(self._title, self.variants, self._text, STRETCH, margin=16)
         last_row = row(self.compare, self.open, spacing=6)
         buttons = column(self.download, self.own_data, self.swap, last_row, margin=14, spacing=6)
@@ -75,18 +76,14 @@ class Details(QFrame):
         refusal = self.refusal_to_swap(entry) if entry else None
         allow(self.swap, refusal, "Puts this network into the open project. Its data, hyperparameters and runs stay.")
         clear(self._text)
-        nothing: list[Part] = [label("Try other words or another family.", "muted", wrap=True)]
+        nothing: list[Part] = [aside("Try other words or another family.")]
         self._text.addLayout(column(*(_described(entry) if entry else _steps(starter) if starter else nothing)))
         self.shown.emit(name)
 
 
 def _steps(starter: Starter) -> list[Part]:
-    return [
-        label(starter.introduction, "muted", wrap=True),
-        8,
-        label("In a minute", "heading"),
-        *(label(f"{number}.  {step}", wrap=True) for number, step in enumerate(starter.steps, 1)),
-    ]
+    steps = (label(f"{number}.  {step}", wrap=True) for number, step in enumerate(starter.steps, 1))
+    return [aside(starter.introduction), 8, label("In a minute", "heading"), *steps]
 
 
 def _described(entry: Preset) -> list[Part]:
@@ -100,7 +97,7 @@ def _described(entry: Preset) -> list[Part]:
         figures["ImageNet top-5 error"] = f"{entry.error.percent}%"
     elif entry.data.source:
         figures["Data"] = title_of(entry.data.source)
-    source = [label(f"One network, one crop; from {entry.error.source}.", "muted", wrap=True)] if entry.error else []
+    source = [aside(f"One network, one crop; from {entry.error.source}.")] if entry.error else []
     return [
         label(" · ".join(filter(None, [str(entry.year or ""), entry.authors])), "muted", wrap=True),
         label(entry.idea, wrap=True),

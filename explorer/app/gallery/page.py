@@ -12,7 +12,21 @@ from explorer.app.gallery.details import Details
 from explorer.app.gallery.starters import STARTERS, Welcome
 from explorer.interop.catalog import CATALOG
 from explorer.widgets.page import Page
-from explorer.widgets.parts import STRETCH, button, clear, column, frame, label, named, row, search_box, tabs, tip
+from explorer.widgets.parts import (
+    STRETCH,
+    Grow,
+    aside,
+    button,
+    clear,
+    column,
+    frame,
+    label,
+    named,
+    row,
+    search_box,
+    tabs,
+    tip,
+)
 from explorer.widgets.recent import recent_files
 from explorer.widgets.theme import fix_height
 
@@ -40,8 +54,7 @@ class GalleryPage(Page):
         self.views = tabs({"Cards": self.cards, "Chart": self._chart_with_controls()})
         self.recent = column(spacing=0)
         left = column(self.search, self.families, label("Recent files", "heading"), self.recent, STRETCH, margin=12)
-        centre = column(self.welcome, self.views, margin=8)
-        centre.setStretch(1, 1)
+        centre = column(self.welcome, Grow(self.views), margin=8)
         self.lay_out(frame(left), frame(centre, "canvas"), self.details, sides=(220, 330))
 
         self.welcome.chosen.connect(self.started)
@@ -65,7 +78,7 @@ class GalleryPage(Page):
             link.setMinimumWidth(40)
             self.recent.addWidget(link)
         if not self.recent.count():
-            self.recent.addWidget(label("Projects that you save appear here.", "muted", wrap=True))
+            self.recent.addWidget(aside("Projects that you save appear here."))
 
     def _filter(self) -> None:
         words, family = self.search.text().lower().split(), self.families.currentItem().text()
@@ -94,8 +107,7 @@ class GalleryPage(Page):
         self.axis.addItems(list(AXES))
         self.axis.currentTextChanged.connect(self.chart.plot_against)
         title, key = label("ImageNet top-5 error against", "heading"), label("Area shows parameters", "muted")
-        layout = column(row(title, self.axis, STRETCH, key), self.chart, margin=14)
-        layout.setStretch(1, 1)
+        layout = column(row(title, self.axis, STRETCH, key), Grow(self.chart), margin=14)
         return frame(column(frame(layout, "card"), margin=6), "canvas")
 
     def _open(self, download: bool = False) -> None:

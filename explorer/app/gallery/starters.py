@@ -4,10 +4,9 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import QFrame
 
 from explorer.widgets.actions import OFFERS
-from explorer.widgets.parts import STRETCH, button, column, label, row
+from explorer.widgets.parts import STRETCH, Grow, Pane, aside, button, column, label, row
 
 
 class Starter(NamedTuple):
@@ -38,30 +37,27 @@ STARTERS = {
         (
             "Turn the camera on.",
             "Hold each class's button for a few seconds while you show that thing.",
-            "Show it one of them. It has already learnt.",
+            "Show it one of them. It knows them already.",
         ),
     ),
 }
 """By the name of the window's action that each stands for."""
 
 
-class Welcome(QFrame):
+class Welcome(Pane):
     chosen = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
+        super().__init__("card")
         self.offers = {
             name: button(title, partial(self.chosen.emit, name), icon, "primary")
             for name, (title, icon, _) in OFFERS.items()
         }
         self.dismiss = button("Hide", self._dismiss, role="link")
         self.dismiss.setToolTip("All three stay in the Help menu.")
-        offers = row(spacing=14)
-        for name, (*_, promise) in OFFERS.items():
-            offers.addLayout(column(self.offers[name], label(promise, "muted", wrap=True), STRETCH, spacing=5), 1)
+        cards = (column(self.offers[name], aside(text), STRETCH, spacing=5) for name, (*_, text) in OFFERS.items())
         heading = row(label("New here? Each of these takes about a minute.", "heading"), STRETCH, self.dismiss)
-        self.setLayout(column(heading, offers, margin=12))
+        self.setLayout(column(heading, row(*map(Grow, cards), spacing=14), margin=12))
         if QSettings().value("welcomed", False, bool):
             self.hide()
 

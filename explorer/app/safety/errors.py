@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from explorer.core import log
-from explorer.widgets.parts import STRETCH, button, column, label, named, row
+from explorer.widgets.parts import STRETCH, aside, button, column, label, named, row
 
 
 class ErrorReporter(QDialog):
@@ -21,12 +21,9 @@ class ErrorReporter(QDialog):
         self._seen: set[str] = set()
         self.summary, self.details = label(wrap=True), named(QPlainTextEdit(readOnly=True), "Details")
         self.copy = button("Copy the details", lambda: QGuiApplication.clipboard().setText(self.details.toPlainText()))
-        advice = label(
-            "Your projects are still open. Save them, and restart if anything seems wrong.", "muted", wrap=True
-        )
-        self.setLayout(
-            column(self.summary, advice, self.details, row(self.copy, STRETCH, button("Close", self.close)), margin=16)
-        )
+        advice = aside("Your projects are still open. Save them, and restart if anything seems wrong.")
+        buttons = row(self.copy, STRETCH, button("Close", self.close))
+        self.setLayout(column(self.summary, advice, self.details, buttons, margin=16))
         self.resize(680, 380)
         self._happened.connect(self._display, Qt.ConnectionType.QueuedConnection)
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from explorer.core.wording import duration_text
-from explorer.training.evaluation import is_share, metric_text, metric_title, score_text
+from explorer.training.evaluation import is_share, metric_title, score_text
 from explorer.training.experiment import Experiment
 from explorer.training.run import Run
-from explorer.widgets.parts import column, frame, label, row, show_text
+from explorer.widgets.parts import Grow, aside, column, frame, label, row, show_text
 from explorer.widgets.plot import Plot
 from explorer.widgets.theme import MANY
 
@@ -43,14 +43,9 @@ class Charts(QWidget):
             frame(column(self._captions[name], value, margin=9, spacing=0), "card")
             for name, value in self.figures.items()
         )
-        line = row(spacing=10)
-        for tile, share in zip(tiles, (6, 5, 5, 3), strict=True):
-            line.addWidget(tile, share)
-        self._tiles = frame(line, "")
-        self.other_outputs, self.key = label(role="muted", wrap=True), QLabel(wordWrap=True)
-        layout = column(self._tiles, self._grid, self.key, self.other_outputs, spacing=10)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self._tiles = frame(row(*map(Grow, tiles, (6, 5, 5, 3)), spacing=10), "")
+        self.other_outputs, self.key = aside(), QLabel(wordWrap=True)
+        self.setLayout(column(self._tiles, Grow(self._grid), self.key, self.other_outputs, spacing=10))
 
     def display(self, runs: Sequence[Run], shown: Experiment, in_turn: bool = False) -> None:
         """With `in_turn`, only one plot is redrawn each time, so that the window never stalls for them all."""
@@ -88,12 +83,8 @@ class Charts(QWidget):
     def _show_figures(self, run: Run | None, headline: str) -> None:
         validation, test = run.scores if run else (None, None)
         scored, has_begun = test or validation, run and run.clock.steps
-        metrics = scored.metrics.items() if scored else ()
-        others = [
-            f"{metric_title(name)} {metric_text(name, value)}"
-            for name, value in metrics
-            if name not in ("loss", headline)
-        ]
+        names = [name for name in scored.metrics if name not in ("loss", headline)] if scored else []
+        others = [f"{metric_title(name)} {score_text(scored, name)}" for name in names]
         show_text(self.other_outputs, f"{scored.split.title()}: {', '.join(others)}" if scored and others else "")
         tiles = {
             "Validation": (f"Validation {metric_title(headline)}", score_text(validation, headline)),

@@ -16,22 +16,24 @@ from explorer.widgets.actions import Actions
 from explorer.widgets.findings import Findings
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import Page
-from explorer.widgets.parts import STRETCH, action_button, column, frame, label, scrolling, show_text
+from explorer.widgets.parts import STRETCH, Grow, action_button, column, frame, label, scrolling, show_text
 from explorer.widgets.settings_form import SettingsForm
 from explorer.widgets.training_control import TrainingControl
 
+_BUTTONS = {"new_run": (0, 0, 3), "continue": (0, 3, 3), "pause": (1, 0, 2), "step": (1, 2, 2), "stop": (1, 4, 2)}
+"""For each action, the row, first column and span of its button."""
+
 
 class TrainPage(Page):
+    """The page with the data and hyperparameters, the curves of runs, and a preview."""
+
     def __init__(self, opened: OpenProject, control: TrainingControl, transfers: Transfers, actions: Actions) -> None:
         super().__init__()
         self._opened, self._control = opened, control
         self.data = DataPanel(opened)
         self.start, self.forecast = StartChoice(opened, transfers), Forecast(opened, transfers)
         self.hparams = SettingsForm(opened.project.task.settings)
-        self.buttons = {
-            name: action_button(actions[name], "primary" if name == "new_run" else "")
-            for name in ("new_run", "continue", "pause", "step", "stop")
-        }
+        self.buttons = {name: action_button(actions[name], "primary" if name == "new_run" else "") for name in _BUTTONS}
         self.notice = label(role="problem", wrap=True)
         self.charts = Charts()
         self.runs, self.findings = RunsPanel(opened, control, actions), Findings()
@@ -39,16 +41,12 @@ class TrainPage(Page):
 
         controls = QGridLayout()
         controls.setSpacing(6)
-        for name, place in zip(
-            self.buttons, ((0, 0, 1, 3), (0, 3, 1, 3), (1, 0, 1, 2), (1, 2, 1, 2), (1, 4, 1, 2)), strict=True
-        ):
-            controls.addWidget(self.buttons[name], *place)
-        self._settings = column(
-            self.data, self.start, 6, label("Hyperparameters", "heading"), self.hparams, STRETCH, margin=14
-        )
+        for name, (line, start, span) in _BUTTONS.items():
+            controls.addWidget(self.buttons[name], line, start, 1, span)
+        heading = label("Hyperparameters", "heading")
+        self._settings = column(self.data, self.start, 6, heading, self.hparams, STRETCH, margin=14)
         left = column(scrolling(frame(self._settings)), column(self.forecast.brief, controls, margin=14), spacing=0)
-        centre = column(self.notice, self.forecast, self.findings, self.charts, self.runs, margin=12, spacing=10)
-        centre.setStretchFactor(self.charts, 1)
+        centre = column(self.notice, self.forecast, self.findings, Grow(self.charts), self.runs, margin=12, spacing=10)
         self.lay_out(frame(left), frame(centre, "canvas"), self.preview, sides=(296, 320))
 
         self.hparams.edited.connect(control.change_setting)

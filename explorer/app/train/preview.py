@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from explorer.core.lazy import Lazy
 from explorer.training.evaluation import Example, Preview
@@ -13,7 +13,7 @@ from explorer.training.experiment import Experiment
 from explorer.training.run import Run
 from explorer.widgets.confusion import Agreement, Confusion
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import column, frame, label, named, show_text
+from explorer.widgets.parts import Pane, aside, column, frame, label, named, show_text
 from explorer.widgets.picture_grid import Panels, PictureGrid, Tile
 from explorer.widgets.plane import PlaneView
 from explorer.widgets.theme import theme
@@ -22,26 +22,24 @@ from explorer.widgets.training_control import TrainingControl
 _NONE = Preview()
 
 
-class PreviewPanel(QFrame):
+class PreviewPanel(Pane):
     samples_wanted = Signal(object, int)
     """A run, and a cell of its confusion matrix."""
 
     def __init__(self, opened: OpenProject, control: TrainingControl) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self._opened, self._control = opened, control
         self.monitor: QWidget | None = None
         self._monitors: dict[Lazy[Any], QWidget] = {}
         self._run: Run | None = None
         self._shown = _NONE
-        self._title, self._confusion_note = label(role="heading"), label(role="muted", wrap=True)
+        self._title, self._confusion_note = label(role="heading"), aside()
         self.examples = PictureGrid(4, height=258)
         self.passages = named(QPlainTextEdit(readOnly=True), "Predictions")
         self.panels, self.plane, self.agreement, self.confusion = Panels(8), PlaneView(), Agreement(), Confusion()
         self._views = [self.examples, self.passages, self.panels, self.plane, self.agreement]
-        self._matrix = frame(
-            column(label("Confusion matrix", "heading"), self._confusion_note, self.confusion, spacing=4)
-        )
+        heading = label("Confusion matrix", "heading")
+        self._matrix = frame(column(heading, self._confusion_note, self.confusion, spacing=4))
         self._layout = column(self._title, *self._views, self._matrix, margin=14, spacing=6)
         self.setLayout(self._layout)
         for view in self._views:
@@ -55,31 +53,22 @@ class PreviewPanel(QFrame):
         wanted = self.monitor or self._view_for(preview)
         for view in self._views:
             view.setVisible(view is wanted)
-        show_text(
-            self._title,
-            ("What it learns" if preview.panels and shown.metric == "accuracy" else task.preview_title)
-            if wanted
-            else "",
-        )
+        title = "What it learns" if preview.panels and shown.metric == "accuracy" else task.preview_title
+        show_text(self._title, title if wanted else "")
         self.examples.hint = task.preview_hint
         if preview is not self._shown:
             self._shown, plane = preview, preview.plane
             self.examples.display(list(map(_tile, preview.examples)))
             self.panels.display(preview.panels)
-            self.plane.display(
-                plane.points if plane else np.empty((0, 3)), plane and plane.answers, bool(shown.data.labels)
-            )
+            points = plane.points if plane else np.empty((0, 3))
+            self.plane.display(points, plane and plane.answers, bool(shown.data.labels))
             self.agreement.display(preview.pairs)
             self._write()
         scored = run.held_out if run else None
         self._matrix.setVisible(shown.metric == "accuracy")
         self.confusion.display(scored.confusion if scored else None, scored.labels if scored else ())
-        show_text(
-            self._confusion_note,
-            f"{scored.split.title()} split. True class down, prediction across. Click a cell for its samples."
-            if scored
-            else "",
-        )
+        key = "True class down, prediction across. Click a cell for its samples."
+        show_text(self._confusion_note, f"{scored.split.title()} split. {key}" if scored else "")
 
     def _monitor(self, kind: Lazy[Any]) -> QWidget:
         if kind not in self._monitors:
@@ -101,12 +90,8 @@ class PreviewPanel(QFrame):
         cursor, style = self.passages.textCursor(), QTextCharFormat()
         for given, answer, truth in self._shown.passages:
             verdict = "text" if truth is None else "good" if answer == truth else "bad"
-            pieces = [
-                (f"{given[:110]}\n" * bool(given), "muted"),
-                (answer, verdict),
-                (f"  (is {truth})" * (verdict == "bad"), "muted"),
-            ]
-            for text, role in (*pieces, ("\n\n", "text")):
+            before, after = f"{given[:110]}\n" if given else "", f"  (is {truth})" if verdict == "bad" else ""
+            for text, role in ((before, "muted"), (answer, verdict), (after, "muted"), ("\n\n", "text")):
                 style.setForeground(theme.color(role))
                 cursor.insertText(text, style)
         self.passages.verticalScrollBar().setValue(0)

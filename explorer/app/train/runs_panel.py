@@ -1,7 +1,7 @@
 """The list of runs: picking those to show, seeing what differs, and going back to one."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from explorer.core.errors import UserError
 from explorer.core.settings import setting_text
@@ -15,7 +15,7 @@ from explorer.training.run import Run
 from explorer.widgets import dialogs
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, action_button, button, column, label, named, row, tip
+from explorer.widgets.parts import STRETCH, Pane, action_button, aside, button, column, label, named, row, tip
 from explorer.widgets.table import Table
 from explorer.widgets.theme import fix_height
 from explorer.widgets.training_control import TrainingControl
@@ -33,14 +33,13 @@ _COLUMNS = {
 _MOST_DIFFERENCES, _LONGEST_NAME = 4, 40
 
 
-class RunsPanel(QFrame):
+class RunsPanel(Pane):
     """The table of a project's runs, and above it what differs between those that are selected."""
 
     picked = Signal()
 
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
+        super().__init__("card")
         self._opened, self._control = opened, control
         self._numbers: list[int] = []
         self._selected: tuple[Project, Run, Project] | None = None
@@ -48,7 +47,7 @@ class RunsPanel(QFrame):
         fix_height(self.table, 112)
         self.differences = named(Table({}, 1 + MOST_TRIALS, "They are set up alike."), "Differences")
         self.differences.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.note = label(role="muted", wrap=True)
+        self.note = aside()
         self._hint = label("Ctrl-click to compare, right-click for more.", "muted")
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for text, key, command in (("Rename…", "F2", self._rename), ("Delete…", "Del", self._delete)):

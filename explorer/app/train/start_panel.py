@@ -13,7 +13,7 @@ from explorer.project.estimates import Estimate, estimate, is_long
 from explorer.project.fine_tuning import Start, start_of, starting_from
 from explorer.training.pace import Pace
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import button, column, combo, frame, label, row, show_text
+from explorer.widgets.parts import Grow, aside, button, column, combo, frame, label, row, show_text
 
 
 class StartChoice(QWidget):
@@ -22,7 +22,7 @@ class StartChoice(QWidget):
         self._opened, self._transfers = opened, transfers
         self.choice = combo("Start from")
         self.choice.addItems(list(Start))
-        self._note = label(role="muted", wrap=True)
+        self._note = aside()
         self.setLayout(column(6, label("Start from", "heading"), self.choice, self._note, spacing=6))
         self.choice.activated.connect(self._picked)
 
@@ -31,9 +31,8 @@ class StartChoice(QWidget):
         self.setVisible(bool(project.pretrained or entry_with_weights(project)))
         if not self._transfers.loading.job:
             self.choice.setCurrentText(start_of(project))
-        show_text(
-            self._note, f"Pretrained weights are downloaded once{size}." if size and not project.pretrained else ""
-        )
+        must_fetch = size and not project.pretrained
+        show_text(self._note, f"Pretrained weights are downloaded once{size}." if must_fetch else "")
 
     def _picked(self) -> None:
         start = Start(self.choice.currentText())
@@ -56,8 +55,7 @@ class Forecast(QWidget):
         self.brief, self.warning = label(role="muted"), label(wrap=True)
         self.smaller = button("Open that instead", self._open_alternative)
         self.fine_tune = button("Use that", self._fine_tune, role="primary")
-        line = row(self.warning, self.smaller, self.fine_tune, margin=9)
-        line.setStretch(0, 1)
+        line = row(Grow(self.warning), self.smaller, self.fine_tune, margin=9)
         self.setLayout(column(frame(line, "caution")))
 
     def is_long(self, samples: int | None) -> bool:

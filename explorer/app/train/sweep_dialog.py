@@ -1,23 +1,21 @@
 """Asking which setting to try at several values."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from explorer.core.errors import UserError
 from explorer.project.comparing import ACTIVATION, sweepable, usual_values
 from explorer.project.project import Project
-from explorer.widgets.parts import column, combo, label, show_text
+from explorer.widgets.parts import Dialog, column, combo, label, show_text
 from explorer.widgets.settings_form import add_row, form_layout
 from explorer.widgets.training_control import TrainingControl
 
 
-class SweepDialog(QDialog):
+class SweepDialog(Dialog):
     """Starts one run for each value of a hyperparameter."""
 
     def __init__(self, parent: QWidget, project: Project, control: TrainingControl) -> None:
-        super().__init__(parent, modal=True)
-        self.setWindowTitle("Hyperparameter sweep")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Hyperparameter sweep")
+        self.setModal(True)
         self._project, self._control = project, control
         self.setting, self.values, self.trouble = combo("Setting"), QLineEdit(), label(role="problem", wrap=True)
         for name in sweepable(project):

@@ -23,11 +23,9 @@ class Round(NamedTuple):
 
 def refusal(labels: Sequence[str]) -> str | None:
     unknown = [move for move in BEATS if move not in (label.lower() for label in labels)]
-    return (
-        f"This network does not know {listing(unknown)} yet. Teach it, or open the trained one from the gallery."
-        if unknown
-        else None
-    )
+    if not unknown:
+        return None
+    return f"This network does not know {listing(unknown)} yet. Teach it, or open the trained one from the gallery."
 
 
 class Match:

@@ -32,7 +32,7 @@ class Rollout:
         game = self._game
         if game.is_over or restart:
             game.reset(int(self._rng.integers(2**31)))
-            return self._moment(project)
+            return self._frame(project)
         if player is Player.RANDOM:
             action = int(self._rng.integers(game.action_count))
         elif player is Player.AGENT and project.is_usable:
@@ -40,14 +40,14 @@ class Rollout:
             action = int(greedy(scores, exploration_in_play(game), self._rng)[0])
         if action is not None:
             game.act(action)
-        return self._moment(project)
+        return self._frame(project)
 
-    def _moment(self, project: Project) -> Frame:
+    def _frame(self, project: Project) -> Frame:
         game = self._game
         maze = game.environment if isinstance(game.environment, MazeEnvironment) else None
-        moment = Frame(game.score, game.age, game.is_over, None if maze else scene(game), maze.cell if maze else None)
+        frame = Frame(game.score, game.age, game.is_over, None if maze else scene(game), maze.cell if maze else None)
         if not project.is_usable:
-            return moment
+            return frame
         seen = game.observation[None]
         values, *inner = self._run(project, seen)
         titles = ["What it sees", *(project.plan.by_key[key].path for key in self._network(project).wanted[1:])]
@@ -56,7 +56,7 @@ class Rollout:
             for title, each in zip(titles, [seen.astype(np.float32), *inner], strict=True)
         )
         table = self._run(project, np.eye(SIDE * SIDE, dtype=np.float32))[0].reshape(SIDE, SIDE, -1) if maze else None
-        return moment._replace(table=table, values=values[0], layers=tuple(layers))
+        return frame._replace(table=table, values=values[0], layers=tuple(layers))
 
     def _run(self, project: Project, observations: Array) -> list[Array]:
         with torch.inference_mode():

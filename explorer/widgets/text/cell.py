@@ -4,12 +4,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from explorer.layers.recurrent import GRU, LSTM, RNN, Recurrent
 from explorer.widgets.painted import CENTRE, RIGHT, Painted, draw_arrow, draw_box, draw_text
 from explorer.widgets.text.tinted import shade
-from explorer.widgets.theme import font, theme
+from explorer.widgets.theme import Ink, font
 
 _LINE = 21
 
@@ -95,14 +95,14 @@ class Cell(Painted):
         }
         for path in drawing.wires.split("; "):
             for start, end in pairwise(path.split(" > ")):
-                draw_arrow(painter, _between(boxes[start], boxes[end]), theme.color("muted"))
+                draw_arrow(painter, _between(boxes[start], boxes[end]), "muted")
         for name, box in boxes.items():
             if name == _INPUT:
-                _draw_signal(painter, box, drawing.reads, f"reading {self.character}", theme.color("hover"))
+                _draw_signal(painter, box, drawing.reads, f"reading {self.character}", "hover")
             elif (value := self.values.get(name)) is not None:
                 _draw_signal(painter, box, _CAPTIONS.get(name, name), _number(value), shade(value))
             else:
-                draw_box(painter, box, theme.color("hover"), 12, theme.color("faint"))
+                draw_box(painter, box, "hover", 12, "faint")
                 draw_text(painter, box, name.split()[0], font(11), align=CENTRE)
         for index, (name, equation) in enumerate(drawing.equations.items()):
             line = QRectF(4, height + 20 + index * _LINE, self.area.width() - 8, _LINE)
@@ -120,8 +120,8 @@ class Cell(Painted):
         return QRectF(x - width / 2, y - height / 2, width, height)
 
 
-def _draw_signal(painter: QPainter, box: QRectF, caption: str, text: str, fill: QColor) -> None:
-    draw_box(painter, box, fill, 6, theme.color("faint"))
+def _draw_signal(painter: QPainter, box: QRectF, caption: str, text: str, fill: Ink) -> None:
+    draw_box(painter, box, fill, 6, "faint")
     draw_text(painter, box.adjusted(0, 2, 0, -18), caption, font(10), align=CENTRE)
     draw_text(painter, box.adjusted(0, 16, 0, -2), text, font(12, bold=True), align=CENTRE)
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from explorer.core.arrays import Array
 from explorer.data.text.characters import shown
@@ -17,7 +17,7 @@ from explorer.project.project import Project
 from explorer.project.text.inspection import Inspection, LayerInspection
 from explorer.runtime.gates import Signals
 from explorer.widgets.painted import swatch
-from explorer.widgets.parts import column, combo, label, named, row, tabs
+from explorer.widgets.parts import Grow, Pane, column, combo, label, named, row, tabs
 from explorer.widgets.text.attention_map import AttentionMap
 from explorer.widgets.text.cell import Cell
 from explorer.widgets.text.through_time import ThroughTime
@@ -31,7 +31,7 @@ _LEGENDS = {
 }
 
 
-class TextInside(QFrame):
+class TextInside(Pane):
     """The panel that shows one layer of a text network. One that `writes` can also be painted by its confidence."""
 
     layer_changed = Signal()
@@ -39,7 +39,6 @@ class TextInside(QFrame):
 
     def __init__(self, writes: bool) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self._steps: list[Step] = []
         self._inspection: Inspection | None = None
         self._usual_paints = [_CONFIDENCE, _INFLUENCE] if writes else [_INFLUENCE]
@@ -49,10 +48,8 @@ class TextInside(QFrame):
         self._subjects: dict[QWidget, type[Layer]] = {self.cell: Recurrent, self.attention: Attention, self.time: Layer}
         """The layers that each view can show."""
         self.views = tabs({"Cell": self.cell, "Attention": self.attention, "Through time": self.time})
-        layer_row, paint_row = row(self.layers, self.part), row(label("Paint", "muted"), self.painting, self.unit)
-        layer_row.setStretch(0, 3)
-        layer_row.setStretch(1, 1)
-        paint_row.setStretch(1, 1)
+        layer_row = row(Grow(self.layers, 3), Grow(self.part))
+        paint_row = row(label("Paint", "muted"), Grow(self.painting), self.unit)
         self.setLayout(column(label("Look inside", "heading"), layer_row, paint_row, self.views, margin=14, spacing=6))
 
         self.layers.activated.connect(self._follow_layer)

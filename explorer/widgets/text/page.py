@@ -17,7 +17,7 @@ from explorer.widgets.actions import Actions, Command
 from explorer.widgets.bars import Bars
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import PlayPage
-from explorer.widgets.parts import STRETCH, action_button, allow, column, frame, label, row
+from explorer.widgets.parts import STRETCH, Grow, action_button, allow, aside, column, frame, label, row
 from explorer.widgets.runner import Newest
 from explorer.widgets.text.inside import TextInside
 from explorer.widgets.text.prompt_panel import PromptPanel, Wording
@@ -49,14 +49,11 @@ class TextPage(PlayPage):
         self.input, self.text, self.inside = PromptPanel(opened, self.wording), TintedText(), TextInside(self.writes)
         self.bars, self.question = Bars(most=8), label(role="heading")
         fix_height(self.bars, 176)
-        self.legend, self.weights = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self.legend, self.weights = aside(), aside()
         self.train = action_button(actions["new_run"], "primary", text="Train it")
-        cards = (
-            column(self.text, row(self.train, STRETCH), self.legend, margin=12),
-            column(self.question, self.bars, margin=12, spacing=4),
-        )
-        centre = column(*(frame(each, "card") for each in cards), self.weights, margin=12)
-        centre.setStretch(0, 1)
+        text = frame(column(self.text, row(self.train, STRETCH), self.legend, margin=12), "card")
+        prediction = frame(column(self.question, self.bars, margin=12, spacing=4), "card")
+        centre = column(Grow(text), prediction, self.weights, margin=12)
         self.lay_out(self.input, frame(centre, "canvas"), self.inside, sides=(270, 420))
 
         self.input.asked.connect(self.ask)

@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit
 
 from explorer.core.jobs import Call
 from explorer.data.dataset import NO_DATA
@@ -12,7 +12,7 @@ from explorer.data.text.characters import decode
 from explorer.project.loading import load_data
 from explorer.project.project import Project
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, button, column, label, named, show_text
+from explorer.widgets.parts import STRETCH, Pane, button, column, label, named, show_text
 from explorer.widgets.runner import Newest
 from explorer.widgets.theme import fix_height
 
@@ -20,7 +20,7 @@ Wording = tuple[str, str, str]
 """The field's title, its hint, and the verb on its button. There is no button without a verb."""
 
 
-class PromptPanel(QFrame):
+class PromptPanel(Pane):
     """A field for a text, with room in `settings` for a form."""
 
     asked = Signal()
@@ -28,7 +28,6 @@ class PromptPanel(QFrame):
 
     def __init__(self, opened: OpenProject, wording: Wording) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self._opened, self._loading, self.was_used = opened, Newest(opened.runner, self, "data"), False
         (title, hint, verb), self.settings = wording, column()
         self.prompt = named(QPlainTextEdit(placeholderText=hint, tabChangesFocus=True), title)

@@ -13,7 +13,7 @@ from explorer.core.arrays import Array
 from explorer.data.text.characters import glyph
 from explorer.project.text.inspection import Inspection
 from explorer.widgets.painted import CENTRE, Painted, draw_arrow, draw_box, draw_text
-from explorer.widgets.parts import column, label
+from explorer.widgets.parts import aside, column
 from explorer.widgets.plot import Plot
 from explorer.widgets.text.tinted import shade
 from explorer.widgets.theme import fix_height, font, theme
@@ -35,7 +35,7 @@ class ThroughTime(QWidget):
         for side in ("left", "bottom"):
             self.plot.view.getAxis(side).enableAutoSIPrefix(False)
         note = "How much each earlier character could change the prediction. A network in another tab is drawn too."
-        self.setLayout(column(self.unrolled, self.plot, label(note, "muted", wrap=True), spacing=4))
+        self.setLayout(column(self.unrolled, self.plot, aside(note), spacing=4))
 
     def display(self, inspection: Inspection | None, name: str = "", cell: str = "") -> None:
         """`cell` names the recurrent layer, if there is one."""
@@ -86,7 +86,7 @@ class _Unrolled(Painted):
                 painter.drawLine(QLineF(middle, box.top(), self.area.width() - pitch / 2, 22))
             else:
                 draw_arrow(painter, QLineF(middle, box.top(), middle, 20), ink)
-            draw_box(painter, box, shade(float(self._shares[back])), 5, theme.color("faint"))
+            draw_box(painter, box, shade(float(self._shares[back])), 5, "faint")
             draw_text(painter, box.adjusted(-4, 0, 4, 0), self._cell, font(9), align=CENTRE)
             below = QRectF(box.left() - 6, 98, pitch, 20)
             draw_text(painter, below, glyph(character), font(13, bold=True), align=CENTRE)

@@ -15,7 +15,7 @@ Tint = Callable[[int], float]
 
 
 def shade(value: float) -> QColor:
-    return blend(theme.color("panel"), theme.color("accent" if value > 0 else "contrast"), 0.55 * min(1, abs(value)))
+    return blend("panel", "accent" if value > 0 else "contrast", 0.55 * min(1, abs(value)))
 
 
 class TintedText(QPlainTextEdit):

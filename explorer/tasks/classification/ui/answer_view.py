@@ -1,6 +1,5 @@
 """The network's answer, and how sure it is of each class."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -9,23 +8,20 @@ from explorer.interop.checkpoints import entry_with_weights
 from explorer.tasks.classification.ui.asker import Asker
 from explorer.widgets.actions import Actions
 from explorer.widgets.bars import MOST_BARS, Bars
-from explorer.widgets.parts import STRETCH, action_button, column, label, row
+from explorer.widgets.parts import STRETCH, Grow, action_button, column, label, row
 
 
 class AnswerView(QWidget):
     def __init__(self, asker: Asker, actions: Actions) -> None:
         super().__init__()
         self._asker = asker
-        self.answer, self.remark, self.bars = label(role="answer"), label(role="muted", wrap=True), Bars()
+        self.answer, self.remark = label(role="answer", centred=True), label(role="muted", wrap=True, centred=True)
+        self.bars = Bars()
         self.train = action_button(actions["new_run"], "primary", text="Train it")
         self.pretrained = action_button(actions["pretrained"])
-        for text in (self.answer, self.remark):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         offers = row(STRETCH, self.pretrained, self.train, STRETCH)
-        layout = column(STRETCH, self.answer, self.remark, offers, 10, self.bars, STRETCH, margin=20)
-        layout.setStretchFactor(self.bars, 20)
-        self.setLayout(layout)
+        self.setLayout(column(STRETCH, self.answer, self.remark, offers, 10, Grow(self.bars, 20), STRETCH, margin=20))
         asker.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:

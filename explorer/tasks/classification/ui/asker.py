@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from explorer.core.errors import UserError
+from explorer.core.errors import refusal_of
 from explorer.core.jobs import Call
 from explorer.project.project import Project
 from explorer.runtime.inspection import Probe
@@ -69,12 +69,9 @@ class Asker(QObject):
         self._stale = False
         project, picture, probe = self.project, self._feed.picture, self.probe
         self._asked = project
-        try:
-            project.require_usable()
-        except UserError as error:
-            self._settle("It predicts once the run has been validated." if self._control.job else str(error))
-            return
-        if picture:
+        if refusal := refusal_of(project.require_usable):
+            self._settle("It predicts once the run has been validated." if self._control.job else refusal)
+        elif picture:
             job = Call("", lambda: self._predictor(project)(picture, probe))
             self._asking.submit(job, partial(self._answered, self._feed.taken_at), self._settle)
         else:

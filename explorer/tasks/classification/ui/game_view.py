@@ -33,35 +33,18 @@ class GameView(QWidget):
         self._frames: list[dict[str, float]] = []
         self._replays = 0
         self._beat, self._pause = QTimer(self), QTimer(self, singleShot=True)
-        self.call, self.score, self.remark = (
-            label("Ready?", "answer"),
-            label(role="figure"),
-            label(role="muted", wrap=True),
-        )
+        self.call, self.score = label("Ready?", "answer", centred=True), label(role="figure", centred=True)
+        self.remark = label(role="muted", wrap=True, centred=True)
         self.yours, self.computers = _Hand("You"), _Hand("Computer")
         self.length = named(QComboBox(), "Length of the match")
         for rounds in (1, 3, 5, 7):
             self.length.addItem(f"Best of {rounds}", rounds)
         self.length.setCurrentIndex(1)
         self.play = button("", self._play, "play", "primary")
-        for text in (self.call, self.score, self.remark):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.remark.setMinimumHeight(36)
         hands = row(self.yours, self.computers, spacing=16)
-        self.setLayout(
-            column(
-                STRETCH,
-                self.call,
-                self.remark,
-                hands,
-                6,
-                self.score,
-                6,
-                row(STRETCH, self.length, self.play, STRETCH),
-                STRETCH,
-                margin=20,
-            )
-        )
+        controls = row(STRETCH, self.length, self.play, STRETCH)
+        self.setLayout(column(STRETCH, self.call, self.remark, hands, 6, self.score, 6, controls, STRETCH, margin=20))
 
         self._beat.timeout.connect(self._count)
         self._pause.timeout.connect(self._begin)
@@ -164,7 +147,7 @@ class _Hand(Painted):
 
     def draw(self, painter: QPainter) -> None:
         (move, with_snapshot), box = self._shown, self.area.adjusted(0.5, 0.5, -0.5, -0.5)
-        draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
+        draw_box(painter, box, "canvas", 10, "border")
         picture = box.adjusted(12, 12, -12, -40)
         if with_snapshot and self.snapshot:
             draw_picture(painter, picture, self.snapshot)

@@ -12,7 +12,7 @@ from types import ModuleType
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QCameraPermission, QCoreApplication, QPermission, Qt, Signal
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from explorer.core.jobs import Call
 from explorer.data.dataset import NO_DATA
@@ -24,7 +24,7 @@ from explorer.tasks.classification.ui.square import SIDE, Pad, Viewfinder
 from explorer.widgets import dialogs
 from explorer.widgets.feed import ALTERNATIVES, Feed, Opener, open_pictures
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, button, column, combo, label, row, show_text
+from explorer.widgets.parts import STRETCH, Pane, aside, button, column, combo, label, row, show_text
 from explorer.widgets.runner import Newest
 
 _VIDEOS = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi")
@@ -37,13 +37,12 @@ _NOT_ALLOWED = (
 )
 
 
-class InputPanel(QFrame):
+class InputPanel(Pane):
     used = Signal()
     """Something was opened, perhaps from another page."""
 
     def __init__(self, opened: OpenProject, feed: Feed) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self._opened, self._feed = opened, feed
         self._reading = Newest(opened.runner, self)
         self.pad, self.viewfinder = Pad(), Viewfinder(feed)
@@ -60,18 +59,10 @@ class InputPanel(QFrame):
         )
         self.rate, self.trouble = label(role="muted"), label(role="problem", wrap=True)
         files = row(button("Open…", self.choose_file, "image"), button("Play a folder…", self._choose_folder, "folder"))
-        privacy = label("Frames stay on this computer, and are kept only when you record.", "muted", wrap=True)
-        parts = (
-            self._screen,
-            self.camera,
-            self.devices,
-            row(self.draw, self.sample),
-            files,
-            self.trouble,
-            STRETCH,
-            privacy,
-        )
-        self.setLayout(column(row(label("Input", "heading"), STRETCH, self.rate), *parts, margin=14))
+        privacy = aside("Frames stay on this computer, and are kept only when you record.")
+        sources = (self._screen, self.camera, self.devices, row(self.draw, self.sample), files)
+        heading = row(label("Input", "heading"), STRETCH, self.rate)
+        self.setLayout(column(heading, *sources, self.trouble, STRETCH, privacy, margin=14))
 
         self.pad.changed.connect(lambda: feed.show(self.pad.picture))
         self.devices.activated.connect(self._open_camera)
@@ -84,11 +75,10 @@ class InputPanel(QFrame):
 
     def toggle_camera(self) -> None:
         self.used.emit()
+        app = QCoreApplication.instance()
         if self._feed.is_live:
             self._feed.stop()
-        elif (app := QCoreApplication.instance()) and app.checkPermission(
-            QCameraPermission()
-        ) == Qt.PermissionStatus.Undetermined:
+        elif app and app.checkPermission(QCameraPermission()) == Qt.PermissionStatus.Undetermined:
             app.requestPermission(QCameraPermission(), self, self._hear_permission)
         else:
             self._open_camera()
@@ -106,12 +96,8 @@ class InputPanel(QFrame):
             if capture := self._multimedia():
                 self._start(partial(capture.open_video, first))
         elif len(paths) > 1 or first.is_dir():
-            listing = Call(
-                "", lambda: [each for path in paths for each in (files_in(path) if path.is_dir() else [path])]
-            )
-            self._reading.submit(
-                listing, lambda found: self._start(partial(open_pictures, found, levels)), self._feed.stop
-            )
+            job = Call("", lambda: [each for path in paths for each in (files_in(path) if path.is_dir() else [path])])
+            self._reading.submit(job, lambda found: self._start(partial(open_pictures, found, levels)), self._feed.stop)
         else:
             self._reading.submit(Call("", partial(open_picture, first, levels)), self.show_picture, self._feed.stop)
 

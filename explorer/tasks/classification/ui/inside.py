@@ -1,7 +1,7 @@
-"""Look inside: any layer's maps, filters and values for the picture of the moment."""
+"""Look inside: any layer's maps, filters and values for the current picture."""
 
 from PySide6.QtCore import QRectF, QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem
 
 from explorer.core.wording import shape_text
 from explorer.graph import receptive_field
@@ -18,14 +18,13 @@ from explorer.tasks.classification.ui.pictures import Mosaic, Seen
 from explorer.tasks.classification.ui.slide_dialog import SlideDialog
 from explorer.widgets.bars import Histogram
 from explorer.widgets.painted import swatch
-from explorer.widgets.parts import STRETCH, button, column, combo, label, named, row, tabs, tip
+from explorer.widgets.parts import STRETCH, Pane, button, column, combo, label, named, row, tabs, tip
 from explorer.widgets.theme import fix_height
 
 
-class Inside(QFrame):
+class Inside(Pane):
     def __init__(self, asker: Asker) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self._asker = asker
         self._project: Project | None = None
         self._steps: list[Step] = []
@@ -40,14 +39,8 @@ class Inside(QFrame):
         self.caption.setMinimumWidth(10)
         self.training = QCheckBox("As in training")
         self.slide = button("Step through…", self.step_through, role="link")
-        parts = (
-            self.seen,
-            self.explain,
-            self.layers,
-            self.views,
-            self.caption,
-            row(self.training, STRETCH, self.slide),
-        )
+        footer = row(self.training, STRETCH, self.slide)
+        parts = (self.seen, self.explain, self.layers, self.views, self.caption, footer)
         self.setLayout(column(label("Look inside", "heading"), *parts, margin=14, spacing=6))
 
         self.layers.currentRowChanged.connect(self._probe)
@@ -70,14 +63,9 @@ class Inside(QFrame):
 
     def step_through(self) -> SlideDialog:
         step, inspection, real = self.step, self.inspection, None
-        if (
-            step
-            and inspection
-            and inspection.arriving is not None
-            and inspection.arriving.ndim == 3
-            and isinstance(step.node.layer, Filtering | Pool)
-        ):
-            real = Sliding(step.node.layer, tensors_of(step, self._asker.project.weights), inspection.arriving)
+        arriving = inspection.arriving if inspection else None
+        if step and arriving is not None and arriving.ndim == 3 and isinstance(step.node.layer, Filtering | Pool):
+            real = Sliding(step.node.layer, tensors_of(step, self._asker.project.weights), arriving)
         dialog = SlideDialog(self, real, step.path if step else "", inspection.values if inspection else None)
         dialog.show()
         return dialog
@@ -97,9 +85,7 @@ class Inside(QFrame):
 
     def _list_choices(self, project: Project) -> None:
         chosen, explained = self.step.key if self.step else "", self.explain.currentText()
-        self._steps = (
-            [step for step in project.plan.in_use if step.outputs and step.inputs] if project.is_usable else []
-        )
+        self._steps = [step for step in project.plan.in_use if project.is_usable and step.outputs and step.inputs]
         with QSignalBlocker(self.layers):
             self.layers.clear()
             for step in self._steps:
@@ -115,10 +101,8 @@ class Inside(QFrame):
         step = self.step
         layer = step.node.layer if step else None
         weight = tensors_of(step, self._asker.project.weights).get("weight") if step else None
-        has_filters = weight is not None and weight.ndim > 2
-        self.filters.display(
-            filter_pictures(weight) if weight is not None and has_filters else None, "Only convolutions have filters."
-        )
+        filters = filter_pictures(weight) if weight is not None and weight.ndim > 2 else None
+        self.filters.display(filters, "Only convolutions have filters.")
         self.training.setVisible(isinstance(layer, Dropout | BatchNorm))
         self.slide.setText("Step through…" if isinstance(layer, Filtering | Pool) else "How a convolution works…")
         self._hover(None)

@@ -25,7 +25,7 @@ from explorer.widgets.actions import Actions, Command
 from explorer.widgets.feed import Feed
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import PlayPage
-from explorer.widgets.parts import action_button, column, frame, label, row, show_text, tabs
+from explorer.widgets.parts import Grow, action_button, aside, column, frame, row, show_text, tabs
 from explorer.widgets.training_control import TrainingControl
 
 
@@ -41,13 +41,11 @@ class PicturePage(PlayPage):
         self.teach_view = TeachView(opened, control, self.teacher)
         self.modes = tabs({"Prediction": self.answer, "Rock, paper, scissors": self.game, "Teach": self.teach_view})
         self.modes.setCurrentWidget(self.answer if game.refusal(opened.project.data.labels) else self.game)
-        self.weights = label(role="muted", wrap=True)
-        self.preparation = label(role="muted", wrap=True)
+        self.weights = aside()
+        self.preparation = aside()
         self.change = action_button(actions["interpret"], text="Change…")
-        footer = row(column(self.weights, self.preparation, spacing=2), self.change)
-        footer.setStretch(0, 1)
-        centre = column(frame(column(self.modes, margin=6), "card"), footer, margin=12)
-        centre.setStretch(0, 1)
+        footer = row(Grow(column(self.weights, self.preparation, spacing=2)), self.change)
+        centre = column(Grow(frame(column(self.modes, margin=6), "card")), footer, margin=12)
         self.lay_out(self.input, frame(centre, "canvas"), self.inside, sides=(SIDE + 28, 310))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 

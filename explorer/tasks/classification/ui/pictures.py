@@ -3,13 +3,12 @@
 from math import ceil, sqrt
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
 from explorer.core.arrays import Array
 from explorer.data.dataset import Pixels
-from explorer.widgets.painted import Painted, draw_picture, to_image
-from explorer.widgets.theme import theme
+from explorer.widgets.painted import Painted, draw_picture, outline, to_image
 
 
 class Seen(Painted):
@@ -30,21 +29,16 @@ class Seen(Painted):
         shown = draw_picture(painter, self.area, to_image(pixels))
         if self.heat is not None:
             # Dark where it does not look, and from red to yellow where it does
-            heat = self.heat
-            rgba = (255 * np.stack([np.minimum(1, 2 * heat), heat**2, 0 * heat, 0.55 - 0.1 * heat], axis=-1)).astype(
-                np.uint8
-            )
+            heat, (height, width) = self.heat, self.heat.shape
+            rgba = 255 * np.stack([np.minimum(1, 2 * heat), heat**2, 0 * heat, 0.55 - 0.1 * heat], axis=-1)
+            overlay = QImage(rgba.astype(np.uint8).tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(
-                shown, QImage(rgba.tobytes(), heat.shape[1], heat.shape[0], QImage.Format.Format_RGBA8888).copy()
-            )
+            painter.drawImage(shown, overlay)
         if region := self.region:
             left, top = shown.left() + region.left() * shown.width(), shown.top() + region.top() * shown.height()
-            painter.setPen(QPen(theme.color("accent"), 2.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(
-                QRectF(left, top, region.width() * shown.width(), region.height() * shown.height()) & shown
-            )
+            outline(painter, "accent", 2.5)
+            field = QRectF(left, top, region.width() * shown.width(), region.height() * shown.height())
+            painter.drawRect(field & shown)
 
 
 class Mosaic(Painted):

@@ -1,24 +1,25 @@
 """A convolution or pooling, one position at a time, on a layer's real input or on a 5×5 example."""
 
-from dataclasses import replace
 from math import isnan
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QGridLayout, QSizePolicy, QSlider, QSpinBox, QWidget
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QSlider, QSpinBox, QWidget
 
 from explorer.core.arrays import Array
 from explorer.layers.convolution import Conv2d
 from explorer.layers.pooling import MaxPool, Pool
 from explorer.runtime.inspection import stretched
 from explorer.tasks.classification.sliding import Position, Sliding
-from explorer.widgets.painted import CENTRE, Painted, draw_text, to_image
-from explorer.widgets.parts import STRETCH, button, column, frame, label, named, row
+from explorer.widgets.painted import CENTRE, Painted, draw_text, outline, to_image
+from explorer.widgets.parts import STRETCH, Dialog, Grow, button, column, frame, label, named, row
 from explorer.widgets.theme import blend, font, theme
 
 _BRIGHT_CORNER = [[0, 0, 0, 0, 0], [0, 0, 1, 2, 2], [0, 1, 3, 3, 3], [0, 2, 3, 3, 3], [0, 2, 3, 3, 3]]
 _EDGE_KERNEL = [[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]]
+_GEOMETRY = {"Stride": (1, 3), "Padding": (0, 2), "Dilation": (1, 2)}
+"""The range of each of the example's settings."""
 _MOST_NUMBERS = 12
 
 
@@ -27,23 +28,18 @@ def example() -> Sliding:
     return Sliding(Conv2d(filters=1, padding=0, bias=False), kernel, np.array([_BRIGHT_CORNER], np.float32))
 
 
-class SlideDialog(QDialog):
+class SlideDialog(Dialog):
     """A dialog that moves a layer's window over its input, and shows the arithmetic at each position."""
 
     def __init__(self, parent: QWidget, real: Sliding | None, name: str, output: Array | None) -> None:
         """`output` is the real layer's, shown whole. The example's fills in as it is visited."""
-        super().__init__(parent)
-        self.setWindowTitle("Step through a layer")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Step through a layer")
         self._real, self._output, self._example = real, output, example()
         self._visited = np.empty((0, 0))
         self.source = named(QComboBox(), "What to step through")
         self.source.addItems([name, "A 5×5 example"] if real else ["A 5×5 example"])
-        self.spins = {
-            title: named(QSpinBox(), title)
-            for title in ("Output channel", "Input channel", "Stride", "Padding", "Dilation")
-        }
-        for title, (least, most) in {"Stride": (1, 3), "Padding": (0, 2), "Dilation": (1, 2)}.items():
+        self.spins = {title: named(QSpinBox(), title) for title in ("Output channel", "Input channel", *_GEOMETRY)}
+        for title, (least, most) in _GEOMETRY.items():
             self.spins[title].setRange(least, most)
         self._options = {title: frame(row(label(title, "muted"), spin), "") for title, spin in self.spins.items()}
         self.arriving, self.read, self.kernel, self.terms, self.leaving = (_Grid() for _ in range(5))
@@ -55,8 +51,8 @@ class SlideDialog(QDialog):
         for index, cell in enumerate(self.cells):
             editor.addWidget(cell, *divmod(index, 3))
         self._editor, self._kernel_title = frame(editor, ""), label(role="heading")
-        self.position, self.sum = named(QSlider(Qt.Orientation.Horizontal), "Position"), label(role="figure", wrap=True)
-        self.sum.setAlignment(CENTRE)
+        self.position = named(QSlider(Qt.Orientation.Horizontal), "Position")
+        self.sum = label(role="figure", wrap=True, centred=True)
         self._timer = QTimer(self, interval=350)
         self.play = button("Play", self._toggle, "play")
 
@@ -69,33 +65,17 @@ class SlideDialog(QDialog):
         middle.addLayout(column(label("Input in the window", "heading"), self.read), 0, 0)
         middle.addWidget(self._weighing[0], 0, 1)
         middle.addWidget(self._weighing[1], 1, 0)
-        grids = row(
-            column(label("Input, padded", "heading"), self.arriving),
-            middle,
-            column(label("Output", "heading"), self.leaving),
-            spacing=20,
-        )
-        for index, share in enumerate((3, 5, 3)):
-            grids.setStretch(index, share)
+        left = column(label("Input, padded", "heading"), self.arriving)
+        right = column(label("Output", "heading"), self.leaving)
+        grids = row(Grow(left, 3), Grow(middle, 5), Grow(right, 3), spacing=20)
         steps = (button("Back", lambda: self._move(-1)), button("Next", lambda: self._move(1)))
-        layout = column(
-            row(self.source, STRETCH, *self._options.values()),
-            grids,
-            self.sum,
-            row(self.play, *steps, self.position),
-            margin=18,
-            spacing=12,
-        )
-        layout.setStretch(1, 1)
-        self.setLayout(column(frame(layout)))
+        options, controls = row(self.source, STRETCH, *self._options.values()), row(self.play, *steps, self.position)
+        self.setLayout(column(frame(column(options, Grow(grids), self.sum, controls, margin=18, spacing=12))))
         self.resize(1120, 600)
 
         self.source.currentIndexChanged.connect(self._restart)
-        for signal in [
-            *(spin.valueChanged for spin in self.spins.values()),
-            *(cell.valueChanged for cell in self.cells),
-        ]:
-            signal.connect(self._restart)
+        for box in (*self.spins.values(), *self.cells):
+            box.valueChanged.connect(self._restart)
         self.position.valueChanged.connect(self._show_position)
         self._timer.timeout.connect(lambda: self._move(1))
         self._restart()
@@ -105,11 +85,9 @@ class SlideDialog(QDialog):
         return self._real if self._real and self.source.currentIndex() == 0 else self._example
 
     def _restart(self) -> None:
-        geometry = {title.lower(): self.spins[title].value() for title in ("Stride", "Padding", "Dilation")}
+        geometry = {title.lower(): self.spins[title].value() for title in _GEOMETRY}
         weight = np.array([cell.value() for cell in self.cells], np.float32).reshape(1, 1, 3, 3)
-        self._example = replace(
-            self._example, layer=self._example.layer.changed(**geometry), tensors={"weight": weight}
-        )
+        self._example = Sliding(self._example.layer.changed(**geometry), {"weight": weight}, self._example.arriving)
         sliding = self.sliding
         is_example, is_pool = sliding is self._example, isinstance(sliding.layer, Pool)
         channels, height, width = sliding.shape
@@ -188,20 +166,11 @@ class _Grid(Painted):
             painter.drawImage(QRectF(1, 1, width * side, height * side), to_image(stretched(self.values[None])))
         else:
             largest = float(np.abs(np.nan_to_num(self.values)).max()) or 1
+            face = font(max(8, min(14, int(side / 3.2))))
             for (y, x), value in np.ndenumerate(self.values):
-                tint, share = (
-                    theme.color("bad" if value < 0 else "accent"),
-                    0 if isnan(value) else 0.45 * abs(value) / largest,
-                )
-                painter.fillRect(cell(y, x), blend(theme.color("hover"), tint, share))
+                share = 0 if isnan(value) else 0.45 * abs(value) / largest
+                painter.fillRect(cell(y, x), blend("hover", "bad" if value < 0 else "accent", share))
                 text = "" if isnan(value) else f"{round(float(value), 3 if side > 52 else 2) + 0:g}"
-                draw_text(
-                    painter,
-                    cell(y, x).adjusted(-4, 0, 4, 0),
-                    text,
-                    font(max(8, min(14, int(side / 3.2)))),
-                    align=CENTRE,
-                )
-        painter.setPen(QPen(theme.color("contrast"), 2 if side > 6 else 1))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+                draw_text(painter, cell(y, x).adjusted(-4, 0, 4, 0), text, face, align=CENTRE)
+        outline(painter, "contrast", 2 if side > 6 else 1)
         painter.drawRects([cell(y, x) for y, x in self._marked])

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPainterPath, Q
 
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.widgets.feed import Feed
-from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph, draw_picture, from_picture
+from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_paragraph, draw_picture, from_picture, outline
 from explorer.widgets.theme import font, theme
 
 SIDE = 300
@@ -39,7 +39,7 @@ class Pad(Painted):
 
     def draw(self, painter: QPainter) -> None:
         box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
+        draw_box(painter, box, "canvas", 10, "border")
         if self._strokes:
             self._draw_strokes(painter, QPen(theme.color("text")))
         else:
@@ -87,11 +87,10 @@ class Viewfinder(Painted):
 
     def draw(self, painter: QPainter) -> None:
         feed, box = self._feed, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        draw_box(painter, box, theme.color("canvas"), 10, theme.color("border"))
+        draw_box(painter, box, "canvas", 10, "border")
         if not feed.picture:
-            self.draw_hint(
-                painter, "Waiting for a picture…" if feed.is_live else "Turn the camera on, or drop a picture."
-            )
+            hint = "Waiting for a picture…" if feed.is_live else "Turn the camera on, or drop a picture."
+            self.draw_hint(painter, hint)
             return
         if feed.is_live and feed.is_camera:
             painter.translate(self.width(), 0)
@@ -107,6 +106,5 @@ class Viewfinder(Painted):
             outside.addRect(shown)
             outside.addRect(crop)
             painter.fillPath(outside, QColor(0, 0, 0, 110))
-            painter.setPen(QPen(QColor("white"), 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            outline(painter, "white", 1.5)
             painter.drawRect(crop)

@@ -16,7 +16,7 @@ from explorer.project.project import Project
 from explorer.widgets.actions import Actions
 from explorer.widgets.asking import AskingPage
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, column, frame, label, show_text
+from explorer.widgets.parts import STRETCH, aside, column, frame, label, show_text
 from explorer.widgets.plot import Plot
 from explorer.widgets.runner import Newest
 from explorer.widgets.settings_form import add_row, form_layout
@@ -38,9 +38,9 @@ class SeriesPage(AskingPage["SeriesPredictor"]):
         self.ahead, self.next = QSpinBox(minimum=1, maximum=1000, value=52, suffix=" rows"), label(role="figure")
         self.plot = Plot("", [("so far", "accent"), ("forecast", "contrast")], dotted=["forecast"], line_width=2)
         self.plot.view.setLabel("bottom", "rows from the last")
-        self.notes, form = label(role="muted", wrap=True), form_layout()
+        self.notes, form = aside(), form_layout()
         add_row(form, "look ahead", self.ahead, "How far to forecast")
-        left = frame(column(label("Forecast", "heading"), form, label(_NOTE, "muted", wrap=True), STRETCH))
+        left = frame(column(label("Forecast", "heading"), form, aside(_NOTE), STRETCH))
         self.arrange(left, column(self.next, self.notes, self.plot, margin=14))
         self.ahead.valueChanged.connect(lambda: self.open_file(self._path))
 

@@ -17,7 +17,7 @@ from explorer.tasks.reinforcement.ui.stage import Stage
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import PlayPage
-from explorer.widgets.parts import STRETCH, action_button, button, column, frame, label, named, row, show_text
+from explorer.widgets.parts import STRETCH, action_button, aside, button, column, frame, label, named, row, show_text
 from explorer.widgets.picture_grid import Panels
 from explorer.widgets.settings_form import SettingsForm
 from explorer.widgets.table import Table
@@ -46,44 +46,26 @@ class AgentPage(PlayPage):
         self._scored: tuple[object, object] = (None, None)
         self.stage = Stage(opened, control, editable=True)
         self.layers = Panels(4, hint="Once it is trained, each layer's values appear here.")
-        self.num_envs = {player: QRadioButton(player) for player in Player}
+        self.players = {player: QRadioButton(player) for player in Player}
         self.table = named(Table({"Player": 0, "Games": 52, "Mean": 56, "Best": 52}, 1), "Scores")
         fix_height(self.table, 100)
-        self.keys, self.weights, self.trouble = (
-            label(role="muted", wrap=True),
-            label(role="muted"),
-            label(role="problem", wrap=True),
-        )
+        self.keys, self.weights, self.trouble = (aside(), label(role="muted"), label(role="problem", wrap=True))
         self.hparams = SettingsForm(AgentSettings)
         self.hparams.more.hide()
         self.shuffle = button("Another maze", lambda: self._redraw(random_maze(random.Random())), "shuffle")
-        self._maze_tools = frame(
-            column(label("Maze", "heading"), label(_HOW_TO_EDIT, "muted", wrap=True), self.shuffle)
-        )
+        self._maze_tools = frame(column(label("Maze", "heading"), aside(_HOW_TO_EDIT), self.shuffle))
         self.train = action_button(actions["new_run"], "primary", text="Train")
-        left = column(
-            *(label("Who plays", "heading"), row(*self.num_envs.values()), self.keys, self.table, self._maze_tools),
-            *(
-                self.trouble,
-                STRETCH,
-                self.hparams,
-                self.train,
-                row(*(action_button(actions[name]) for name in ("continue", "stop"))),
-            ),
-            margin=14,
-        )
+        playing = (label("Who plays", "heading"), row(*self.players.values()), self.keys, self.table, self._maze_tools)
+        controls = row(action_button(actions["continue"]), action_button(actions["stop"]))
+        left = frame(column(*playing, self.trouble, STRETCH, self.hparams, self.train, controls, margin=14))
         centre = frame(column(frame(column(self.stage, margin=12), "card"), self.weights, margin=12), "canvas")
-        self.lay_out(
-            frame(left),
-            centre,
-            frame(column(label("Look inside", "heading"), self.layers, margin=14)),
-            sides=(300, 300),
-        )
+        right = frame(column(label("Look inside", "heading"), self.layers, margin=14))
+        self.lay_out(left, centre, right, sides=(300, 300))
         self.setAccessibleName("The game")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.num_envs[Player.AGENT].setChecked(True)
-        for player, schema in self.num_envs.items():
-            schema.clicked.connect(partial(self._hand_to, player))
+        self.players[Player.AGENT].setChecked(True)
+        for player, choice in self.players.items():
+            choice.clicked.connect(partial(self._hand_to, player))
         self.stage.advanced.connect(self._note)
         self.stage.display.redrawn.connect(self._redraw)
         self.hparams.edited.connect(control.change_setting)
@@ -99,7 +81,7 @@ class AgentPage(PlayPage):
             event.ignore()
         elif not event.isAutoRepeat():
             if self.stage.player is not Player.USER:
-                self.num_envs[Player.USER].click()
+                self.players[Player.USER].click()
             self.stage.held.add(key)
             self.stage.tapped.add(key)
 
@@ -116,17 +98,15 @@ class AgentPage(PlayPage):
 
     def _redraw(self, maze: Maze) -> None:
         self._control.stop_and_wait()
-        self._opened.edit(
-            "Change the maze",
-            lambda project: replace(project, drawing=replace(project.drawing, maze=maze), trained=None),
-        )
+        drawing = replace(self._opened.project.drawing, maze=maze)
+        self._opened.edit("Change the maze", lambda project: replace(project, drawing=drawing, trained=None))
         self._control.start_afresh()
 
-    def _note(self, moment: Frame) -> None:
-        self.layers.display(moment.layers)
+    def _note(self, shown: Frame) -> None:
+        self.layers.display(shown.layers)
         self.weights.setText(f"Weights: {self._control.performing.origin}")
-        if moment.is_over:
-            self.scores[self.stage.player].append(moment.score)
+        if shown.is_over:
+            self.scores[self.stage.player].append(shown.score)
             self.table.viewport().update()
 
     def _cells(self, index: int) -> tuple[str, ...]:
@@ -143,15 +123,12 @@ class AgentPage(PlayPage):
             self.scores[Player.AGENT].clear()
         self._scored = game, project.trained
         self.table.display(len(Player), self._cells)
-        has_arrows = "left" in actions or "up" in actions
-        keys = (
-            "the arrow keys" + " and Space" * ("fire" in actions)
-            if has_arrows
-            else f"the keys 1 to {min(9, len(actions))}"
-        )
-        self.keys.setText(
-            f"Take over with {keys}." + " The game waits for each key." * (action_for((), actions) is None)
-        )
+        if "left" in actions or "up" in actions:
+            keys = "the arrow keys and Space" if "fire" in actions else "the arrow keys"
+        else:
+            keys = f"the keys 1 to {min(9, len(actions))}"
+        waits = " The game waits for each key." if action_for((), actions) is None else ""
+        self.keys.setText(f"Take over with {keys}.{waits}")
         self._maze_tools.setVisible(project.data.source == MAZE)
         self.hparams.display(project.hparams)
         self.hparams.show_only({*AgentSettings.live} & {*project.hparams.names_for(project.plan)})

@@ -8,12 +8,13 @@ from PySide6.QtGui import QShowEvent
 from explorer.data.sources import title_of
 from explorer.data.tables.points import COLOURS, DRAWN_CURVE, DRAWN_POINTS, PLAYGROUND, Drawing, points_of, schema_for
 from explorer.project.fitting import with_data, with_drawing
+from explorer.project.score import run_in_use
 from explorer.training.evaluation import metric_title, score_text
 from explorer.training.run import Run
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.page import PlayPage
-from explorer.widgets.parts import STRETCH, action_button, button, column, combo, frame, label, row, show_text
+from explorer.widgets.parts import STRETCH, action_button, aside, button, column, combo, frame, label, row, show_text
 from explorer.widgets.picture_grid import Panels
 from explorer.widgets.plane import PlaneView
 from explorer.widgets.training_control import TrainingControl
@@ -32,36 +33,18 @@ class PlaygroundPage(PlayPage):
         self._opened, self._control = opened, control
         self.data, self.colour, self.plane = combo("Points"), combo("Colour to draw in"), PlaneView(drawable=True)
         self.units = Panels(4, signed=True, hint="What each hidden unit gives appears here, if the network has any.")
-        self.score, self.how, self.trouble = (
-            label(role="figure"),
-            label(role="muted", wrap=True),
-            label(role="problem", wrap=True),
-        )
+        self.score, self.how, self.trouble = (label(role="figure"), aside(), label(role="problem", wrap=True))
         self.clear = button("Clear", self._clear, "eraser")
         for source in PLAYGROUND:
             self.data.addItem(title_of(source), source)
         self.colour.addItems([f"Draw in {name}" for name in COLOURS])
         self.train = action_button(actions["new_run"], "primary", text="Train")
-        left = column(
-            *(
-                label("Data", "heading"),
-                self.data,
-                8,
-                label("Draw your own", "heading"),
-                self.how,
-                self.colour,
-                self.clear,
-            ),
-            *(self.trouble, STRETCH, self.train, row(*(action_button(actions[name]) for name in ("continue", "stop")))),
-            margin=14,
-        )
+        drawing = (label("Draw your own", "heading"), self.how, self.colour, self.clear)
+        controls = (self.train, row(action_button(actions["continue"]), action_button(actions["stop"])))
+        left = column(label("Data", "heading"), self.data, 8, *drawing, self.trouble, STRETCH, *controls, margin=14)
         centre = frame(column(frame(column(self.score, self.plane, margin=12), "card"), margin=12), "canvas")
-        self.lay_out(
-            frame(left),
-            centre,
-            frame(column(label("Hidden units", "heading"), self.units, margin=14)),
-            sides=(260, 340),
-        )
+        right = frame(column(label("Hidden units", "heading"), self.units, margin=14))
+        self.lay_out(frame(left), centre, right, sides=(260, 340))
         self.data.activated.connect(self._choose)
         self.plane.stroked.connect(self._draw)
         for signal in (opened.changed, control.changed, control.progressed):
@@ -74,10 +57,7 @@ class PlaygroundPage(PlayPage):
     def _run(self) -> Run | None:
         """The one under way, or else the one whose weights are in use."""
         project, job = self._opened.project, self._control.job
-        in_use = (
-            run for run in project.runs if project.trained and project.trained.run == run.number and project.is_usable
-        )
-        run = job.latest if job else next(in_use, None)
+        run = job.latest if job else run_in_use(project) if project.is_usable else None
         return run if run and run.data == project.data else None
 
     def _choose(self) -> None:
@@ -114,9 +94,7 @@ class PlaygroundPage(PlayPage):
         self.units.display(plane.units if plane else ())
         show_text(self.trouble, self._control.refusal or self._control.failure)
         if run and (scored := run.held_out):
-            headline = project.metric
-            self.score.setText(
-                f"Step {run.clock.steps:,} · {scored.split} {metric_title(headline)} {score_text(scored, headline)}"
-            )
+            score = f"{metric_title(project.metric)} {score_text(scored, project.metric)}"
+            self.score.setText(f"Step {run.clock.steps:,} · {scored.split} {score}")
         else:
             self.score.setText("Starting…" if run else "Press Train, or draw on the plane.")

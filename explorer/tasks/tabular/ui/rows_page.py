@@ -22,8 +22,20 @@ from explorer.widgets.actions import Actions
 from explorer.widgets.asking import AskingPage
 from explorer.widgets.bars import Bars
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.painted import CENTRE
-from explorer.widgets.parts import STRETCH, button, clear, column, combo, frame, label, named, row, scrolling
+from explorer.widgets.parts import (
+    STRETCH,
+    Grow,
+    aside,
+    button,
+    clear,
+    column,
+    combo,
+    frame,
+    label,
+    named,
+    row,
+    scrolling,
+)
 from explorer.widgets.runner import Newest
 from explorer.widgets.settings_form import add_row, form_layout
 from explorer.widgets.table import Table
@@ -47,15 +59,13 @@ class RowsPage(AskingPage["RowPredictor"]):
         self.editors: dict[str, QComboBox | QLineEdit] = {}
         self.results: PredictedTable | None = None
         self._form, self._results_box = column(), column()
-        self.answer, self.remark, self.bars = label("?", "answer"), label(role="muted", wrap=True), Bars(most=5)
-        self.summary = label("Predict for a file, and its rows appear here.", "muted", wrap=True)
+        self.answer, self.remark = label("?", "answer", centred=True), label(role="muted", wrap=True, centred=True)
+        self.bars = Bars(most=5)
+        self.summary = aside("Predict for a file, and its rows appear here.")
         self.save = button("Save as CSV…", self._save, role="link")
         self.sample = button("Try a sample", self._try_sample, "shuffle")
-        for text in (self.answer, self.remark):
-            text.setAlignment(CENTRE)
         self.save.hide()
-        heading = row(self.summary, self.save)
-        heading.setStretch(0, 1)
+        heading = row(Grow(self.summary), self.save)
         left = frame(column(label("A row", "heading"), scrolling(frame(column(self._form, STRETCH))), self.sample))
         self.arrange(
             left,
@@ -109,9 +119,8 @@ class RowsPage(AskingPage["RowPredictor"]):
     def _show_prediction(self, predicted: list[Predicted]) -> None:
         main, *others = predicted
         self.answer.setText(main.texts()[0])
-        self.remark.setText(
-            "\n".join([main.column.name, *(f"{each.column.name}: {each.texts()[0]}" for each in others)])
-        )
+        further = (f"{each.column.name}: {each.texts()[0]}" for each in others)
+        self.remark.setText("\n".join([main.column.name, *further]))
         self.bars.display(main.column.categories, [] if main.probabilities is None else main.probabilities[0].tolist())
         self.bars.setVisible(main.probabilities is not None)
 
@@ -132,14 +141,8 @@ class RowsPage(AskingPage["RowPredictor"]):
         self.save.show()
 
     def _save(self) -> None:
-        if (predicted := self.results) and (
-            path := dialogs.choose_target(
-                self, "Save the predictions", f"{Path(predicted.name).stem} predicted", {".csv": "Table"}
-            )
-        ):
-            self.opened.runner.submit(
-                Call("Saving", partial(predicted.save, path)),
-                self,
-                lambda _: self.opened.said.emit(f"Saved {path.name}."),
-                lane="data",
-            )
+        assert self.results  # the button is hidden until then
+        stem, opened = f"{Path(self.results.name).stem} predicted", self.opened
+        if path := dialogs.choose_target(self, "Save the predictions", stem, {".csv": "Table"}):
+            job = Call("Saving", partial(self.results.save, path))
+            opened.runner.submit(job, self, lambda _: opened.said.emit(f"Saved {path.name}."), lane="data")

@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from explorer.core.errors import refusal_of
 from explorer.core.jobs import Call
@@ -14,7 +13,20 @@ from explorer.tools.compression.search import Limits
 from explorer.training.evaluation import metric_title
 from explorer.widgets import dialogs, recent
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, allow, button, column, frame, label, named, row, show_text
+from explorer.widgets.parts import (
+    STRETCH,
+    Dialog,
+    Grow,
+    allow,
+    aside,
+    button,
+    column,
+    frame,
+    label,
+    named,
+    row,
+    show_text,
+)
 from explorer.widgets.runner import Newest
 from explorer.widgets.table import Table
 
@@ -30,49 +42,36 @@ _HELP = {
 }
 
 
-class CompressDialog(QDialog):
+class CompressDialog(Dialog):
     def __init__(self, parent: QWidget, opened: OpenProject) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Compress {opened.document.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Compress {opened.document.name}")
         self._opened = opened
         self._work = Newest(opened.runner, self, "training")
         self._metric = opened.project.metric
         self._shown: tuple[Stage, ...] = ()
         self.compressed: Compressed | None = None
-        self.keep = _schema("Weights kept", {f"{share:.0%}": share for share in (1, 0.5, 0.33, 0.2, 0.1, 0.05, 0.02)})
-        self.bits = _schema("Bits per weight", {str(bits): bits for bits in range(8, 0, -1)})
+        self.keep = _choices("Weights kept", {f"{share:.0%}": share for share in (1, 0.5, 0.33, 0.2, 0.1, 0.05, 0.02)})
+        self.bits = _choices("Bits per weight", {str(bits): bits for bits in range(8, 0, -1)})
         self.start = button("Compress", self._start, role="primary")
         self.stop = button("Stop", self._stop)
         self.save = button("Save the compressed file…", self._choose_target)
         widths = dict.fromkeys(COLUMNS, 100) | {"Stage": 0, "Bits": 60}
-        self.table = named(
-            Table(widths, 1, "Press Compress. Each stage appears here when it is done.", _HELP), "Stages"
-        )
+        hint = "Press Compress. Each stage appears here when it is done."
+        self.table = named(Table(widths, 1, hint, _HELP), "Stages")
         self.table.setMinimumHeight(6 * self.table.verticalHeader().defaultSectionSize())
         self._progress = QProgressBar(textVisible=False)
         self._caption = label(role="muted")
         self.status, self.problem = label(wrap=True), label(role="problem", wrap=True)
         choices = (label("Weights kept", "muted"), self.keep, 8, label("Bits per weight", "muted"), self.bits)
-        content = column(
-            label(_ABOUT, "muted", wrap=True),
-            row(*choices, STRETCH, self.start, self.stop),
-            self.table,
-            self._caption,
-            self._progress,
-            self.status,
-            self.problem,
-            row(STRETCH, self.save, button("Close", self.close)),
-            margin=20,
-            spacing=12,
-        )
-        content.setStretchFactor(self.table, 1)
-        self.setLayout(column(frame(content)))
+        top = row(*choices, STRETCH, self.start, self.stop)
+        bottom = row(STRETCH, self.save, button("Close", self.close))
+        report = (Grow(self.table), self._caption, self._progress, self.status, self.problem)
+        self.setLayout(column(frame(column(aside(_ABOUT), top, *report, bottom, margin=20, spacing=12))))
         self.resize(800, 400)
         opened.runner.ticked.connect(self._follow)
         opened.changed.connect(self._refresh)
         opened.destroyed.connect(self.close)
-        self.finished.connect(self._drop)
+        self.finished.connect(lambda: self._work.drop())
         self._tell("")
 
     def save_to(self, path: Path) -> None:
@@ -88,7 +87,7 @@ class CompressDialog(QDialog):
 
     def _choose_target(self) -> None:
         stem = f"{self._opened.document.name} compressed"
-        if path := dialogs.choose_target(self, "Save the compressed file", stem, {file.SUFFIX: "NN Explorer project"}):
+        if path := dialogs.choose_target(self, "Save the compressed file", stem, file.KINDS):
             self.save_to(path)
 
     def _start(self) -> None:
@@ -100,11 +99,8 @@ class CompressDialog(QDialog):
         self._follow()
 
     def _stop(self) -> None:
-        self._drop()
-        self._tell("Stopped.")
-
-    def _drop(self) -> None:
         self._work.drop()
+        self._tell("Stopped.")
 
     def _follow(self) -> None:
         if isinstance(job := self._work.job, Compress):
@@ -135,17 +131,14 @@ class CompressDialog(QDialog):
         self._caption.setText(f"Scores are {metric_title(self._metric)}. Sizes are those of whole files.")
         self._progress.setVisible(busy)
         under_way = "It is under way." if busy else None
-        for widget, reason in (
-            (self.keep, under_way),
-            (self.bits, under_way),
-            (self.start, under_way or refusal),
-            (self.stop, None if busy else "Nothing is under way."),
-            (self.save, None if self.compressed else "Compress the network first."),
-        ):
-            allow(widget, reason)
+        allow(self.keep, under_way)
+        allow(self.bits, under_way)
+        allow(self.start, under_way or refusal)
+        allow(self.stop, None if busy else "Nothing is under way.")
+        allow(self.save, None if self.compressed else "Compress the network first.")
 
 
-def _schema(name: str, values: dict[str, float]) -> QComboBox:
+def _choices(name: str, values: dict[str, float]) -> QComboBox:
     box = named(QComboBox(), name)
     for text, value in {"Automatic": None, **values}.items():
         box.addItem(text, value)

@@ -12,20 +12,19 @@ from explorer.core.wording import plural
 from explorer.data.images.recordings import decode
 from explorer.tools.teaching.ui.teacher import Teacher
 from explorer.widgets.painted import from_picture
-from explorer.widgets.parts import button, column, label, named, row, tip, tool
+from explorer.widgets.parts import Pane, button, column, label, named, row, tip, tool
 from explorer.widgets.settings_form import TextField
 from explorer.widgets.theme import fix_height, theme
 
 _THUMBNAIL = 44
 
 
-class ClassRow(QFrame):
+class ClassRow(Pane):
     renamed = Signal(str, str)
     previewed = Signal(object)
 
     def __init__(self, teacher: Teacher, name: str, number: int) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
+        super().__init__("card")
         self.name, self._teacher = name, teacher
         self.title, self.count = named(TextField(), "Class name"), label(role="muted")
         self.title.setText(name)

@@ -20,7 +20,7 @@ from explorer.tools.teaching.ui.class_row import ClassRow
 from explorer.tools.teaching.ui.teacher import Teacher
 from explorer.widgets import dialogs
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import STRETCH, allow, button, clear, column, frame, label, row, scrolling
+from explorer.widgets.parts import STRETCH, allow, aside, button, clear, column, frame, label, row, scrolling
 from explorer.widgets.training_control import TrainingControl
 
 
@@ -34,7 +34,7 @@ class TeachView(QWidget):
         self._opened, self._control, self._teacher = opened, control, teacher
         self.rows: list[ClassRow] = []
         self._list = column()
-        self.verdict, self.status = label(role="figure"), label(role="muted", wrap=True)
+        self.verdict, self.status = label(role="figure"), aside()
         self.verdict.setMinimumWidth(10)
         self.add = button("Add a class", self._add_class, "plus")
         self.full = button("Train the whole network", self._train_everything, "play")
@@ -77,30 +77,25 @@ class TeachView(QWidget):
             each.refresh()
         no_features, no_samples = teacher.lacks_features, teacher.lacks_samples
         if no_features:
-            self.status.setText(f"{no_features} Train it on your samples, or teach a pretrained network at once.")
+            status = f"{no_features} Train it on your samples, or teach a pretrained network at once."
         elif not teacher.recordings.count:
-            self.status.setText(
-                "Hold each class's button for a few seconds while you show it. Learning takes a moment."
-            )
+            status = "Hold each class's button for a few seconds while you show it. Learning takes a moment."
         else:
-            self.status.setText(
-                no_samples or ("Learning…" if teacher.teaching.job else f"{trained and trained.origin}.")
-            )
+            status = no_samples or ("Learning…" if teacher.teaching.job else f"{trained and trained.origin}.")
+        self.status.setText(status)
         self.base.setVisible(bool(no_features))
         busy = "A run is under way." if self._control.job else None
         allow(self.full, no_samples or busy, "Trains every layer on these samples, with augmentation.")
-        allow(
-            self._export, None if teacher.recordings.count else "Record some samples first.", "A folder for each class"
-        )
+        nothing = None if teacher.recordings.count else "Record some samples first."
+        allow(self._export, nothing, "A folder for each class")
 
     def show_verdict(self, verdict: str) -> None:
         self.verdict.setText(f"It sees: {verdict}" if verdict else "Teach it your own classes")
 
     def _make_rows(self) -> None:
         clear(self._list)
-        self.rows = [
-            ClassRow(self._teacher, name, number) for number, name in enumerate(self._teacher.recordings.names, 1)
-        ]
+        names = self._teacher.recordings.names
+        self.rows = [ClassRow(self._teacher, name, number) for number, name in enumerate(names, 1)]
         for each in self.rows:
             each.renamed.connect(self._rename)
             each.previewed.connect(self.previewed)
@@ -114,9 +109,8 @@ class TeachView(QWidget):
             )
 
     def _add_class(self) -> None:
-        self._teacher.edit(
-            "Add a class", lambda ours: ours.with_take(free_name(f"class {len(ours.names) + 1}", ours.names))
-        )
+        names = self._teacher.recordings.names
+        self._teacher.edit("Add a class", lambda ours: ours.with_take(free_name(f"class {len(names) + 1}", names)))
 
     def _train_everything(self) -> None:
         self._opened.edit("Choose the data", with_recordings_as_data, refits=True)
@@ -131,10 +125,7 @@ class TeachView(QWidget):
 
     def _choose_export(self) -> None:
         if parent := dialogs.choose_folder(self, "Choose where to put the samples"):
-            folder = parent / free_name(
-                f"{self._opened.document.name} samples", [each.name for each in parent.iterdir()]
-            )
+            opened, taken = self._opened, [each.name for each in parent.iterdir()]
+            folder = parent / free_name(f"{opened.document.name} samples", taken)
             job = Call("Exporting", partial(write_folders, self._teacher.recordings, folder))
-            self._opened.runner.submit(
-                job, self, lambda _: self._opened.said.emit(f"Exported to {folder}."), lane="data"
-            )
+            opened.runner.submit(job, self, lambda _: opened.said.emit(f"Exported to {folder}."), lane="data")
