@@ -74,7 +74,8 @@ class SlideDialog(Dialog):
         self.resize(1120, 600)
 
         self.source.currentIndexChanged.connect(self._restart)
-        for box in (*self.spins.values(), *self.cells):
+        boxes: list[QSpinBox | QDoubleSpinBox] = [*self.spins.values(), *self.cells]
+        for box in boxes:
             box.valueChanged.connect(self._restart)
         self.position.valueChanged.connect(self._show_position)
         self._timer.timeout.connect(lambda: self._move(1))
