@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from explorer.core.wording import number_text
 from explorer.data.columns import Column
 from explorer.project.project import Project
-from explorer.runtime.module import Network, detached, score_keys
+from explorer.runtime.module import Network, detached, logit_keys
 from explorer.training.checks import require_fed
 from explorer.training.outputs import heads_of
 
@@ -34,7 +34,7 @@ class RowNetwork:
 
     def __init__(self, project: Project) -> None:
         plan, self._data = project.plan, project.data
-        self._network = Network.trained(plan, project.require_usable().weights, score_keys(plan))
+        self._network = Network.trained(plan, project.require_usable().weights, logit_keys(plan))
         require_fed(plan, project.data, project.hparams)
         self._heads = heads_of(plan, project.data)[: len(project.data.targets)]
 

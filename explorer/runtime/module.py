@@ -154,7 +154,7 @@ class Network(nn.Module):
         }
 
 
-def score_keys(plan: Plan) -> list[str]:
+def logit_keys(plan: Plan) -> list[str]:
     """For each output, the step that gives its logits: a last Softmax or Sigmoid belongs to its cross-entropy."""
     if plan.goal.like_input:
         return [output.key for output in plan.outputs]

@@ -7,14 +7,14 @@ from explorer.data.dataset import NO_DATA, Schema
 from explorer.graph.plan import Plan
 from explorer.graph.probabilities import gives_probabilities
 from explorer.layers.ends import Loss
-from explorer.runtime.module import score_keys
+from explorer.runtime.module import logit_keys
 from explorer.training.heads import Head
 
 
 def heads_of(plan: Plan, data: Schema, device: torch.device | None = None) -> list[Head]:
     """A head for each of the network's outputs, in their order."""
     heads = []
-    for step, key in zip(plan.outputs, score_keys(plan), strict=True):
+    for step, key in zip(plan.outputs, logit_keys(plan), strict=True):
         target = plan.target_of(step)
         column = data.targets[target] if data.targets else Column(step.output.target, data.answers(target))
         groups = [*map(column.categories.index, data.groups)] if target and not data.targets else None

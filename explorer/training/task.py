@@ -11,7 +11,7 @@ from explorer.core.arrays import Array
 from explorer.data.dataset import Dataset, Split
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.graph.plan import Plan
-from explorer.runtime.module import Network, score_keys
+from explorer.runtime.module import Network, logit_keys
 from explorer.training.checks import is_uploaded
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.hyperparameters import Hyperparameters
@@ -60,7 +60,7 @@ class Task:
     ) -> None:
         self.plan, self.dataset, self.device, self.hparams = plan, dataset, device, hparams
         self.preprocessing = preprocessing
-        self.network = Network(plan, score_keys(plan)).place(device)
+        self.network = Network(plan, logit_keys(plan)).place(device)
         self.epoch_size, self.validation_size = (
             task_spec(hparams.task).epoch_size(plan, dataset),
             dataset.validation.size,

@@ -27,7 +27,7 @@ from explorer.project.project import Project
 from explorer.project.starting import new_run
 from explorer.runtime.decoding import context_of
 from explorer.runtime.device import Device
-from explorer.runtime.module import score_keys
+from explorer.runtime.module import logit_keys
 from explorer.training.heads import Head
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.outputs import heads_of
@@ -143,7 +143,7 @@ def _giving_logits(graph: Graph) -> Plan:
         for slot, signal in enumerate(step.outputs)
         if signal
     }
-    for output, key in zip(planned.outputs, score_keys(planned), strict=True):
+    for output, key in zip(planned.outputs, logit_keys(planned), strict=True):
         if key in ports:
             graph = graph.with_nodes(replace(output.node, inputs=(ports[key],)))
         elif key != output.key:

@@ -53,11 +53,11 @@ class Generation(Job[list[Token]]):
         import torch
 
         from explorer.runtime.decoding import Decoder, generate
-        from explorer.runtime.module import Network, score_keys
+        from explorer.runtime.module import Network, logit_keys
 
         plan, vocabulary = self.project.plan, self.project.data.vocabulary
         with torch.inference_mode():
-            network = Network.trained(plan, self.project.weights, score_keys(plan))
+            network = Network.trained(plan, self.project.weights, logit_keys(plan))
             decoder = Decoder(plan, network, torch.tensor([self.source]) if self.source else None)
             for number, logits in generate(decoder, self.start, self.sampling):
                 if vocabulary[number] == END:

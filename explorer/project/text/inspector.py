@@ -17,7 +17,7 @@ from explorer.project.project import Project
 from explorer.project.text.inspection import Inspection, LayerInspection, Probe
 from explorer.runtime import parts
 from explorer.runtime.gates import unroll
-from explorer.runtime.module import Network, detached, score_keys
+from explorer.runtime.module import Network, detached, logit_keys
 from explorer.runtime.tap import first_sample
 
 
@@ -26,7 +26,7 @@ class TextInspector:
 
     def __init__(self, project: Project) -> None:
         self._project, self._plan, self._weights, self._data = project, project.plan, project.weights, project.data
-        self._logits, self._tracks = score_keys(project.plan)[0], causality.tracks(project.plan)
+        self._logits, self._tracks = logit_keys(project.plan)[0], causality.tracks(project.plan)
         self._entry = self._plan.written or self._plan.inputs[0]
         readers = (step for step in self._plan.in_use if isinstance(step.node.layer, CharacterReader))
         self._vectors = [step.key for step in readers if step.sources == [self._entry.key]][:1]

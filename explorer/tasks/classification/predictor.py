@@ -21,7 +21,7 @@ from explorer.project.interpretation import require_picture_input
 from explorer.project.prediction import Note, Prediction, Predictor, classified
 from explorer.project.project import Project
 from explorer.runtime.inspection import Inspection, Probe, inspection_of
-from explorer.runtime.module import detached, score_keys
+from explorer.runtime.module import detached, logit_keys
 from explorer.runtime.tap import Tap, first_sample
 from explorer.tasks.classification.streaming import Stream
 from explorer.training.heads import Head
@@ -70,7 +70,7 @@ class PicturePredictor(Predictor):
         ):
             raise UserError("This network's output is not a row of logits, so it has no class to predict.")
         self._plan, self._trained, self._preprocessing = plan, trained, trained.preprocessing
-        self._scores = score_keys(plan)[: len(heads)]
+        self._scores = logit_keys(plan)[: len(heads)]
         spatial = (
             s.key for s in plan.needed_for(self._scores[:1]) if s.inputs and s.signal and s.signal.shape[2:] > (1,)
         )

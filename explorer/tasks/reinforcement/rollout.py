@@ -13,7 +13,7 @@ from explorer.data.games.scenes import scene
 from explorer.layers.layer import Family
 from explorer.project.project import Project
 from explorer.runtime.inspection import inspection_of
-from explorer.runtime.module import Network, score_keys
+from explorer.runtime.module import Network, logit_keys
 from explorer.tasks.reinforcement.agent import as_input, exploration_in_play, greedy
 from explorer.tasks.reinforcement.frames import Frame, Player
 from explorer.training.evaluation import Panel
@@ -66,4 +66,4 @@ class Rollout:
 def _network(project: Project) -> Network:
     plan = project.plan
     hidden = [step.key for step in plan.in_use if step.node.layer.family is Family.ACTIVATION][:_MOST_LAYERS]
-    return Network.trained(plan, project.weights, [score_keys(plan)[0], *hidden]).place(_CPU)
+    return Network.trained(plan, project.weights, [logit_keys(plan)[0], *hidden]).place(_CPU)
