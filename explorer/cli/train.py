@@ -16,7 +16,6 @@ from explorer.core.jobs import Call, Worker, prepare_for_training
 from explorer.core.wording import listing
 from explorer.data import describing
 from explorer.data.columns import ColumnType
-from explorer.data.dataset import Dataset
 from explorer.data.reading import Reading
 from explorer.data.schemas import RowSchema, SeriesSchema
 from explorer.interop.opening import open_network
@@ -92,6 +91,7 @@ def train(
     shared = {name: value for name, value in settings.items() if name in Hyperparameters.names()}
     project = before = replace(project, hparams=project.hparams.changed(**shared))
     reading = _reading(project, source, go_on, forecast, tuple(target or ()), tuple(map(_column_type, types or ())))
+    reading = reading._replace(needs_labels=(task_spec(task) if task in TASKS else project.task).needs_labels)
 
     with closing(Worker("training", prepare_for_training)) as worker:
         dataset = watch(FetchData(source, project, reading), worker)
@@ -99,10 +99,11 @@ def train(
             raise UserError("--target is for tables and labelled messages.")
         if types and not isinstance(dataset.schema, RowSchema):
             raise UserError("--type is for tables.")
-        _describe(dataset)
         project = fitting.with_dataset(project, dataset)
         if task:
             project = fitting.with_task(project, task)
+        note(describing.summary(dataset, project.task.needs_labels))
+        note_skipped(dataset.skipped)
         if foreign := [name for name in settings if name not in project.hparams.names()]:
             note(f"{project.task.title} does not use {listing(foreign)}.")
         own = {name: value for name, value in settings.items() if name not in foreign}
@@ -191,11 +192,6 @@ def _run(job: Train, worker: Worker, project: Project, out: Output | None, as_js
         note(f"Saved {out.path}." if run.best else "The run gave no usable weights.")
     if run.state == "stopped":
         raise typer.Exit(130)
-
-
-def _describe(dataset: Dataset) -> None:
-    note(describing.summary(dataset))
-    note_skipped(dataset.skipped)
 
 
 def _report(run: Run, first: Run, as_json: bool) -> None:

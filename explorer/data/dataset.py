@@ -51,6 +51,11 @@ class Schema:
     """False if its labels are characters or actions."""
 
     @property
+    def is_unlabelled(self) -> bool:
+        """Whether its samples come without anything to predict."""
+        return not (self.labels or self.targets)
+
+    @property
     def used_columns(self) -> tuple[Column, ...]:
         """Every column that is read from the file."""
         return *self.columns, *self.targets
@@ -73,7 +78,7 @@ class Schema:
     def describe(self) -> str:
         """What there is to learn, as a phrase."""
         if not self.targets:
-            return plural(len(self.labels), "class")
+            return plural(len(self.labels), "class") if self.labels else "No labels"
         inputs = listing([each.name for each in self.columns], most=8)
         return f"Predicts {listing([each.name for each in self.targets])} from {inputs}"
 

@@ -11,13 +11,20 @@ from explorer.data.tables.times import date_text
 _MOST_CLASSES = 30
 
 
-def summary(dataset: Dataset) -> str:
+def summary(dataset: Dataset, needs_labels: bool = True) -> str:
     """What to say before training: the target, the splits, the classes' sizes, and what was assumed or left out."""
     test = f", {dataset.test.size:,} to test" if dataset.test else ""
     validating = dataset.validation.size if dataset.can_validate else 0
     sizes = f"{dataset.train.size:,} to train, {validating:,} to validate{test}."
     parts = [sizes if dataset.train.size else "", _classes(dataset), _formats(dataset.schema), *dataset.notes]
-    return " ".join([f"{dataset.schema.describe()}.", *filter(None, parts)])
+    return " ".join([f"{_what(dataset.schema, needs_labels)}.", *filter(None, parts)])
+
+
+def _what(schema: Schema, needs_labels: bool) -> str:
+    if not schema.columns or (needs_labels and not schema.is_unlabelled):
+        return schema.describe()
+    aside = f", with {listing([each.name for each in schema.targets])} set aside" if schema.targets else ""
+    return f"Learns from {listing([each.name for each in schema.columns], most=8)}{aside}"
 
 
 def _classes(dataset: Dataset) -> str:

@@ -42,11 +42,13 @@ class Reading(NamedTuple):
     """Of a table, the columns whose types the user has chosen, by heading."""
     schema: Schema | None = None
     """What weights have learnt. It is applied as it is, and nothing is inferred."""
+    needs_labels: bool = True
+    """If False, images may come without classes, and a table has no target but those that are named."""
 
     @classmethod
     def like(cls, data: Schema) -> "Reading":
         """Reads the same file, or a moved or edited one, by the stored schema."""
-        return cls(type(data), schema=data)
+        return cls(type(data), schema=data, needs_labels=not data.is_unlabelled)
 
     @classmethod
     def afresh(cls, data: Schema) -> "Reading":
@@ -56,6 +58,7 @@ class Reading(NamedTuple):
             targets=tuple(map(target_name, data.targets)),
             inputs=tuple(each.name for each in data.columns),
             types=tuple((each.name, each.type) for each in data.used_columns if each.format and each.format.is_chosen),
+            needs_labels=not data.is_unlabelled,
         )
 
 
@@ -73,14 +76,14 @@ def read_file(source: str, path: Path, reading: Reading, progress: Progress = la
     if isinstance(stored, SeriesSchema):
         return series_like(source, _known_table(path, stored), stored)
     if form is TableSchema:
-        table = table_of(read_sheet(path))
-        return table_dataset(source, table, reading.targets, reading.inputs, reading.heads, reading.types)
+        table, heads = table_of(read_sheet(path)), reading.heads if reading.needs_labels else 0
+        return table_dataset(source, table, reading.targets, reading.inputs, heads, reading.types)
     if form is SeriesSchema:
         return series_dataset(source, table_of(read_sheet(path)), reading.targets, reading.inputs, reading.types)
     levels = reading.schema.levels if reading.schema else FULL_RANGE
     if path.is_dir() and idx.has_files(path):
         return idx.read_dataset(path, levels)
-    return photos.photo_dataset(source, path, reading.side, levels, progress)
+    return photos.photo_dataset(source, path, reading.side, levels, progress, reading.needs_labels)
 
 
 def _known_table(path: Path, schema: Schema) -> Table:

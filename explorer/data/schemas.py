@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from pydantic import Field, FiniteFloat, GetPydanticSchema
 
 from explorer.core.settings import Sizes
-from explorer.core.wording import listing, plural, shape_text
+from explorer.core.wording import listing, shape_text
 from explorer.data.columns import Column
-from explorer.data.dataset import Schema, Split
+from explorer.data.dataset import NO_DATA, RECORDED, Schema, Split
 from explorer.data.describing import answer_of, cells_of
 from explorer.data.images.pictures import Levels
 from explorer.data.text.characters import decode
@@ -27,11 +27,15 @@ class ImageSchema(Schema):
     def levels(self) -> Levels:
         return Levels(self.white, self.black)
 
+    @property
+    def is_unlabelled(self) -> bool:
+        return not self.labels and self.source not in (NO_DATA, RECORDED)  # those have no samples yet
+
     def fills(self, shape: Sizes) -> bool:
         return shape[0] in (1, 3) if len(shape) == 3 else prod(shape) == prod(self.shape)
 
     def describe(self) -> str:
-        return f"{plural(len(self.labels), 'class')}, {shape_text(self.shape)}"
+        return f"{super().describe()}, {shape_text(self.shape)}"
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class TableSchema(RowSchema):
 
     def excerpt(self, split: Split, count: int) -> str:
         return "\n".join(
-            f"{answer_of(self.targets[0], truths[0])} ← {', '.join(cells_of(self, values))}"
+            " ← ".join([*map(answer_of, self.targets[:1], truths), ", ".join(cells_of(self, values))])
             for values, truths in split.first(count)
         )
 

@@ -182,7 +182,7 @@ def is_path(source: str) -> bool:
 
 def same_classes(first: Schema, second: Schema) -> bool:
     """Two folders may number their classes alike, whatever is in them, so equal numbers prove nothing."""
-    numbered = isinstance(first, ImageSchema) and all(label.isdigit() for label in first.labels)
+    numbered = isinstance(first, ImageSchema) and bool(first.labels) and all(map(str.isdigit, first.labels))
     known = first.source == second.source or {first.source, second.source} <= SOURCES.keys() or not numbered
     return known and (first.kind, first.labels, first.targets) == (second.kind, second.labels, second.targets)
 

@@ -55,7 +55,6 @@ def load_as_chosen(data: Schema, project: Project, progress: download.Progress) 
 
 
 def usual_reading(project: Project) -> Reading:
-    """For new data, as suits the network."""
-    return Reading(
-        usual=type(project.data), heads=max(1, sum(not step.output.auxiliary for step in project.plan.outputs))
-    )
+    """The reading of new data that suits the network and its task."""
+    heads = max(1, sum(not step.output.auxiliary for step in project.plan.outputs))
+    return Reading(usual=type(project.data), heads=heads, needs_labels=project.task.needs_labels)

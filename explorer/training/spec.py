@@ -25,6 +25,8 @@ class TaskSpec:
     title: str
     learns_from: type[Schema] | tuple[type[Schema], ...]
     """The forms of data that it takes."""
+    needs_labels = True
+    """False if it learns from the samples alone, as an autoencoder does."""
     settings: type[Hyperparameters]
     """The hyperparameters that every task has, with this task's own."""
     presets: Lazy[tuple[Any, ...]]
@@ -54,7 +56,7 @@ class TaskSpec:
 
     def accepts(self, schema: Schema) -> bool:
         """Whether it can learn from such data."""
-        return isinstance(schema, self.learns_from)
+        return isinstance(schema, self.learns_from) and not (self.needs_labels and schema.is_unlabelled)
 
     def page_for(self, schema: Schema) -> Lazy[Any]:
         return self.page

@@ -29,7 +29,7 @@ class DataLook(QWidget):
         super().__init__()
         self._opened, self._altering = opened, Newest(opened.runner, self)
         self._dataset: Dataset | None = None
-        self._augmentation = "none"
+        self._augmentation, self._needs_labels = "none", True
         self.pictures, self.excerpt, self.classes = PictureGrid(_COLUMNS, height=64), Lines(), ClassSizes()
         self.counts, self.skipped = label(role="muted", wrap=True), button("", self._list_skipped, role="link")
         self.setLayout(column(self.pictures, self.excerpt, self.classes, self.counts, self.skipped, spacing=6))
@@ -42,13 +42,16 @@ class DataLook(QWidget):
         self.excerpt.display(text)
         is_balanced_by_design = dataset and dataset.schema.source in SOURCES and SOURCES[dataset.schema.source].schema
         self.classes.display(describing.class_counts(dataset) if dataset and not is_balanced_by_design else {})
-        show_text(self.counts, describing.summary(dataset) if dataset else "")
+        self._needs_labels = self._opened.project.task.needs_labels
+        show_text(self.counts, describing.summary(dataset, self._needs_labels) if dataset else "")
         self.skipped.setText(f"Skipped {plural(len(dataset.skipped), 'file')}…" if dataset else "")
         self.skipped.setVisible(bool(dataset and dataset.skipped))
         self._show_pictures()
 
     def _follow_hparams(self) -> None:
-        if self._augmentation != getattr(self._opened.project.hparams, "augmentation", "none"):
+        if self._needs_labels != self._opened.project.task.needs_labels:
+            self.display(self._dataset, self.pictures.hint)
+        elif self._augmentation != getattr(self._opened.project.hparams, "augmentation", "none"):
             self._show_pictures()
 
     def _show_pictures(self) -> None:

@@ -58,7 +58,7 @@ class DataPanel(QWidget):
         for kind in _READ_AS:
             self.read_as.addItem(f"Read as {kind}", kind)
         self.choice.activated.connect(self._picked)
-        self.read_as.activated.connect(lambda: self.choose(self._source, Reading(_READ_AS[self.read_as.currentData()])))
+        self.read_as.activated.connect(self._read_again)
         self.task.activated.connect(self._choose_task)
         self.table.chosen.connect(lambda reading: self.choose(self._source, reading))
         opened.changed.connect(self._follow)
@@ -122,6 +122,10 @@ class DataPanel(QWidget):
             self._own[title]()
         elif source != self._source or is_path(source):
             self.choose(source)
+
+    def _read_again(self) -> None:
+        form, task = _READ_AS[self.read_as.currentData()], self._opened.project.task
+        self.choose(self._source, Reading(form, needs_labels=task.needs_labels))
 
     def _choose_task(self) -> None:
         self._opened.edit("Choose the task", partial(with_task, task=self.task.currentData()), refits=True)

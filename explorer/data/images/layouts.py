@@ -23,7 +23,7 @@ _EXTRAS = re.compile(r"(?i)(sample|example|preview|thumbnail|screenshot|figure|p
 
 class Layout(NamedTuple):
     photos: list[Photo]
-    """Each has a label."""
+    """Each has a label, or none has."""
     notes: list[str]
     skipped: list[str]
 
@@ -33,19 +33,27 @@ def classes_of(photos: Iterable[Photo]) -> tuple[str, ...]:
 
 
 def layout_of(name: str, files: list[Photo], fewest_classes: int = 2) -> Layout:
-    """Raises unless the files are pictures of enough classes."""
+    """The images with their classes and splits. Raises if there are too few classes; with 0, it can do without."""
     suffixes = {"", *(suffix for suffix, kind in Image.registered_extensions().items() if kind in Image.OPEN)}
     pictures = [each for each in files if each.suffix in suffixes]
     others = [each for each in files if each.suffix not in suffixes]
     notes: list[str] = []
     places = _without_nested_copies({each: each.place[:-1] for each in pictures}, notes)
     places, skipped = _with_splits(name, _without_extras(name, places, notes))
-    photos, tables = _labelled(places, others, notes)
+    try:
+        photos, tables = _labelled(places, others, notes)
+    except UserError:
+        if fewest_classes:
+            raise
+        photos, tables = list(places), []
     skipped += [f"{each.name} is not a picture." for each in others if each not in tables]
     if fewest_classes == 1 and not any(each.label for each in photos):  # its folder was taken for a wrapper
         photos = [each._replace(label=each.place[-2]) if each.place[1:] else each for each in photos]
-    skipped += [f"{each.name} has no class." for each in photos if not each.label and _trains(each)]
     classes = classes_of(each for each in photos if each.label and _trains(each))
+    if not fewest_classes and len(classes) < 2:
+        whole = [each._replace(label="", split=None if each.split == UNLABELLED else each.split) for each in photos]
+        return Layout(whole, notes, skipped)
+    skipped += [f"{each.name} has no class." for each in photos if not each.label and _trains(each)]
     if len(classes) < fewest_classes:
         raise UserError(
             f"{name} needs a sub-folder of pictures for each class, and at least two classes. "

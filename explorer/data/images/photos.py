@@ -25,7 +25,7 @@ from explorer.data.dataset import Dataset, Split, SplitKeys
 from explorer.data.download import Progress
 from explorer.data.images.framing import frame, framing_of
 from explorer.data.images.image_folder import Photo, image_folder, levels_in
-from explorer.data.images.layouts import classes_of, layout_of
+from explorer.data.images.layouts import Layout, classes_of, layout_of
 from explorer.data.images.pictures import Levels, read_picture
 from explorer.data.images.signatures import SIDE, Signatures, signatures_of, whole_frame_signature
 from explorer.data.images.splits import LEFT_OUT, split_pictures
@@ -64,13 +64,18 @@ def cache() -> Path:
     return paths.downloads() / "photos"
 
 
-def photo_dataset(source: str, path: Path, side: int, levels: Levels, progress: Progress) -> Dataset:
-    """`levels` are measured unless they are given."""
+def photo_dataset(
+    source: str, path: Path, side: int, levels: Levels, progress: Progress, needs_labels: bool = True
+) -> Dataset:
+    """The dataset in a folder or zip of images. `levels` are measured unless they are given."""
     with image_folder(path) as files:
         state = repr([_CACHE_VERSION, side, levels, *(each[:3] for each in files)]).encode()
         pixels = cache() / f"{sha256(state).hexdigest()[:24]}.pixels"
         with explaining(f"The decoded pictures cannot be kept in {pixels.parent}"):
-            contents = _cached(pixels) or _decode(path.name, files, side, levels, pixels, progress)
+            contents = _cached(pixels)
+            if not contents or (needs_labels and not contents.classes):
+                layout = layout_of(path.name, files, fewest_classes=2 if needs_labels else 0)
+                contents = _decode(path.name, layout, side, levels, pixels, progress)
     count, ends = len(contents.targets), np.cumsum(contents.sizes[:-1])
     inputs = np.memmap(pixels, np.uint8, "r+", shape=(count, *contents.shape))
     signatures = np.fromfile(pixels, np.float16, offset=inputs.nbytes).reshape(count, -1)
@@ -106,8 +111,8 @@ def _cached(pixels: Path) -> _Contents | None:
     return None
 
 
-def _decode(name: str, files: list[Photo], side: int, levels: Levels, pixels: Path, progress: Progress) -> _Contents:
-    photos, notes, skipped = layout_of(name, files)
+def _decode(name: str, layout: Layout, side: int, levels: Levels, pixels: Path, progress: Progress) -> _Contents:
+    photos, notes, skipped = layout
     levels = levels_in(photos) if levels.white is None else levels
     small = _common_shape(photos, levels)
     shape = small or (3, side, side)
@@ -143,7 +148,7 @@ def _decode(name: str, files: list[Photo], side: int, levels: Levels, pixels: Pa
             rows.append(result.signature)
             keys.append(result.key)
         classes = classes_of(each for each in read if each.split in (None, TRAIN))
-        if len(classes) < 2:
+        if len(classes) < 2 and classes != ("",):
             raise UserError(f"{name} has too few pictures that can be read. {listing(skipped, most=2)}".strip())
         progress(None, "comparing the pictures")
         signatures, numbers = np.concatenate(rows), {label: number for number, label in enumerate(classes)}
@@ -156,7 +161,8 @@ def _decode(name: str, files: list[Photo], side: int, levels: Levels, pixels: Pa
                 file.write(unsorted.read(prod(shape)))
             file.write(signatures[order].tobytes())
     sizes = np.bincount(splits[order], minlength=3).tolist()
-    contents = _Contents(shape, not small, levels, list(classes), targets[order].tolist(), sizes, notes, skipped)
+    labels = list(filter(None, classes))
+    contents = _Contents(shape, not small, levels, labels, targets[order].tolist(), sizes, notes, skipped)
     with replacing(pixels.with_suffix(".json")) as file:
         file.write(json.dumps(contents).encode())
     return contents

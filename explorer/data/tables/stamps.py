@@ -64,4 +64,4 @@ def _repeats_agree(keys: Keys, whole: Keys, truths: Numbers) -> bool:
     order = np.lexsort([whole, keys])
     differ = np.diff(truths[order])[(np.diff(keys[order]) == 0) & (np.diff(whole[order]) != 0)] != 0
     shares = np.unique(truths, return_counts=True)[1] / len(truths)
-    return bool(2 * differ.mean() < 1 - (shares**2).sum())
+    return len(shares) == 1 or bool(2 * differ.mean() < 1 - (shares**2).sum())

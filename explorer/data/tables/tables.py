@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.errors import UserError
 from explorer.core.wording import listing, plural
@@ -59,7 +60,10 @@ def table_dataset(
     heads: int = 1,
     types: Sequence[tuple[str, ColumnType]] = (),
 ) -> Dataset:
-    """Infers a table's schema and reads its samples. Without `inputs`, it reads every useful column."""
+    """Infers a table's schema and reads its samples. Without `inputs`, it reads every useful column.
+
+    There is a target for each of the `heads`, or for each that is `wanted` if those are more.
+    """
     chosen, inferred = chosen_types(table, types), _inferred_types(table)
     settled = inferred | {name: type for name, type in chosen.items() if type != "ignore"}
     useless = left_out(table, settled, chosen, inputs)
@@ -75,7 +79,8 @@ def table_dataset(
         if alike := [name for name in useless if useless[name] == why and name not in predicted]:
             notes.append(f"Left out {listing(alike, most=12)}: {why}.")
     if not read:
-        complaint = f"{table.name} has no column of numbers or categories to learn {targets[0].name} from."
+        learn = f"learn {targets[0].name}" if targets else "learn"
+        complaint = f"{table.name} has no column of numbers or categories to {learn} from."
         raise UserError(" ".join([complaint, *notes[-3:], "For text, use the text classifier."]))
     columns = [
         Column(field.name, format=inferred_format(table, field, settled[field.name], field.name in chosen))
@@ -101,7 +106,7 @@ def table_dataset(
     ]
     schema = TableSchema(
         source,
-        targets[0].categories,
+        rows.classes,
         (sum(each.width for each in columns),),
         columns=tuple(columns),
         targets=tuple(targets),
@@ -158,7 +163,9 @@ class _Rows:
     def __init__(self, table: Table, columns: Sequence[Column], targets: Sequence[Column]) -> None:
         self.table, self.targets = table, targets
         self.truths = [truths_of(table, each) for each in targets]
-        self.answered = np.flatnonzero(~np.isnan(np.stack(self.truths)).any(axis=0))
+        self.classes = targets[0].categories if targets else ()
+        self.answered = np.flatnonzero(~np.isnan(self._stacked(self.truths)).any(axis=1))
+        self._first_truths = self.truths[0][self.answered] if targets else np.zeros(len(self.answered))
         self.numbers = {each.name: values_of(table, each) for each in columns if each.type != "category"}
         self._names = sorted((each.name for each in columns), key=heading_key)
         self._cell_keys = [self._keys_of(name)[self.answered] for name in self._names]
@@ -167,18 +174,17 @@ class _Rows:
         """Whether rows with equal inputs are separate cases, and not copies of one."""
         if have_few_combinations(self._cell_keys, [name in self.numbers for name in self._names]):
             return True
-        truths = self.truths[0][self.answered]
-        return mostly_disagree(combined(self._cell_keys), truths, bool(self.targets[0].categories))
+        return bool(self.targets) and mostly_disagree(combined(self._cell_keys), self._first_truths, bool(self.classes))
 
     def stamps(self) -> list[str]:
         """The inputs in which copies of one record may differ."""
         dates = [name for name in self._names if inferred_type(self.table.named(name)) == "date"]
         columns = dict(zip(self._names, self._cell_keys, strict=True))
-        return stamps_among(columns, self.numbers.keys(), dates, self.truths[0][self.answered])
+        return stamps_among(columns, self.numbers.keys(), dates, self._first_truths)
 
     def drifting_with(self, dates: Sequence[str], parts: Parts, keys: Keys) -> Column | None:
         """The first of these columns in whose order each row's target is much like the one before."""
-        for field in map(self.table.named, dates):
+        for field in map(self.table.named, dates if self.targets else ()):
             with suppress(UserError):  # dates that are left out need not be readable
                 written, training = inferred_format(self.table, field, "date"), self._training(parts, keys)
                 if drifts(numbers_of(self.table, field, written)[training], self.truths[0][training]):
@@ -188,16 +194,14 @@ class _Rows:
     def divided_by_time(self, clock: Column, keys: Keys) -> Parts | None:
         """The answered rows' splits. None if one would be empty, or if a class would not train."""
         parts = divide_by_time(keys, values_of(self.table, clock)[self.answered])
-        truths = self.truths[0][self.answered]
-        if self.targets[0].categories and not np.isin(truths, truths[parts.train]).all():
+        if self.classes and not np.isin(self._first_truths, self._first_truths[parts.train]).all():
             return None
         return parts if all(map(len, parts)) else None
 
     def divided(self, repeats_are_cases: bool, stamps: Sequence[str]) -> tuple[Parts, Keys]:
         """The answered rows' splits, and their keys."""
         keys = combined(each for name, each in zip(self._names, self._cell_keys, strict=True) if name not in stamps)
-        truths = self.truths[0][self.answered]
-        has_classes = bool(self.targets[0].categories)
+        truths, has_classes = self._first_truths, bool(self.classes)
         if repeats_are_cases:
             answers = word_keys(self.table.named(self.targets[0].name))[self.answered] if has_classes else None
             keys = numbered(combined([keys, value_keys(truths) if answers is None else answers]))
@@ -207,7 +211,7 @@ class _Rows:
         read = [
             read_column(self.table, each) if each.categories else self.numbers[each.name] for each in schema.columns
         ]
-        truths = np.stack(list(map(standardised, self.truths, schema.targets)), axis=1)
+        truths = self._stacked(list(map(standardised, self.truths, schema.targets)))
         everything = Split(side_by_side(read, schema.columns), truths).part(self.answered)
         notes = [*notes, *self._remarks(schema, read, self._training(parts, keys)), *self._on_splits(schema, keys)]
         return Dataset(
@@ -218,6 +222,9 @@ class _Rows:
             column_types=tuple(types.items()),
             keys=parts.select(keys),
         )
+
+    def _stacked(self, columns: Sequence[NDArray[np.floating]]) -> NDArray[np.floating]:
+        return np.stack(columns, axis=1) if columns else np.empty((len(self.table.lines), 0), np.float32)
 
     def _training(self, parts: Parts, keys: Keys) -> Rows:
         """The training rows, shuffled and without their copies."""
@@ -297,7 +304,7 @@ def _target_names(
         and (has_sure_heading(field) or field.name not in useless)
     ]
     defaults = default_targets(free)[: max(0, heads - len(wanted))]
-    if not (wanted or defaults):
+    if heads and not (wanted or defaults):
         raise UserError(f"{table.name} has no column of numbers or categories to predict.")
     notes = [f"Took {name} for the target, {why}." for name, why in defaults]
     return [*wanted, *(name for name, _ in defaults)], notes
