@@ -11,6 +11,7 @@ import safetensors.numpy
 import torch
 
 from explorer.data.schemas import FORMS
+from explorer.interop.description import Description
 from explorer.project import file, starting
 from explorer.project.migrations import migrate
 from explorer.runtime.module import Network
@@ -65,3 +66,10 @@ def test_it_goes_on_training(path):
     project = file.load(path)
     run = run_to_end(steps(project, 2), starting.continued_run)
     assert (run.state, run.clock.steps) == ("finished", 2 + (project.runs[-1].clock.steps if project.runs else 0))
+
+
+@pytest.mark.parametrize("kind", [{"kind": "smells"}, {}])
+def test_data_of_an_unknown_kind_is_an_error(kind):
+    fields = {"version": file.VERSION, "labels": [], "preprocessing": None}
+    with pytest.raises(ValueError, match="kind"):
+        Description.from_json(json.dumps(fields | {"data": {"source": "", "labels": [], "shape": [1], **kind}}))
