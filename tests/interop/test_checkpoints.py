@@ -19,7 +19,7 @@ from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.schemas import ImageSchema
 from explorer.data.seen import Seen
 from explorer.graph import edits
-from explorer.graph.weights import without_heads
+from explorer.graph.weights import head_keys
 from explorer.interop.assembly import project_from
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import load_weights
@@ -373,7 +373,9 @@ def reloaded(request, tmp_path):
 
 def test_layers_that_were_exported_untrained_stay_untrained(load, reloaded):
     project = load(drawn(), perceptron().state_dict())
-    project = project.with_weights(without_heads(project.plan, project.weights))
+    project = project.with_weights(
+        {key: held for key, held in project.weights.items() if key not in head_keys(project.plan)}
+    )
     with pytest.raises(UserError, match=r"^dense4 has not been trained"):
         reloaded(project).require_usable()
 

@@ -207,8 +207,9 @@ class DataPanel(QWidget):
         self.read_as.setVisible(is_path(current) and project.data.kind in _READ_AS and not Path(current).is_dir())
 
     def _list_targets(self) -> None:
-        outputs = [step.path for step in self._opened.project.plan.outputs if not step.output.auxiliary]
-        self.table.display(self.dataset, outputs or ["output"])
+        project = self._opened.project
+        outputs = [step.path for step in project.plan.outputs if not step.output.auxiliary]
+        self.table.display(self.dataset, outputs or ["output"], "Predict" if project.task.needs_labels else "Set aside")
 
     def _display(self, dataset: Dataset | None, trouble: str = "") -> None:
         named, waiting = SOURCES.get(self._source), self.loading.job is not None

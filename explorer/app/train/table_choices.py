@@ -18,16 +18,18 @@ class TableChoices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._dataset: Dataset | None = None
+        self._verb = ""
         self._rows = column(spacing=4)
         self.targets: list[QComboBox] = []
         self.columns = button("Choose the columns and their types…", self._choose_columns, role="link")
         self.setLayout(column(self._rows, self.columns, spacing=2))
 
-    def display(self, dataset: Dataset | None, outputs: list[str]) -> None:
+    def display(self, dataset: Dataset | None, outputs: list[str], verb: str = "Predict") -> None:
         self.setVisible(bool(dataset and dataset.possible_targets))
         self.columns.setVisible(bool(dataset and dataset.column_types))
-        if dataset is self._dataset and len(outputs) == len(self.targets):
+        if dataset is self._dataset and len(outputs) == len(self.targets) and verb == self._verb:
             return
+        self._verb = verb
         self._dataset, self.targets = dataset, [combo(f"Target of {name}") for name in outputs]
         clear(self._rows)
         chosen = list(map(target_name, dataset.schema.targets)) if dataset else []
@@ -37,7 +39,7 @@ class TableChoices(QWidget):
                 box.addItem(f"{heading} ({way})", target)
             box.setCurrentIndex(box.findData(chosen[index]) if index < len(chosen) else -1)
             box.activated.connect(self._choose_targets)
-            line = row(label("Predict" if len(outputs) == 1 else name[:14], "muted"), box)
+            line = row(label(verb if len(outputs) == 1 else name[:14], "muted"), box)
             line.setStretch(1, 1)
             self._rows.addLayout(line)
 
