@@ -32,7 +32,7 @@ class ImageSchema(Schema):
         return not self.labels and self.source not in (NO_DATA, RECORDED)  # those have no samples yet
 
     def fills(self, shape: Sizes) -> bool:
-        return shape[0] in (1, 3) if len(shape) == 3 else prod(shape) == prod(self.shape)
+        return (shape[0] in (1, 3) or shape[2] in (1, 3)) if len(shape) == 3 else prod(shape) == prod(self.shape)
 
     def describe(self) -> str:
         return f"{super().describe()}, {shape_text(self.shape)}"

@@ -10,7 +10,7 @@ from explorer.data.dataset import Dataset, Schema, Split, SplitKeys
 from explorer.data.images.signatures import has_copy, signatures_of, thumbnails_in
 from explorer.data.schemas import GameSchema, ImageSchema, TextSchema
 from explorer.data.seen import UNKNOWN, Seen
-from explorer.data.sources import SOURCES, load
+from explorer.data.sources import SOURCES, load, schema_of
 from explorer.data.text.texts import without_passages
 
 NO_RECORD = "Nothing records all that these weights were trained on, so the score cannot be vouched for."
@@ -18,11 +18,10 @@ NO_RECORD = "Nothing records all that these weights were trained on, so the scor
 
 def seen_in(dataset: Dataset) -> Seen:
     """What training on the dataset shows a network."""
-    named = SOURCES.get(dataset.schema.source)
-    if isinstance(dataset.schema, GameSchema):
+    if isinstance(schema := dataset.schema, GameSchema):
         return Seen()
-    if named and named.schema:
-        return Seen(sources=(named.name,))
+    if schema.source in SOURCES and schema == schema_of(schema.source):
+        return Seen(sources=(schema.source,))
     return _samples_in(dataset)
 
 

@@ -95,12 +95,12 @@ def _read(file: BinaryIO, path: Path, tensors: Mapping[str, Array] | None = None
     with zipfile.ZipFile(file) as opened:
         description = archive.read_description(opened)
         _require_known_version(version := description.pop("version"), path)
-        migrate(description, version)
         layouts = _layouts().validate_python(description.pop("packed", {}))
         needed = 2 * archive.measure_tensors(opened, size, layouts)
         if tensors is None:
             _require_free_memory(needed, path)
             tensors = archive.read_tensors(opened, size, layouts)
+    migrate(description, version)
     project: Project = _validator().validate_python(description, context=tensors)
     return project
 

@@ -206,11 +206,10 @@ class TrainingControl(QObject):
 
     def _follow_project(self) -> None:
         before, hparams = self._steered, self._opened.project.hparams
-        changes = {
-            name: getattr(hparams, name) for name in hparams.live if getattr(hparams, name) != getattr(before, name)
-        }
-        # Another optimiser's rate may be a thousand times this one's, and applies only to the next run.
-        if self.job and changes and len(self.sweep) == 1 and hparams.optimizer == self.job.latest.hparams.optimizer:
+        # Another optimizer's rate may be a thousand times this one's, and applies only to the next run.
+        is_alike = (hparams.task, hparams.optimizer) == (before.task, before.optimizer)
+        if self.job and is_alike and len(self.sweep) == 1:
+            changes = {name: now for name, now in hparams if name in hparams.live and now != getattr(before, name)}
             self._steered = hparams
             self.job.steer(**changes)
 

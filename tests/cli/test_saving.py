@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from explorer.catalog import CATALOG
 
 from explorer.cli import saving
 from explorer.core import paths
 from explorer.core.errors import UserError
+from explorer.interop.catalog import CATALOG
 from explorer.project import archive, file
 from tests.scenes import write_scenes
 

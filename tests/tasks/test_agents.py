@@ -50,7 +50,7 @@ def test_double_q_learning_lets_the_network_choose_and_the_copy_value():
     targets = []
     for double in (True, False):
         task = trainer_for(steps(CATALOG["dqn"].project, 1, double=double)).task
-        for network, values in ((task.network, [9.0, 1.0]), (task._older, [10.0, 20.0])):
+        for network, values in ((task.network, [9.0, 1.0]), (task._target_network, [10.0, 20.0])):
             network.layers[-2].weight.data.zero_()
             network.layers[-2].bias.data = torch.tensor(values)
         targets.append(task.targets(one_step(False)).item())

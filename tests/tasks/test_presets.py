@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 import timm
@@ -134,7 +135,10 @@ def test_the_auxiliary_heads_equal_torchvisions():
 
 @pytest.mark.parametrize("name", [*ONE_OF_EACH_KIND, *FOR_TEXT])
 def test_exports_match_and_the_onnx_opens_again(name, folder):
-    project = with_random_weights(CATALOG[name].project)
+    project = CATALOG[name].project
+    if name in FOR_PICTURES:  # or the file would take pictures of the data's size, and resize them itself
+        project = replace(project, data=replace(project.data, shape=project.plan.input_shape))
+    project = with_random_weights(project)
     inputs = inputs_for(project.plan)
     expected = outputs_of(project, *inputs)
     assert_same(run_exported_code(project, inputs, folder), expected)

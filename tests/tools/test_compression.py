@@ -112,7 +112,7 @@ def test_it_says_when_the_data_is_gone_and_can_be_told_where(command, idx_folder
     code, output, notes = command("compress big.nnx --out small.nnx --json")
     assert not code and "no longer at" in notes and "neither retrained nor scored" in notes
     assert [json.loads(output)[name] for name in ("kept", "bits", "metrics")] == [1, 8, {}]
-    code, output, notes = command("compress big.nnx --out small.nnx --data moved")
+    code, output, notes = command("compress big.nnx --out small.nnx --data moved --force")
     assert not code and "Pruned and retrained" in output and "neither" not in notes
 
 
@@ -120,8 +120,8 @@ def test_it_says_when_the_data_is_gone_and_can_be_told_where(command, idx_folder
     ("line", "message"),
     [
         ("mlp --out small.nnx", "has not been trained"),
-        ("big.nnx --out small.zip", "is a .nnx file"),
-        ("big.nnx --out big.nnx", "would replace"),
+        ("big.nnx --out small.zip", "as a .nnx file"),
+        ("big.nnx --out big.nnx", "is an input"),
         ("big.nnx --out small.nnx --keep 33", "keep should be less than or equal to 1"),
     ],
 )

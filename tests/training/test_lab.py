@@ -128,9 +128,9 @@ def test_learning_noise_by_heart_is_found_to_be_overfitting(tmp_path):
     assert titles(trained_on(CATALOG["table-net"].project, tmp_path / "noise.csv").runs[0]) == ["Overfitting"]
 
 
-def test_racers_differ_in_one_thing_which_is_named():
+def test_trials_of_a_sweep_differ_in_one_thing_which_is_named():
     for setting, typed, expected in [
-        ("learning_rate", "0.1, 0.01", {"learning rate": ["0.1", "0.01"]}),
+        ("learning_rate", "0.1, 0.01", {"Learning rate": ["0.1", "0.01"]}),
         ("activation", "relu; Tanh", {"relu1": ["ReLU", "Tanh"]}),
     ]:
         sweep_projects = comparing.sweep_projects(SMALL, setting, typed).values()
