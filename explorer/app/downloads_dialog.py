@@ -21,10 +21,8 @@ class DownloadsDialog(Dialog):
         self._runner, self.downloads = runner, downloads()
         self._jobs: dict[Download, Job[None]] = {}
         self.table = named(Table({"What": 0, "State": 190, "Size": 80}, 2), "Downloads")
-        self.fetch, self.delete = (
-            button("Fetch", self._fetch, "download-simple", "primary"),
-            button("Delete", self._delete, "trash"),
-        )
+        self.fetch = button("Fetch", self._fetch, "download-simple", "primary")
+        self.delete = button("Delete", self._delete, "trash")
         self.total, self.trouble = aside(), label(role="problem", wrap=True)
         buttons = row(self.fetch, self.delete, STRETCH, button("Close", self.close))
         content = column(aside(_ABOUT), self.table, self.total, self.trouble, buttons, margin=16)

@@ -13,7 +13,6 @@ from explorer.layers.ends import Input, Output
 from explorer.layers.layer import Layer
 from explorer.layers.shaping import Flatten
 from explorer.project.project import Project
-from explorer.project.score import run_in_use
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.parts import Grow, Pane, button, column, label, row
@@ -43,7 +42,7 @@ def _has(*kinds: type[Layer]) -> Callable[[Project], bool]:
 
 
 def _is_accurate(project: Project) -> bool:
-    run = run_in_use(project)
+    run = project.run_in_use
     return bool(project.is_usable and run and run.held_out and run.held_out.metrics.get("accuracy", 0) > _GOOD_ENOUGH)
 
 

@@ -1,7 +1,5 @@
 """The main window: the page switch, a tab per project, and the menus."""
 
-from __future__ import annotations
-
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path

@@ -74,14 +74,8 @@ def summarise(
         note(f"Weights: {project.trained.origin}")
     steps = [*planned.inputs, *(step for step in planned.layers if not isinstance(step.node.layer, Input))]
     if as_json:
-        print_json(
-            {
-                "parameters": planned.parameters,
-                "macs": planned.macs,
-                **({"incomplete": list(gaps)} if gaps else {}),
-                "layers": list(map(summary.record, steps)),
-            }
-        )
+        incomplete, layers = {"incomplete": list(gaps)} if gaps else {}, list(map(summary.record, steps))
+        print_json({"parameters": planned.parameters, "macs": planned.macs, **incomplete, "layers": layers})
     else:
         rows = [(step.path, *summary.row(step, planned.parameters)[1:]) for step in steps]
         print_table([summary.COLUMNS, *rows], left_aligned=2)

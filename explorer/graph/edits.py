@@ -96,13 +96,8 @@ def freeze(graph: Graph, node_ids: Collection[str], frozen: bool) -> Graph:
 def extract(graph: Graph, node_ids: Collection[str]) -> Graph:
     """These nodes and the wires among them."""
     kept = set(without_block_ends(graph, node_ids))
-    return Graph(
-        tuple(
-            fed_by(node, [source if source and source.node in kept else None for source in node.inputs])
-            for node in graph.nodes
-            if node.id in kept
-        )
-    )
+    nodes = (node for node in graph.nodes if node.id in kept)
+    return Graph(tuple(fed_by(n, [port if port and port.node in kept else None for port in n.inputs]) for n in nodes))
 
 
 def with_ids(graph: Graph, id_for: Callable[[str, str], str] = lambda *_: new_id()) -> Graph:

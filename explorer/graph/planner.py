@@ -99,12 +99,9 @@ class _Planner:
         for repeat in range(block.repeat):
             if repeat and self._layers_left < 0:
                 break
-            inner = _Scope(
-                (*scope.trail, node.id),
-                f"{scope.prefix}{node.name}." + (f"{repeat}." if block.repeat > 1 else ""),
-                scope.marks + repeat_mark(node.id, repeat),
-                scope.frozen or node.frozen,
-            )
+            prefix = f"{scope.prefix}{node.name}." + (f"{repeat}." if block.repeat > 1 else "")
+            marks = scope.marks + repeat_mark(node.id, repeat)
+            inner = _Scope((*scope.trail, node.id), prefix, marks, scope.frozen or node.frozen)
             repeats.append(self.steps(block.graph, inner, flowing))
             by_id = {step.node.id: step for step in repeats[-1]}
             flowing = tuple(by_id[each].signal for each in exits)

@@ -7,6 +7,8 @@ from explorer.layers.layer import Family
 from explorer.layers.merge import Concatenate, Multiply
 from explorer.layers.normalisation import Dropout
 
+_KEEP_THE_RANGE = (Output, Identity, Dropout, Concatenate, Multiply)
+
 
 def gives_probabilities(plan: Plan, key: str) -> bool:
     """Whether the step's values come from sigmoids or softmaxes, and were since only moved, pooled or multiplied."""
@@ -17,8 +19,6 @@ def gives_probabilities(plan: Plan, key: str) -> bool:
             continue
         if type(layer) in (Sigmoid, Hardsigmoid, Softmax):
             waiting.remove(step.key)
-        elif layer.family in (Family.SHAPING, Family.POOLING) or isinstance(
-            layer, Output | Identity | Dropout | Concatenate | Multiply
-        ):
+        elif layer.family in (Family.SHAPING, Family.POOLING) or isinstance(layer, _KEEP_THE_RANGE):
             waiting = waiting - {step.key} | {*step.sources}
     return not waiting

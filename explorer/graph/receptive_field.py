@@ -15,14 +15,12 @@ def after(analysis: Analysis, arriving: list[Field]) -> Field:
         return None
     if not analysis.windows:
         return field
-    return tuple(
-        Window(
-            seen.span + (window.span - 1) * seen.stride,
-            seen.stride * window.stride,
-            seen.start + window.start * seen.stride,
-        )
-        for seen, window in zip(field, analysis.windows, strict=True)
-    )
+    return tuple(_composed(seen, window) for seen, window in zip(field, analysis.windows, strict=True))
+
+
+def _composed(seen: Window, window: Window) -> Window:
+    span = seen.span + (window.span - 1) * seen.stride
+    return Window(span, seen.stride * window.stride, seen.start + window.start * seen.stride)
 
 
 def _widest(fields: list[Field]) -> Field:

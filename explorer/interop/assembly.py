@@ -93,12 +93,8 @@ def _named(graph: Graph, wanted: Mapping[str, str]) -> Graph:
     names = {}
     for node in graph.ordered:
         stem, name = edits.stem_of(node.layer), wanted.get(node.id) or node.name * (not isinstance(node.layer, Block))
-        name = (
-            f"{stem}{name}"
-            if name.isdigit()
-            else name[: edits.LONGEST_NAME] or edits.new_node(Graph(), node.layer).name
-        )
-        names[node.id] = free_name(name, taken)
+        name = f"{stem}{name}" if name.isdigit() else name[: edits.LONGEST_NAME]
+        names[node.id] = free_name(name or edits.new_node(Graph(), node.layer).name, taken)
         taken.add(names[node.id])
     return Graph(tuple(replace(node, name=names[node.id]) for node in graph.nodes))
 
@@ -132,11 +128,9 @@ def project_from(
     """Without labels that fit, classes are numbered. Without an origin, the weights mean nothing and are left out."""
     graph = assembly.graph()
     planned = plan(graph)
-    signal = planned.outputs[0].signal if planned.outputs else None
+    shape = signal.shape if planned.outputs and (signal := planned.outputs[0].signal) else ()
     rows = {step.signal and step.signal.shape for step in planned.outputs}
-    classes = (
-        signal.shape[0] if signal and len(signal.shape) == 1 and len(rows) == 1 and signal.shape[0] <= 100_000 else 0
-    )
+    classes = shape[0] if len(shape) == 1 and len(rows) == 1 and shape[0] <= 100_000 else 0
     data = ImageSchema(
         NO_DATA, tuple(labels if len(labels) == classes else map(str, range(classes))), preprocessing.shape
     )

@@ -35,9 +35,8 @@ def write_svg(graph: Graph, plan: Plan, name: str) -> str:
     title = f"{name}: {plan.parameters:,} parameters, {count_text(plan.macs)} multiply-adds"
     panels = [_panel(graph, plan, title)]
     for block, step in _kinds_of_block(plan.steps)[:_MOST_PANELS]:
-        panels.append(
-            _panel(arrange(block.graph, wrap=len(block.graph.nodes) > 12), plan, f"{block.kind} ({step.path})")
-        )
+        inner = arrange(block.graph, wrap=len(block.graph.nodes) > 12)
+        panels.append(_panel(inner, plan, f"{block.kind} ({step.path})"))
     placed, x, y, width, height = [], 0.0, 0.0, 0.0, 0.0
     for panel in panels:
         if x and x + panel.width > max(_ROW_WIDTH, panels[0].width):
@@ -45,9 +44,14 @@ def write_svg(graph: Graph, plan: Plan, name: str) -> str:
         placed.append(f'<g transform="translate({x:g} {y:g})">{panel.markup}</g>')
         x += panel.width
         width, height = max(width, x), max(height, y + panel.height)
+    return svg_of(width, height, [_ARROW, *placed])
+
+
+def svg_of(width: float, height: float, parts: Sequence[str]) -> str:
+    """An SVG file with these parts on white paper."""
     size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONTS}">'
-    return "\n".join([opening, _ARROW, '<rect width="100%" height="100%" fill="white"/>', *placed, "</svg>\n"])
+    return "\n".join([opening, '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>\n"])
 
 
 def write_png(svg: str) -> bytes:
@@ -72,11 +76,8 @@ def _kinds_of_block(steps: Sequence[Step]) -> list[tuple[Block, Step]]:
 
 def _panel(graph: Graph, plan: Plan, title: str) -> _Panel:
     routes = [route(graph, wire) for wire in graph.wires]
-    corners = [
-        (x + side * NODE_WIDTH / 2, y + side * NODE_HEIGHT / 2)
-        for x, y in (n.position for n in graph.nodes)
-        for side in (-1, 1)
-    ]
+    centres = (node.position for node in graph.nodes)
+    corners = [(x + side * NODE_WIDTH / 2, y + side * NODE_HEIGHT / 2) for x, y in centres for side in (-1, 1)]
     xs, ys = zip(*corners, *(point for points in routes for point in points), strict=True) if corners else ([0], [0])
     wires = (
         f'<polyline points="{" ".join(f"{x:g},{y:g}" for x, y in points)}" fill="none" stroke="{_WIRE}" '
@@ -85,15 +86,8 @@ def _panel(graph: Graph, plan: Plan, title: str) -> _Panel:
     )
     nodes = (part for node in graph.nodes for part in _node(node, plan.by_key[node.id]))
     shift = f"{_MARGIN - min(xs):g} {_MARGIN + _TITLE - min(ys):g}"
-    markup = "\n".join(
-        [
-            text_at(_MARGIN, _MARGIN + 12, title, 14, bold=True),
-            f'<g transform="translate({shift})">',
-            *wires,
-            *nodes,
-            "</g>",
-        ]
-    )
+    heading = text_at(_MARGIN, _MARGIN + 12, title, 14, bold=True)
+    markup = "\n".join([heading, f'<g transform="translate({shift})">', *wires, *nodes, "</g>"])
     width = max(max(xs) - min(xs), 8.5 * len(title))
     return _Panel(width + 2 * _MARGIN, max(ys) - min(ys) + 2 * _MARGIN + _TITLE, markup)
 

@@ -18,7 +18,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.unseen import unseen
 from explorer.project.loading import load_as_chosen
 from explorer.project.project import Project
-from explorer.project.score import run_as_trained, run_in_use, score_of
+from explorer.project.score import run_as_trained, score_of
 from explorer.project.starting import new_run
 from explorer.training.checks import require_fed, require_room_for_weights, require_trainable
 from explorer.training.evaluation import Evaluation, metric_text, metric_title
@@ -133,4 +133,4 @@ class ExportResults(FolderExport):
         task.network.load(trained.weights)
         if task.has_test:
             return task.evaluate("test", self.check)
-        return task.evaluate("validation", self.check) if run_in_use(project) and dataset.can_validate else None
+        return task.evaluate("validation", self.check) if project.run_in_use and dataset.can_validate else None

@@ -8,7 +8,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.core.arrays import Array
-from explorer.interop.diagram import FONTS, INK, MUTED, shortened, text_at
+from explorer.interop.diagram import INK, MUTED, shortened, svg_of, text_at
 from explorer.training.evaluation import is_share, metric_title
 
 _BLUE, _GRID = "#2b6cb0", "#e2e6ed"
@@ -125,8 +125,4 @@ def _line(points: Iterable[tuple[float, float]], colour: str, dashes: str = "non
 
 
 def _figure(title: str, width: float, height: float, parts: Iterable[str]) -> str:
-    width = max(width, 48 + 8 * len(title))
-    size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONTS}">'
-    paper = '<rect width="100%" height="100%" fill="white"/>'
-    return "\n".join([opening, paper, text_at(24, 28, title, 14, bold=True), *parts, "</svg>\n"])
+    return svg_of(max(width, 48 + 8 * len(title)), height, [text_at(24, 28, title, 14, bold=True), *parts])

@@ -33,12 +33,8 @@ def match(plan: Plan, tensors: Tensors, key_maps: Sequence[KeyMap] = (), preset:
     for variant in variants:
         # A model's auxiliary heads run only in training, so importing it leaves them out.
         without_auxiliary = {name: array for name, array in variant.items() if not name.lower().startswith("aux")}
-        for weights in (
-            by_name(plan, variant, imported),
-            by_name(plan, without_auxiliary, imported),
-            by_name(plan, variant),
-        ):
-            if weights is not None:
+        for candidate, paths in ((variant, imported), (without_auxiliary, imported), (variant, None)):
+            if (weights := by_name(plan, candidate, paths)) is not None:
                 return weights
     for modules in map(by_module, variants):
         for key_map in key_maps:
@@ -49,7 +45,7 @@ def match(plan: Plan, tensors: Tensors, key_maps: Sequence[KeyMap] = (), preset:
 
 
 def class_count(plan: Plan, tensors: Tensors) -> int | None:
-    """How many scores the state dict's head gives: it is the one weight that no other layer accounts for."""
+    """How many logits the state dict's head gives: it is the one weight that no other layer accounts for."""
     heads = [head(plan, output) for output in plan.outputs]
     if not (main := heads[0]) or not main.analysis or "weight" not in main.analysis.parameters:
         return None
@@ -134,9 +130,8 @@ def _by_shape(plan: Plan, steps: Sequence[Step], modules: Modules) -> Pairs:
     # Numbers that run against the network, as when fc4 was added later and runs second, say nothing of the order.
     for group in inferred:
         for stem in {_stem(name) for step, name in group.items() if namesakes.get(step) != name}:
-            numbered = sorted(
-                (step for step in pairs if _stem(pairs[step]) == stem), key=lambda s: natural_order(pairs[s])
-            )
+            numbered = [step for step in pairs if _stem(pairs[step]) == stem]
+            numbered.sort(key=lambda step: natural_order(pairs[step]))
             if any(_feeds(plan, later, earlier) for earlier, later in pairwise(numbered)):
                 raise _ambiguity(list(group), list(group.values()))
     return pairs

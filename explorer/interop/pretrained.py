@@ -40,15 +40,18 @@ def _photo(side: int = 224, centred: bool = False, crop: float = 0.875, bicubic:
     return Preprocessing("photo", (3, side, side), mean, std, crop, bicubic)
 
 
-def _timm(name: str, size: int, sha256: str, keys: KeyMap, preprocessing: Preprocessing) -> Pretrained:
+_USUAL = _photo()
+
+
+def _timm(name: str, size: int, sha256: str, keys: KeyMap, preprocessing: Preprocessing = _USUAL) -> Pretrained:
     url = f"https://huggingface.co/timm/{name}/resolve/main/model.safetensors"
     return Pretrained(name, Remote(url, size, sha256), keys, preprocessing)
 
 
-def _torchvision(stem: str, size: int, keys: KeyMap, preprocessing: Preprocessing | None = None) -> Pretrained:
+def _torchvision(stem: str, size: int, keys: KeyMap, preprocessing: Preprocessing = _USUAL) -> Pretrained:
     """The file's name ends with the start of its checksum."""
     remote = Remote(f"https://download.pytorch.org/models/{stem}.pth", size, stem.rpartition("-")[2])
-    return Pretrained(stem, remote, keys, preprocessing or _photo())
+    return Pretrained(stem, remote, keys, preprocessing)
 
 
 _SEQUENTIAL = KeyMap("features pre_logits classifier head fc")
@@ -68,11 +71,7 @@ _TORCHVISION_MOBILENET = KeyMap("features classifier conv")
 PRETRAINED = {
     "alexnet": _torchvision("alexnet-owt-7be5be79", 244_409_000, _SEQUENTIAL),
     "vgg16": _timm(
-        "vgg16.tv_in1k",
-        553_432_986,
-        "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
-        _SEQUENTIAL,
-        _photo(),
+        "vgg16.tv_in1k", 553_432_986, "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8", _SEQUENTIAL
     ),
     "vgg19": _torchvision("vgg19-dcbb9e9d", 574_673_000, _SEQUENTIAL),
     "googlenet": _torchvision(
@@ -97,18 +96,10 @@ PRETRAINED = {
         _photo(299, centred=True, crop=0.8975, bicubic=True),
     ),
     "resnet18": _timm(
-        "resnet18.tv_in1k",
-        46_807_446,
-        "694f673df6520a3158624e8a89af086f59923ee4cd7436fe5bc3bc71d295ad81",
-        _RESNET,
-        _photo(),
+        "resnet18.tv_in1k", 46_807_446, "694f673df6520a3158624e8a89af086f59923ee4cd7436fe5bc3bc71d295ad81", _RESNET
     ),
     "resnet34": _timm(
-        "resnet34.tv_in1k",
-        87_278_522,
-        "0bb82595a564991a9d424708b33f5d843f5aaed7f6c0886ff10849ff97022235",
-        _RESNET,
-        _photo(),
+        "resnet34.tv_in1k", 87_278_522, "0bb82595a564991a9d424708b33f5d843f5aaed7f6c0886ff10849ff97022235", _RESNET
     ),
     "resnet50": _timm(
         "resnet50.a1_in1k",

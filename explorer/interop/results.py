@@ -1,8 +1,6 @@
 """The folder to hand in, as files by name. It names no path of this machine."""
 
 import ast
-import csv
-import io
 import json
 import re
 from collections import defaultdict
@@ -17,9 +15,9 @@ from explorer.interop.description import Description
 from explorer.interop.diagram import write_png, write_svg
 from explorer.interop.figures import confusion_svg, curves_svg
 from explorer.interop.scripts.scripts import Files, json_file, model_files, prediction_files
-from explorer.interop.table import inert
+from explorer.interop.table import csv_bytes, inert
 from explorer.project.project import Project
-from explorer.project.score import Score, run_in_use
+from explorer.project.score import Score
 from explorer.training.evaluation import metric_text, metric_title
 from explorer.training.run import Run
 
@@ -38,20 +36,14 @@ _CONTENTS = {
 
 def results_files(project: Project, name: str, score: Score) -> Files:
     """The model, its prediction script, its score and its figures."""
-    run = run_in_use(project)
+    run = project.run_in_use
     trained, data, scored = project.require_usable(), project.data, score.evaluation
     files = model_files(project, trained.weights, "model.safetensors")
     if project.task.predict_script and (data.labels or data.targets):
         files |= prediction_files(project, project.task.predict_script)
     files["preprocessing.json"] = json_file(_preprocessing(project))
-    files["scores.json"] = json_file(
-        {
-            "weights": trained.origin,
-            "split": scored and scored.split,
-            "metrics": scored.metrics if scored else {},
-            "remarks": score.remarks,
-        }
-    )
+    measured = {"split": scored and scored.split, "metrics": scored.metrics if scored else {}}
+    files["scores.json"] = json_file({"weights": trained.origin, **measured, "remarks": score.remarks})
     if labels := _labels(project):
         files["labels.csv"] = _csv([("output", "number", "label"), *labels])
     figures = {"diagram": write_svg(project.graph, project.plan, name)}
@@ -94,9 +86,8 @@ def _by_step(curves: Mapping[str, Array]) -> list[Iterable[object]]:
 def _read_me(project: Project, name: str, run: Run | None, score: Score, files: Files) -> Iterator[str]:
     trained = project.require_usable()
     yield f"# {_plain(name)}"
-    yield f"- Weights: {_plain(trained.origin)}\n- Network: {summary.totals(project.plan)}" + (
-        f"\n- Data: {_plain(title_of(trained.data.source))}" if trained.data.source else ""
-    )
+    data = f"\n- Data: {_plain(title_of(trained.data.source))}" if trained.data.source else ""
+    yield f"- Weights: {_plain(trained.origin)}\n- Network: {summary.totals(project.plan)}{data}"
     yield f"## {score.evaluation.split.title()} score" if score.evaluation else "## No score"
     if score.evaluation:
         metrics = score.evaluation.metrics.items()
@@ -131,5 +122,4 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
     def cell(value: object) -> object:
         return inert(value.replace("\0", "␀")) if isinstance(value, str) else value
 
-    csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return csv_bytes(map(cell, row) for row in rows)

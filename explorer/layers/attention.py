@@ -31,26 +31,14 @@ class Attention(Layer):
         count = 2 * (width + 1) * width + 2 * (read_width + 1) * width
         macs = 2 * width * (queries * width + keys * read_width + queries * keys)
         code = Constructor("Attention", width, heads=self.heads)
-        return Analysis(
-            asking,
-            code.unless_default(causal=(causal, False), read_width=(None if read_width == width else read_width, None)),
-            parameters,
-            macs=macs,
-            formulas=(
-                Formula(
-                    "Parameters",
-                    "query and out + key and value, each a dense layer",
-                    f"2·({width} + 1)·{width} + 2·({read_width} + 1)·{width} = {count:,}",
-                ),
-                Formula(
-                    "Multiply-adds",
-                    "query and out + key and value + scores and their weighted sum",
-                    f"2·{queries}·{width}·{width} + 2·{keys}·{read_width}·{width} + 2·{queries}·{keys}·{width} "
-                    f"= {macs:,}",
-                ),
-            ),
-            windows=None,
+        code.unless_default(causal=(causal, False), read_width=(None if read_width == width else read_width, None))
+        weights = f"2·({width} + 1)·{width} + 2·({read_width} + 1)·{width} = {count:,}"
+        work = f"2·{queries}·{width}·{width} + 2·{keys}·{read_width}·{width} + 2·{queries}·{keys}·{width} = {macs:,}"
+        formulas = (
+            Formula("Parameters", "query and out + key and value, each a dense layer", weights),
+            Formula("Multiply-adds", "query and out + key and value + scores and their weighted sum", work),
         )
+        return Analysis(asking, code, parameters, macs=macs, formulas=formulas, windows=None)
 
 
 class SelfAttention(Attention):

@@ -74,14 +74,11 @@ class Filtering(Layer):
         )
         if self.padding == "causal":
             code.called_as(f"{{layer}}(F.pad({{0}}, ({slides[0].padding}, 0)))")
-        return Analysis(
-            (filters, *sizes),
-            code,
-            parameters={"weight": (filters, depth, *kernel)} | ({"bias": (filters,)} if self.bias else {}),
-            macs=prod(kernel) * depth * filters * prod(sizes),
-            formulas=(*sliding.size_formulas(slides), *_filter_formulas(kernel, depth, filters, self.bias, sizes)),
-            windows=sliding.windows(slides),
-        )
+        weight = (filters, depth, *kernel)
+        parameters = {"weight": weight} | ({"bias": (filters,)} if self.bias else {})
+        formulas = (*sliding.size_formulas(slides), *_filter_formulas(kernel, depth, filters, self.bias, sizes))
+        macs, windows = prod(weight) * prod(sizes), sliding.windows(slides)
+        return Analysis((filters, *sizes), code, parameters, macs=macs, formulas=formulas, windows=windows)
 
     def slides(self, shape: Shape) -> list[Slide]:
         kernel, stride, dilation = (per_axis(v, self.axes) for v in (self.kernel, self.stride, self.dilation))
@@ -197,17 +194,12 @@ class TransposedConv2d(Layer):
             bias=(self.bias, True),
         )
         weight = (shape[0], self.filters // self.groups, *kernel)
-        return Analysis(
-            (self.filters, *sizes),
-            code,
-            parameters={"weight": weight} | ({"bias": (self.filters,)} if self.bias else {}),
-            macs=prod(weight) * prod(shape[1:]),
-            formulas=(
-                *sliding.size_subjects(size_formulas),
-                *_filter_formulas(kernel, depth, self.filters, self.bias, shape[1:]),
-            ),
-            windows=tuple(Window(ceil(k / s), 1 / s) for k, s in zip(kernel, stride, strict=True)),
-        )
+        parameters = {"weight": weight} | ({"bias": (self.filters,)} if self.bias else {})
+        formulas = sliding.size_subjects(size_formulas)
+        formulas += _filter_formulas(kernel, depth, self.filters, self.bias, shape[1:])
+        windows = tuple(Window(ceil(k / s), 1 / s) for k, s in zip(kernel, stride, strict=True))
+        macs = prod(weight) * prod(shape[1:])
+        return Analysis((self.filters, *sizes), code, parameters, macs=macs, formulas=formulas, windows=windows)
 
 
 class Upsample(Layer):
@@ -227,9 +219,7 @@ class Upsample(Layer):
         axes = require_spatial(self.title, shape, 2, 1)
         mode = "bilinear" if self.mode == "linear" and axes == 2 else self.mode
         formulas = [Formula("Output size", "size·scale", f"{n}·{self.scale} = {n * self.scale}") for n in shape[1:]]
-        return Analysis(
-            (shape[0], *(size * self.scale for size in shape[1:])),
-            Constructor("Upsample", scale_factor=self.scale).unless_default(mode=(mode, "nearest")),
-            formulas=sliding.size_subjects(formulas),
-            windows=(Window(1 if self.mode == "nearest" else 2, 1 / self.scale),) * axes,
-        )
+        enlarged = (shape[0], *(size * self.scale for size in shape[1:]))
+        code = Constructor("Upsample", scale_factor=self.scale).unless_default(mode=(mode, "nearest"))
+        windows = (Window(1 if self.mode == "nearest" else 2, 1 / self.scale),) * axes
+        return Analysis(enlarged, code, formulas=sliding.size_subjects(formulas), windows=windows)

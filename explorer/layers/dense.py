@@ -34,17 +34,13 @@ class Dense(Layer):
         macs = prod(shape) * self.units
         count = (width + self.bias) * self.units
         per_unit, numbers = ("(inputs + 1)", f"({width} + 1)") if self.bias else ("inputs", width)
-        return Analysis(
-            (*steps, self.units),
-            Constructor("Linear", width, self.units).unless_default(bias=(self.bias, True)),
-            parameters={"weight": (self.units, width)} | ({"bias": (self.units,)} if self.bias else {}),
-            macs=macs,
-            formulas=(
-                Formula("Parameters", f"{per_unit}·units", f"{numbers}·{self.units} = {count:,}"),
-                Formula("Multiply-adds", "inputs·units", f"{product_text(*shape, self.units)} = {macs:,}"),
-            ),
-            windows=None,
+        code = Constructor("Linear", width, self.units).unless_default(bias=(self.bias, True))
+        parameters: dict[str, Shape] = {"weight": (self.units, width)} | ({"bias": (self.units,)} if self.bias else {})
+        formulas = (
+            Formula("Parameters", f"{per_unit}·units", f"{numbers}·{self.units} = {count:,}"),
+            Formula("Multiply-adds", "inputs·units", f"{product_text(*shape, self.units)} = {macs:,}"),
         )
+        return Analysis((*steps, self.units), code, parameters, macs=macs, formulas=formulas, windows=None)
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         return SequenceAxis(axis) if axis < len(shape) - 1 else None
@@ -69,14 +65,10 @@ class RBM(Layer):
             raise ShapeError(f"RBM needs a flat row, such as {prod(shape)}, but gets {shape_text(shape)}.", Flatten())
         (width,), units, macs = shape, self.units, shape[0] * self.units
         count = f"({width} + 1)·{units} + {width} = {macs + units + width:,}"
-        return Analysis(
-            (units,),
-            Constructor("RBM", width, units),
-            parameters={"weight": (units, width), "bias": (units,), "visible_bias": shape},
-            macs=macs,
-            formulas=(
-                Formula("Parameters", "(inputs + 1)·units + a bias per input", count),
-                Formula("Multiply-adds", "inputs·units", f"{width}·{units} = {macs:,}"),
-            ),
-            windows=None,
+        code = Constructor("RBM", width, units)
+        parameters = {"weight": (units, width), "bias": (units,), "visible_bias": shape}
+        formulas = (
+            Formula("Parameters", "(inputs + 1)·units + a bias per input", count),
+            Formula("Multiply-adds", "inputs·units", f"{width}·{units} = {macs:,}"),
         )
+        return Analysis((units,), code, parameters, macs=macs, formulas=formulas, windows=None)

@@ -15,6 +15,10 @@ def _placeholders(shapes: tuple[Shape, ...]) -> list[str]:
     return [f"{{{index}}}" for index in range(len(shapes))]
 
 
+def _listed(shapes: tuple[Shape, ...]) -> str:
+    return listing(list(map(shape_text, shapes)))
+
+
 class Merge(Layer):
     family, variadic = Family.MERGE, True
 
@@ -30,9 +34,7 @@ class Elementwise(Merge):
     def analyse(self, *shapes: Shape) -> Analysis:
         same_rank = len({len(shape) for shape in shapes}) == 1
         if not same_rank or any(len(set(sizes) - {1}) > 1 for sizes in zip(*shapes, strict=True)):
-            raise ShapeError(
-                f"{self.title} needs inputs of the same shape, but gets {listing(list(map(shape_text, shapes)))}."
-            )
+            raise ShapeError(f"{self.title} needs inputs of the same shape, but gets {_listed(shapes)}.")
         shape = tuple(map(max, zip(*shapes, strict=True)))
         return Analysis(shape, Expression(f" {self.operator} ".join(_placeholders(shapes))))
 
@@ -62,10 +64,7 @@ class Concatenate(Merge):
         require_axis(self.axis, min(shapes, key=len))
         before, after = slice(self.axis - 1), slice(self.axis, None)
         if len({(shape[before], shape[after]) for shape in shapes}) > 1:
-            raise ShapeError(
-                f"The inputs may differ only along axis {self.axis}, "
-                f"but they are {listing(list(map(shape_text, shapes)))}."
-            )
+            raise ShapeError(f"The inputs may differ only along axis {self.axis}, but they are {_listed(shapes)}.")
         sizes = [shape[self.axis - 1] for shape in shapes]
         total = Formula("Output size", "sum of the inputs' sizes", f"{' + '.join(map(str, sizes))} = {sum(sizes)}")
         code = Expression(f"torch.cat([{', '.join(_placeholders(shapes))}], dim={self.axis})")

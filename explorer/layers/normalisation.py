@@ -29,13 +29,10 @@ class BatchNorm(Layer):
         if len(shape) > 4:
             raise ShapeError(f"{self.title} takes up to four axes, but gets {shape_text(shape)}.")
         code = Constructor(f"BatchNorm{max(1, len(shape) - 1)}d", shape[0])
-        return Analysis(
-            shape,
-            code.unless_default(eps=(self.epsilon, 1e-5), momentum=(self.momentum, 0.1)),
-            parameters={"weight": shape[:1], "bias": shape[:1]},
-            buffers={"running_mean": shape[:1], "running_var": shape[:1], "num_batches_tracked": ()},
-            formulas=_scale_and_shift("channel", shape[0]),
-        )
+        code.unless_default(eps=(self.epsilon, 1e-5), momentum=(self.momentum, 0.1))
+        parameters = {"weight": shape[:1], "bias": shape[:1]}
+        buffers = {"running_mean": shape[:1], "running_var": shape[:1], "num_batches_tracked": ()}
+        return Analysis(shape, code, parameters, buffers, formulas=_scale_and_shift("channel", shape[0]))
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         looks_ahead = "In training, its averages include later steps. Use layer normalisation."
@@ -53,13 +50,8 @@ class LayerNorm(Layer):
     def analyse(self, *shapes: Shape) -> Analysis:
         (shape,) = shapes
         over = shape if len(shape) > 2 else shape[-1:]
-        code = Constructor("LayerNorm", over if len(over) > 1 else over[0])
-        return Analysis(
-            shape,
-            code.unless_default(eps=(self.epsilon, 1e-5)),
-            parameters={"weight": over, "bias": over},
-            formulas=_scale_and_shift("value", prod(over)),
-        )
+        code = Constructor("LayerNorm", over if len(over) > 1 else over[0]).unless_default(eps=(self.epsilon, 1e-5))
+        return Analysis(shape, code, {"weight": over, "bias": over}, formulas=_scale_and_shift("value", prod(over)))
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         return SequenceAxis(axis) if (axis, len(shape)) == (0, 2) else None

@@ -38,12 +38,8 @@ class Pool(Layer):
         code = Constructor(f"{torch_name}{axes}d", kernel_size=self.kernel).unless_default(
             stride=(self.stride, self.kernel), padding=(self.padding, 0), ceil_mode=(self.ceil_mode, False), **options
         )
-        return Analysis(
-            (shape[0], *sliding.output_sizes(slides)),
-            code,
-            formulas=sliding.size_formulas(slides),
-            windows=sliding.windows(slides),
-        )
+        pooled = (shape[0], *sliding.output_sizes(slides))
+        return Analysis(pooled, code, formulas=sliding.size_formulas(slides), windows=sliding.windows(slides))
 
 
 class MaxPool(Pool):
@@ -81,11 +77,8 @@ class AdaptivePool(Layer):
         axes = require_spatial(self.title, shape, 2, 1)
         sizes = per_axis(self.size, axes)
         windows = tuple(Window(ceil(n / m), n / m) for n, m in zip(shape[1:], sizes, strict=True))
-        return Analysis(
-            (shape[0], *sizes),
-            Constructor(f"{self.torch_name}{axes}d", self.size),
-            windows=windows if max(sizes) > 1 else None,
-        )
+        code = Constructor(f"{self.torch_name}{axes}d", self.size)
+        return Analysis((shape[0], *sizes), code, windows=windows if max(sizes) > 1 else None)
 
 
 class AdaptiveAveragePool(AdaptivePool):

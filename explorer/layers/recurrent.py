@@ -36,32 +36,22 @@ class Recurrent(Layer):
 
     def analyse(self, *shapes: Shape) -> Analysis:
         require_sequence(self.title, shapes[0])
-        (steps, features), rows = shapes[0], self.gates * self.units
-        width = self.units * len(self.directions)
+        (steps, features), units = shapes[0], self.units
+        rows, width = self.gates * units, units * len(self.directions)
         read = [features, *[width] * (self.layers - 1)]
         parameters: dict[str, Shape] = {}
         for level, inputs in enumerate(read):
-            sizes = {
-                "weight_ih": (rows, inputs),
-                "weight_hh": (rows, self.units),
-                "bias_ih": (rows,),
-                "bias_hh": (rows,),
-            }
+            sizes = {"weight_ih": (rows, inputs), "weight_hh": (rows, units), "bias_ih": (rows,), "bias_hh": (rows,)}
             parameters |= {f"{name}_l{level}{way}": sizes[name] for way in self.directions for name in sizes}
         code = Constructor(type(self).__name__, features, self.units, batch_first=True)
         code.unless_default(num_layers=(self.layers, 1), bidirectional=(self.bidirectional, False))
         macs = steps * self.gates * width * sum(inputs + self.units for inputs in read)
-        return Analysis(
-            (steps, width) if self.output == "all steps" else (width,),
-            code.called_as(self._call),
-            parameters,
-            macs=macs,
-            formulas=(
-                self._formula("Parameters", "(inputs + units + 2 biases)", [(each, self.units, 2) for each in read]),
-                self._formula("Multiply-adds", "(inputs + units)·steps", [(each, self.units) for each in read], steps),
-            ),
-            windows=None,
+        shape = (steps, width) if self.output == "all steps" else (width,)
+        formulas = (
+            self._formula("Parameters", "(inputs + units + 2 biases)", [(each, self.units, 2) for each in read]),
+            self._formula("Multiply-adds", "(inputs + units)·steps", [(each, self.units) for each in read], steps),
         )
+        return Analysis(shape, code.called_as(self._call), parameters, macs=macs, formulas=formulas, windows=None)
 
     def along(self, axis: int, shape: Shape) -> SequenceAxis | None:
         if axis:

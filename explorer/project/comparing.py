@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from operator import methodcaller
 
 from explorer.core.errors import UserError
 from explorer.core.settings import setting_text
 from explorer.core.wording import choice_text, listing
 from explorer.data.sources import title_of
-from explorer.graph.model import Graph, Node
 from explorer.graph.plan import Step
 from explorer.graph.planner import plan
 from explorer.graph.weights import head_keys, untrained
@@ -64,12 +63,8 @@ def sweep_projects(project: Project, setting: str, typed: str) -> dict[str, Proj
 
 
 def _hidden_activations(project: Project) -> list[Step]:
-    at_the_end = head_keys(project.plan)
-    return [
-        step
-        for step in project.plan.in_use
-        if type(step.node.layer) in _ACTIVATIONS.values() and step.key not in at_the_end
-    ]
+    at_the_end, kinds = head_keys(project.plan), _ACTIVATIONS.values()
+    return [step for step in project.plan.in_use if type(step.node.layer) in kinds and step.key not in at_the_end]
 
 
 def _with_activation(project: Project, title: str) -> Project:
@@ -77,13 +72,8 @@ def _with_activation(project: Project, title: str) -> Project:
         raise UserError(f"There is no activation called {title}. Try {listing(list(_ACTIVATIONS), most=30)}.")
     graph = project.graph
     for step in _hidden_activations(project):
-        swapped = replace(step.node, layer=kind())
-        graph = graph.edited_inside(step.trail, partial(_with_node, node=swapped))
+        graph = graph.edited_inside(step.trail, methodcaller("with_nodes", replace(step.node, layer=kind())))
     return project.with_graph(graph)
-
-
-def _with_node(graph: Graph, node: Node) -> Graph:
-    return graph.with_nodes(node)
 
 
 def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
@@ -116,9 +106,8 @@ def _facts(run: Run) -> dict[str, str]:
 def restored(project: Project, run: Run) -> Project:
     """With the run's network, data, hyperparameters and best weights."""
     back = replace(project, graph=run.graph, data=run.data, hparams=run.hparams, trained=None, catalog_name=run.network)
-    if project.pretrained and {step.key for step in untrained(back.plan, project.pretrained.weights)} - head_keys(
-        back.plan
-    ):
+    lacking = untrained(back.plan, project.pretrained.weights) if project.pretrained else []
+    if {step.key for step in lacking} - head_keys(back.plan):
         back = replace(back, pretrained=None)
     return back.using(run)
 
@@ -126,10 +115,5 @@ def restored(project: Project, run: Run) -> Project:
 def with_network_of(project: Project, other: Project) -> Project:
     """The other's graph, fitted to this one's data. The hyperparameters and the runs stay."""
     fitted = with_data(replace(other, trained=other.pretrained), project.data)
-    return replace(
-        project,
-        graph=fitted.graph,
-        trained=fitted.trained,
-        pretrained=other.pretrained,
-        catalog_name=other.catalog_name,
-    )
+    swapped = replace(project, graph=fitted.graph, trained=fitted.trained)
+    return replace(swapped, pretrained=other.pretrained, catalog_name=other.catalog_name)

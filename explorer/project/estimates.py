@@ -28,10 +28,8 @@ def is_long(project: Project, samples: int, pace: Pace) -> bool:
 
 def estimate(project: Project, samples: int, pace: Pace) -> Estimate:
     """A run's length, with any advice that its task has. `samples` is the size of an epoch."""
-    found = Estimate(run_seconds(project, samples, pace))
-    if is_long(project, samples, pace):
-        found = found._replace(
-            warning=f"This run would take about {duration_text(found.seconds)} on the {pace.device}."
-        )
+    seconds = run_seconds(project, samples, pace)
+    warning = f"This run would take about {duration_text(seconds)} on the {pace.device}."
+    found = Estimate(seconds, warning=warning if is_long(project, samples, pace) else "")
     advised: Estimate | None = project.task.advice.get()(project, samples, pace, found) if project.task.advice else None
     return advised or (found._replace(warning=f"{found.warning} Try a shorter run.") if found.warning else found)

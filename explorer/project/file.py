@@ -76,10 +76,8 @@ def save(project: Project, path: Path, huffman: bool = True, stamp: str | None =
 
 def load(path: Path) -> Project:
     try:
-        with path.open("rb") as file:
+        with explaining(f"{path} could not be opened"), path.open("rb") as file:
             project = _read(file, path)
-    except OSError as error:
-        raise UserError(f"{path} could not be opened: {error.strerror or error}.") from None
     except archive.PastLimit as error:
         raise UserError(f"{path.name} is refused: {error}.") from None
     except ValidationError as error:

@@ -30,12 +30,8 @@ def start_of(project: Project) -> Start:
 
 def with_pretrained(project: Project, trained: TrainedWeights) -> Project:
     """Puts the weights on the canvas, and makes them what new runs start from."""
-    if (
-        len(project.plan.input_shape) == 3
-        and project.data.source != NO_DATA
-        and trained.data.source == NO_DATA
-        and trained.preprocessing
-    ):
+    are_from_elsewhere = project.data.source != NO_DATA and trained.data.source == NO_DATA
+    if len(project.plan.input_shape) == 3 and are_from_elsewhere and trained.preprocessing:
         project = project.with_graph(with_input(project.graph, trained.preprocessing.shape))
     hparams = project.hparams.changed(learning_rate=_LEARNING_RATES[Start.ALL_LAYERS])
     return replace(project, pretrained=trained, trained=project.adapted(trained), hparams=hparams)

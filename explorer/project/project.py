@@ -64,6 +64,11 @@ class Project(Experiment):
     def weights(self) -> Weights:
         return self.trained.weights if self.trained else {}
 
+    @property
+    def run_in_use(self) -> Run | None:
+        """The run that the weights on the canvas are from."""
+        return next((run for run in self.runs if self.trained and run.number == self.trained.run), None)
+
     def with_graph(self, graph: Graph) -> Project:
         """Weights stay with their layers, even while those are unwired, and leave only when a layer does."""
         edited = replace(self, graph=graph)
@@ -92,15 +97,10 @@ class Project(Experiment):
     def better_run_in_use(self, run: Run) -> Run | None:
         if self.changed_since:
             return None  # its score was of another network
-        in_use = (each for each in self.runs if self.trained and each.number == self.trained.run and self.is_usable)
-        return next(
-            (
-                each
-                for each in in_use
-                if (each.data, each.task) == (run.data, run.task) and each.best_score > run.best_score
-            ),
-            None,
-        )
+        if not self.is_usable or not (in_use := self.run_in_use):
+            return None
+        is_comparable = (in_use.data, in_use.task) == (run.data, run.task)
+        return in_use if is_comparable and in_use.best_score > run.best_score else None
 
     def can_use(self, run: Run) -> bool:
         """Whether the canvas has all the run's layers, and would answer with its best weights."""
@@ -131,11 +131,8 @@ class Project(Experiment):
                 return f"This network has no weights. {self.trained.origin}."
             names = listing([step.path for step in fresh])
             return f"{names} {'has' if len(fresh) == 1 else 'have'} not been trained since the last change."
-        return (
-            None
-            if same_classes(self.trained.data, self.data) and same_inputs(self.trained.data, self.data)
-            else "This network has not been trained on this data yet."
-        )
+        is_alike = same_classes(self.trained.data, self.data) and same_inputs(self.trained.data, self.data)
+        return None if is_alike else "This network has not been trained on this data yet."
 
     @property
     def is_usable(self) -> bool:
@@ -151,8 +148,7 @@ class Project(Experiment):
     @cached_property
     def changed_since(self) -> Run | None:
         """The run that the weights are from, if the network computes something other than it did then."""
-        run = next((each for each in self.runs if self.trained and each.number == self.trained.run), None)
-        if not run or run.graph is self.graph:
+        if not (run := self.run_in_use) or run.graph is self.graph:
             return None
         then, now = (
             [(s.key, s.node.layer, s.input_keys, s.tied_to) for s in each.in_use]

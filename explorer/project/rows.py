@@ -11,6 +11,7 @@ from explorer.data.columns import Column
 from explorer.project.project import Project
 from explorer.runtime.module import Network, detached, logit_keys
 from explorer.training.checks import require_fed
+from explorer.training.heads import Head
 from explorer.training.outputs import heads_of
 
 _BATCH = 4096
@@ -43,11 +44,9 @@ class RowNetwork:
         with torch.inference_mode():
             batches = [self._network(batch) for batch in torch.split(torch.from_numpy(samples), _BATCH)]
             outputs = (torch.cat(each).flatten(1) for each in zip(*batches, strict=True))
-            return [
-                Predicted(
-                    head.column,
-                    detached(head.predictions(logits)),
-                    detached(head.probabilities(logits)) if head.column.categories else None,
-                )
-                for head, logits in zip(self._heads, outputs, strict=False)
-            ]
+            return list(map(_predicted, self._heads, outputs))
+
+
+def _predicted(head: Head, logits: torch.Tensor) -> Predicted:
+    probabilities = detached(head.probabilities(logits)) if head.column.categories else None
+    return Predicted(head.column, detached(head.predictions(logits)), probabilities)

@@ -19,13 +19,9 @@ class Score(NamedTuple):
     """What a reader must know. Unless it is a test score, the first says why not."""
 
 
-def run_in_use(project: Project) -> Run | None:
-    return next((run for run in project.runs if project.trained and run.number == project.trained.run), None)
-
-
 def run_as_trained(project: Project) -> Run | None:
     """Edits, Undo and compression can all leave weights that name a run, but to which its scores do not apply."""
-    if not (run := run_in_use(project)) or not run.best or structure(plan(run.graph)) != structure(project.plan):
+    if not (run := project.run_in_use) or not run.best or structure(plan(run.graph)) != structure(project.plan):
         return None
     is_same = all(
         array is project.weights.get(key, {}).get(name)
@@ -37,7 +33,7 @@ def run_as_trained(project: Project) -> Run | None:
 
 def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Score:
     """`measure` is called unless the run has had its last word. It raises if the data is not to be had."""
-    run, trained = run_in_use(project), run_as_trained(project)
+    run, trained = project.run_in_use, run_as_trained(project)
     scored, lack, also = trained.test if trained else None, "The data has no test split.", []
     if not scored:
         try:

@@ -40,18 +40,9 @@ def _row_key_parts(data: Schema) -> object:
 
 
 def _first(project: Project, number: int, weights: Weights, trained: TrainedWeights | None, seen: Seen) -> Run:
-    preprocessing = trained.preprocessing if trained else None
-    return Run(
-        project.graph,
-        project.data,
-        project.hparams,
-        number,
-        preprocessing,
-        project.hparams.learning_rate,
-        checkpoint=Checkpoint(weights),
-        network=project.catalog_name,
-        seen=seen,
-    )
+    preprocessing, hparams = trained.preprocessing if trained else None, project.hparams
+    run = Run(project.graph, project.data, hparams, number, preprocessing, first_rate=hparams.learning_rate)
+    return replace(run, checkpoint=Checkpoint(weights), network=project.catalog_name, seen=seen)
 
 
 def continued_run(project: Project, number: int) -> Run:
@@ -65,22 +56,14 @@ def continued_run(project: Project, number: int) -> Run:
     same_length = (run.hparams.length, run.hparams.unit) == (project.hparams.length, project.hparams.unit)
     started_at = run.started_at if run.state == "stopped" and same_length else run.clock
     pretrains = run.pretrains and (started_at is run.started_at or not run.best)
-    return replace(
-        run,
-        graph=project.graph,
-        hparams=project.hparams,
-        started_at=started_at,
-        checkpoint=checkpoint,
-        pretrains=pretrains,
-    )
+    run = replace(run, graph=project.graph, hparams=project.hparams)
+    return replace(run, started_at=started_at, checkpoint=checkpoint, pretrains=pretrains)
 
 
 def resumable(project: Project) -> Run | None:
-    if (
-        not project.runs
-        or not (run := project.runs[-1]).checkpoint
-        or (run.data, run.task) != (project.data, project.task)
-    ):
+    """The latest run, if it can go on exactly where it left off."""
+    run = project.runs[-1] if project.runs else None
+    if not run or not run.checkpoint or (run.data, run.task) != (project.data, project.task):
         return None
     is_current = run.state == "stopped" or (project.trained and project.trained.run == run.number)
     return run if is_current and structure(plan(run.graph)) == structure(project.plan) else None

@@ -36,9 +36,8 @@ def write(target: IO[bytes], tensors: Mapping[str, Array]) -> None:
 def read_header(source: IO[bytes], size: int) -> dict[str, tuple[tuple[int, ...], np.dtype[Any]]]:
     """Each tensor's shape and type. Raises ValueError unless the tensors fill exactly `size` bytes."""
     length = int.from_bytes(source.read(8), "little")
-    header = sorted(
-        json.loads(source.read(min(length, _LONGEST_HEADER))).items(), key=lambda each: each[1]["data_offsets"]
-    )
+    entries = json.loads(source.read(min(length, _LONGEST_HEADER)))
+    header = sorted(entries.items(), key=lambda each: each[1]["data_offsets"])
     kinds = {name: (tuple(map(index, entry["shape"])), _TYPES[entry["dtype"]]) for name, entry in header}
     sizes = [prod(shape) * dtype.itemsize for shape, dtype in kinds.values()]
     if 8 + length + sum(sizes) != size or min(sizes, default=0) < 0:

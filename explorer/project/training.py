@@ -25,7 +25,8 @@ _PATIENCE_WHEN_WATCHED = 0.05
 _PREVIEW_SECONDS = 0.5
 _PREVIEW_SHARE = 0.03
 """Of the time, at most, on showing sample predictions."""
-_SECONDS_PER_EXAMINED_LAYER = 0.03
+_SECONDS_PER_LAYER = 0.03
+"""Between two rounds of layer statistics."""
 _PLAYGROUND_SECONDS = 5
 """Its runs would be over before anyone could see them, so they are slowed by this much."""
 
@@ -114,14 +115,11 @@ class Train(Job[Run]):
         now = perf_counter()
         self._report_due = now + _REPORT_SECONDS
         if with_preview:
-            self._preview_due = now + (
-                0 if self._least_seconds else max(_PREVIEW_SECONDS, (now - began) / _PREVIEW_SHARE)
-            )
+            pause = 0 if self._least_seconds else max(_PREVIEW_SECONDS, (now - began) / _PREVIEW_SHARE)
+            self._preview_due = now + pause
         if self._watched and now >= self._statistics_due:
             trainer.wants_statistics = True
-            self._statistics_due = now + max(
-                _PREVIEW_SECONDS, len(trainer.task.network.steps) * _SECONDS_PER_EXAMINED_LAYER
-            )
+            self._statistics_due = now + max(_PREVIEW_SECONDS, len(trainer.task.network.steps) * _SECONDS_PER_LAYER)
         self.status = Status(trainer.progress, self._describe(trainer))
 
     def _describe(self, trainer: Trainer) -> str:

@@ -54,9 +54,8 @@ def require_memory(
     live = FLOAT_BYTES * (parameters + (1 + slots) * learning)  # weights, gradients and the optimiser's state
     snapshots = FLOAT_BYTES * (2 * parameters + slots * learning)  # the best weights and the checkpoint, in RAM
     spec = task_spec(hparams.task)
-    for_batch = min(hparams.batch_size, spec.epoch_size(plan, dataset)) * sum(
-        step.activation_bytes for step in plan.in_use
-    )
+    batch_size = min(hparams.batch_size, spec.epoch_size(plan, dataset))
+    for_batch = batch_size * sum(step.activation_bytes for step in plan.in_use)
     remembered = spec.buffer_bytes(hparams, dataset.schema)
     if remembered > (free := psutil.virtual_memory().available):
         raise UserError(

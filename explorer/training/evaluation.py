@@ -10,14 +10,7 @@ from explorer.core.arrays import Array
 _LEAST_ENTROPY = 0.1
 """A small validation set may hold only one class."""
 _SHARES = ("accuracy", "exact_match", "precision", "recall", "exploration", "balls_returned")
-_TITLES = {
-    "rmse": "RMSE",
-    "mse": "MSE",
-    "chrf": "chrF",
-    "exact_match": "exact match",
-    "mean_q": "mean Q",
-    "balls_returned": "balls returned",
-}
+_TITLES = {"rmse": "RMSE", "mse": "MSE", "chrf": "chrF", "mean_q": "mean Q"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +93,7 @@ def is_share(metric: str) -> bool:
 
 def metric_title(metric: str) -> str:
     name, space, rest = metric.partition(" ")
-    return _TITLES.get(name, name) + space + rest
+    return _TITLES.get(name, name.replace("_", " ")) + space + rest
 
 
 def metric_text(metric: str, value: float, digits: int = 1) -> str:

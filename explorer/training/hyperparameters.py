@@ -39,22 +39,14 @@ OPTIMIZERS = {
 }
 
 _USUAL_BATCH = 64
+_RARE = ("schedule", "weight_decay", "clip", "momentum", "beta2", "patience", "seed", "device")
 
 
 class Hyperparameters(Settings):
     """The settings that every task has. Each task adds its own in a subclass, whose `task` names it."""
 
     title = "Hyperparameters"
-    rare: ClassVar[tuple[str, ...]] = (
-        "schedule",
-        "weight_decay",
-        "clip",
-        "momentum",
-        "beta2",
-        "patience",
-        "seed",
-        "device",
-    )
+    rare: ClassVar[tuple[str, ...]] = _RARE
     live: ClassVar[tuple[str, ...]] = ("learning_rate",)
     """The settings that take effect in the middle of a run."""
 

@@ -21,12 +21,8 @@ def heads_of(plan: Plan, data: Schema, device: torch.device | None = None) -> li
         if len(column.categories) == 1 and data.source == NO_DATA and not data.targets:
             column = Column(column.name)  # another tool's single output, which chooses among nothing
         # Where the key is another step's, a last activation was skipped, and the loss applies that one.
-        squashed = (
-            key == step.key
-            and bool(column.categories)
-            and step.output.loss in ("auto", "binary cross-entropy")
-            and gives_probabilities(plan, key)
-        )
+        may_be_binary = bool(column.categories) and step.output.loss in ("auto", "binary cross-entropy")
+        squashed = key == step.key and may_be_binary and gives_probabilities(plan, key)
         answer_by_class = torch.tensor(groups, device=device) if groups else None
         loss = _usual_loss(column, squashed) if step.output.loss == "auto" else step.output.loss
         heads.append(Head(step.path, loss, step.output.loss_weight, target, column, answer_by_class, squashed))

@@ -27,10 +27,8 @@ class Supervised(EpochTask):
         losses = [head.loss(*pair) for head, pair in zip(self.heads, pairs, strict=True)]
         weights = (head.loss_weight for head in self.heads)
         first, *others = (loss if weight == 1 else weight * loss for loss, weight in zip(losses, weights, strict=True))
-        return sum(others, first), {
-            "loss": losses[0].detach(),
-            **self.heads[0].metrics(pairs[0][0].detach(), pairs[0][1]),
-        }
+        logits, truths = pairs[0]
+        return sum(others, first), {"loss": losses[0].detach(), **self.heads[0].metrics(logits.detach(), truths)}
 
     def evaluate(self, split: SplitName, check: Check) -> Evaluation:
         if split == "validation":

@@ -61,10 +61,8 @@ class Task:
         self.plan, self.dataset, self.device, self.hparams = plan, dataset, device, hparams
         self.preprocessing = preprocessing
         self.network = Network(plan, logit_keys(plan)).place(device)
-        self.epoch_size, self.validation_size = (
-            task_spec(hparams.task).epoch_size(plan, dataset),
-            dataset.validation.size,
-        )
+        self.epoch_size = task_spec(hparams.task).epoch_size(plan, dataset)
+        self.validation_size = dataset.validation.size
         self.evaluation_batch = int(np.clip(_EVALUATION_BYTES // plan.activation_bytes, 4, 1024))
         self.has_test = dataset.test is not None
         """Whether it can evaluate the test split."""

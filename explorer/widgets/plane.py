@@ -54,7 +54,7 @@ class PlaneView(Painted):
         if self.answers is not None and is_curve:
             xs, ys = np.linspace(-REACH, REACH, self.answers.size), self.answers.ravel().clip(-9, 9)
             outline(painter, "contrast", 2.5)
-            painter.drawPolyline(list(map(self.pixel, xs.tolist(), ys.tolist())))
+            painter.drawPolyline(list(map(self.pixel, xs.tolist(), ys.tolist(), strict=True)))
         outline(painter, "muted", 3)
         painter.drawPolyline(self._stroke)
 

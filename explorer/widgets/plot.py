@@ -86,7 +86,7 @@ class Plot(QWidget):
         """New axes cost more to draw than the curves do, so a plot that is growing leaves room and keeps them."""
         wanted = [across, up]
         if is_growing:
-            if all(map(_lies_snugly, wanted, self.view.viewRange())):
+            if all(map(_lies_snugly, wanted, self.view.viewRange(), strict=True)):
                 return
             margin = (up[1] - up[0]) / 10
             wanted = [(across[0], across[0] + 1.3 * (across[1] - across[0])), (up[0] - margin, up[1] + margin)]

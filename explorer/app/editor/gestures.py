@@ -1,7 +1,5 @@
 """What a drag on the canvas does. Each gesture lives from press to release and makes at most one edit."""
 
-from __future__ import annotations
-
 from math import dist
 from typing import TYPE_CHECKING
 

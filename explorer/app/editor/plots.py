@@ -77,13 +77,13 @@ class ActivationPlot(QWidget):
             self._draw(([], [], []))
             self._asking.submit(Call("", lambda: _compute(layer)), self._draw, self._formula.setText)
 
-    def _draw(self, curve: "Curve | tuple[list[float], ...]") -> None:
+    def _draw(self, curve: Curve | tuple[list[float], ...]) -> None:
         inputs, values, derivatives = curve
         self.plot.draw("value", inputs, values)
         self.plot.draw("derivative", inputs, derivatives)
 
 
-def _compute(layer: Activation) -> "Curve":
+def _compute(layer: Activation) -> Curve:
     from explorer.runtime.activations import curve
 
     return curve(layer, _REACH)

@@ -98,11 +98,6 @@ def _described(entry: Preset) -> list[Part]:
     elif entry.data.source:
         figures["Data"] = title_of(entry.data.source)
     source = [aside(f"One network, one crop; from {entry.error.source}.")] if entry.error else []
-    return [
-        label(" · ".join(filter(None, [str(entry.year or ""), entry.authors])), "muted", wrap=True),
-        label(entry.idea, wrap=True),
-        4,
-        facts(figures),
-        *source,
-        *(4, label("One thing to try", "heading"), label(entry.experiment, wrap=True)),
-    ]
+    byline = aside(" · ".join(filter(None, [str(entry.year or ""), entry.authors])))
+    experiment = (label("One thing to try", "heading"), label(entry.experiment, wrap=True))
+    return [byline, label(entry.idea, wrap=True), 4, facts(figures), *source, 4, *experiment]

@@ -34,7 +34,7 @@ class Draft:
     def origin(self) -> Origin:
         try:
             return TypeAdapter(Origin).validate_json(self._about.read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return Origin("Recovered")
 
     def claim(self) -> bool:

@@ -43,7 +43,7 @@ class Charts(QWidget):
             frame(column(self._captions[name], value, margin=9, spacing=0), "card")
             for name, value in self.figures.items()
         )
-        self._tiles = frame(row(*map(Grow, tiles, (6, 5, 5, 3)), spacing=10), "")
+        self._tiles = frame(row(*map(Grow, tiles, (6, 5, 5, 3), strict=True), spacing=10), "")
         self.other_outputs, self.key = aside(), QLabel(wordWrap=True)
         self.setLayout(column(self._tiles, Grow(self._grid), self.key, self.other_outputs, spacing=10))
 

@@ -95,7 +95,7 @@ class RunsPanel(Pane):
     def _describe(self) -> None:
         shown, project = self.shown, self._opened.project
         run = shown[0] if len(shown) == 1 and shown[0].state != "running" else None
-        is_in_use = bool(run and project.trained and project.trained.run == run.number)
+        is_in_use = run is project.run_in_use
         is_alike = run and (run.graph, run.hparams, run.data) == (project.graph, project.hparams, project.data)
         self.use.setVisible(bool(run and not is_in_use and project.can_use(run)))
         self.restore.setVisible(bool(run) and not (is_in_use and is_alike))

@@ -116,12 +116,9 @@ def require_stored_marks(table: Table, columns: Sequence[Column]) -> None:
             continue
         for field in read:
             if (unclear := _first_unclear(field)) and not _proof(field, decimal):
-                raise table.refusal(
-                    field,
-                    unclear,
-                    f"could be a decimal or thousands: training had decimal {'points' if decimal == '.' else 'commas'}"
-                    f", but {proof[0].name} has “{proof[1][:40]}”. Write the numbers as they were in training.",
-                )
+                trained = f"training had decimal {'points' if decimal == '.' else 'commas'}"
+                found = f"{proof[0].name} has “{proof[1][:40]}”. Write the numbers as they were in training."
+                raise table.refusal(field, unclear, f"could be a decimal or thousands: {trained}, but {found}")
 
 
 def places_of(field: Field, categories: Sequence[str]) -> NDArray[np.int64]:

@@ -174,9 +174,8 @@ def _heading_row(sheet: Sheet, layout: Layout, usual: Collection[str]) -> int | 
     if worded := [at for at in above if _has_words_above_numbers(sheet, at, layout)]:
         return max(worded, key=likelihood)
     first = next((at for at in wide if not asides.is_remark(rows[at], layout)), 0)
-    if set(map(heading_key, usual)).intersection(map(heading_key, rows[first])) and not layout.has_category(
-        rows[first]
-    ):
+    is_known = set(map(heading_key, usual)).intersection(map(heading_key, rows[first]))
+    if is_known and not layout.has_category(rows[first]):
         return first
     if _counts_columns(sheet, first) or (not layout.values(rows[first]) and _never_recurs(rows, first)):
         return first

@@ -13,22 +13,22 @@ from explorer.layers.merge import Add, Concatenate
 from explorer.layers.normalisation import BatchNorm
 
 Kernel = int | tuple[int, int]
+Margin = int | Literal["same"]
 
 
 def normalised(
-    filters: int, kernel: Kernel = 3, stride: int = 1, padding: int | Literal["same"] = "same", epsilon: float = 1e-5
+    filters: int, kernel: Kernel = 3, stride: int = 1, padding: Margin = "same", epsilon: float = 1e-5
 ) -> tuple[Conv2d, BatchNorm]:
     """The normalisation's shift does the job of the convolution's bias."""
-    return Conv2d(filters=filters, kernel=kernel, stride=stride, padding=padding, bias=False), BatchNorm(
-        epsilon=epsilon
-    )
+    convolution = Conv2d(filters=filters, kernel=kernel, stride=stride, padding=padding, bias=False)
+    return convolution, BatchNorm(epsilon=epsilon)
 
 
 def conv_unit(
     filters: int,
     kernel: Kernel = 3,
     stride: int = 1,
-    padding: int | Literal["same"] = "same",
+    padding: Margin = "same",
     epsilon: float = 1e-5,
     activation: type[Activation] = ReLU,
 ) -> Block:

@@ -39,9 +39,8 @@ class Operation(NamedTuple):
     def get(self, name: str, default: Any = None, position: int = 99) -> Any:
         """An attribute, or the input at `position`, which later versions of ONNX use in its place."""
         value = self.constants[position] if position < len(self.constants) else self.attributes.get(name, default)
-        value = (
-            value.tolist() if isinstance(value, np.ndarray) else value.decode() if isinstance(value, bytes) else value
-        )
+        value = value.tolist() if isinstance(value, np.ndarray) else value
+        value = value.decode() if isinstance(value, bytes) else value
         return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
@@ -76,30 +75,17 @@ def _with_weights(op: Operation) -> tuple[Layer, Tensors] | None:
             tensors["weight"] = weight if op.get("transB") else weight.T
             return Dense(units=op.shape[-1], bias=has_bias), tensors
         case "Conv":
-            stride, dilation = op.get("strides", 1), op.get("dilations", 1)
+            spacing = {"stride": op.get("strides", 1), "dilation": op.get("dilations", 1)}
             padding = _padding(op, weight.shape[2:], uneven_is_same=True)
-            return convolution(
-                weight.shape, op.given[0][0], groups, stride=stride, dilation=dilation, padding=padding, bias=has_bias
-            ), tensors
+            return convolution(weight.shape, op.given[0][0], groups, padding=padding, bias=has_bias, **spacing), tensors
         case "ConvTranspose" if set(op.get("dilations", [1])) == {1} and op.get("auto_pad", "NOTSET") == "NOTSET":
-            settings = {
-                "stride": op.get("strides", 1),
-                "padding": _padding(op, ()),
-                "output_padding": op.get("output_padding", 0),
-            }
-            return TransposedConv2d().changed(
-                filters=op.shape[0], kernel=weight.shape[2:], groups=groups, bias=has_bias, **settings
-            ), tensors
+            window = {"kernel": weight.shape[2:], "stride": op.get("strides", 1), "padding": _padding(op, ())}
+            window["output_padding"] = op.get("output_padding", 0)
+            return TransposedConv2d().changed(filters=op.shape[0], groups=groups, bias=has_bias, **window), tensors
         case "BatchNormalization" if not op.get("training_mode"):
-            statistics = {
-                "running_mean": rest[1],
-                "running_var": rest[2],
-                "num_batches_tracked": np.zeros((), np.int64),
-            }
+            tensors |= {"running_mean": rest[1], "running_var": rest[2], "num_batches_tracked": np.zeros((), np.int64)}
             momentum = round(1 - op.get("momentum", 0.9), 6)
-            return normalisation.BatchNorm().changed(
-                epsilon=op.get("epsilon", 1e-5), momentum=momentum
-            ), tensors | statistics
+            return normalisation.BatchNorm().changed(epsilon=op.get("epsilon", 1e-5), momentum=momentum), tensors
         case "LayerNormalization" if op.get("axis", -1) % (len(op.shape) + 1) == len(op.shape) + 1 - weight.ndim:
             shift = np.zeros_like(weight) if bias is None else bias
             return normalisation.LayerNorm().changed(epsilon=op.get("epsilon", 1e-5)), {"weight": weight, "bias": shift}
@@ -165,11 +151,8 @@ def _padding(op: Operation, kernel: Shape, uneven_is_same: bool = False) -> Any:
         before, after = halves if mode == "SAME_UPPER" else halves[::-1]
     if before == after:
         return before
-    if (
-        uneven_is_same
-        and op.shape[1:] == op.given[0][1:]
-        and all(0 <= b - a <= 1 for a, b in zip(before, after, strict=True))
-    ):
+    keeps_size = op.shape[1:] == op.given[0][1:]
+    if uneven_is_same and keeps_size and all(0 <= b - a <= 1 for a, b in zip(before, after, strict=True)):
         return "same"
     raise UserError
 

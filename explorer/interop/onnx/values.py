@@ -75,7 +75,7 @@ class Values:
         self.batch = first[0] if len(first) > 1 else 1
         for name in self.unstored:
             self._store(name, self.shapes[name], TensorProto.FLOAT, _blank(self.shapes[name]))
-        self._constants_may_be_learnt = not self.trained  # some exporters keep all weights in Constant nodes
+        self._constants_may_be_weights = not self.trained  # some exporters keep all weights in Constant nodes
 
     def is_batched(self, name: str) -> bool:
         shape = self.shapes.get(name, ())
@@ -96,14 +96,13 @@ class Values:
             given = next(iter(attributes.values()), np.float32(0))
             value = _array(given) if isinstance(given, TensorProto) else np.asarray(given)
             is_known = value is not None and "sparse_value" not in attributes
-            self._store(
-                name, shape, self.types[name], np.broadcast_to(value, shape or value.shape) if is_known else None
-            )
+            filled = np.broadcast_to(value, shape or value.shape) if is_known else None
+            self._store(name, shape, self.types[name], filled)
             if node.input and node.input[0] not in self._initializers:
                 self.trained.discard(name)  # such as a mask or a first state
             elif not node.input and self._initializers and is_known and (value == value.flat[0]).all():
                 self.sources[name] = set()  # such as the ones and zeros in a group normalisation
-            elif not node.input and not self._constants_may_be_learnt:
+            elif not node.input and not self._constants_may_be_weights:
                 self.trained.discard(name)
         elif operator in (*_MOVES, "QuantizeLinear", "DequantizeLinear"):
             self._move(node, attributes)

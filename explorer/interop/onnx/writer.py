@@ -90,14 +90,10 @@ def model_of(plan: Plan, weights: Weights, wanted: Sequence[str]) -> onnx.ModelP
     for step in plan.layers:
         for slot, key in enumerate(step.output_keys[1:], 1):
             paths[key], specs[key] = f"{paths[step.key]}:{slot}", step.outputs[slot]
-    entries, exits = (
-        [_described(paths[key], specs[key], plan) for key in keys]
-        for keys in ([step.key for step in plan.inputs], wanted)
-    )
-    graph = helper.make_graph([], "network", entries, exits)
-    model = helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=10, producer_name="NN Explorer"
-    )
+    entries = [_described(paths[step.key], step.signal, plan) for step in plan.inputs]
+    exits = [_described(paths[key], specs[key], plan) for key in wanted]
+    graph, opsets = helper.make_graph([], "network", entries, exits), [helper.make_opsetid("", OPSET)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=10, producer_name="NN Explorer")
     stored: set[str] = set()
     for step in plan.needed_for(wanted):
         if not isinstance(step.node.layer, Input):
@@ -229,14 +225,8 @@ def _convolution(w: Writing, layer: convolution.Filtering) -> str:
         mode = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}[layer.padding_mode]
         x, pads = w.op("Pad", x, w.ints([0, 0, *before, 0, 0, *after]), mode=mode), [0] * len(pads)
     geometry = {"kernel_shape": w.each_axis("kernel_size"), "strides": w.each_axis("stride"), "pads": pads}
-    return w.op(
-        "Conv",
-        x,
-        *w.weights("weight", "bias"),
-        dilations=w.each_axis("dilation"),
-        group=w.options["groups"],
-        **geometry,
-    )
+    weights = w.weights("weight", "bias")
+    return w.op("Conv", x, *weights, dilations=w.each_axis("dilation"), group=w.options["groups"], **geometry)
 
 
 def _pool(w: Writing, layer: pooling.Pool) -> str:
@@ -283,8 +273,6 @@ def _response_norm(w: Writing, layer: normalisation.LocalResponseNorm) -> str:
         return w.op("LRN", w.x, size=layer.size, alpha=layer.alpha, beta=layer.beta, bias=layer.k)
     offsets = np.arange(w.given[0]) - np.arange(w.given[0])[:, None]
     band = (-(layer.size // 2) <= offsets) & (offsets <= (layer.size - 1) // 2)
-    rest = "hw"[: w.axes]
-    damping = w.op(
-        "Einsum", w.op("Mul", w.x, w.x), w.floats(band * layer.alpha / layer.size), equation=f"nc{rest},dc->nd{rest}"
-    )
+    rest, squares = "hw"[: w.axes], w.op("Mul", w.x, w.x)
+    damping = w.op("Einsum", squares, w.floats(band * layer.alpha / layer.size), equation=f"nc{rest},dc->nd{rest}")
     return w.op("Div", w.x, w.op("Pow", w.op("Add", damping, w.floats(layer.k)), w.floats(layer.beta)))

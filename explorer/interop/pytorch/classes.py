@@ -60,9 +60,8 @@ class Use:
         for use in self.inner.get(step.key, ()):
             yield use.kind.arguments(use)
         if step.analysis and isinstance(code := step.analysis.code, Constructor):
-            names = next(
-                (names for start, names in _POSITIONAL_NAMES.items() if code.name.startswith(start)), ("value",)
-            )
+            known = (names for start, names in _POSITIONAL_NAMES.items() if code.name.startswith(start))
+            names = next(known, ("value",))
             positional = [Argument(*pair, positional=True) for pair in zip(names, code.arguments, strict=False)]
             yield positional + [Argument(*pair, code.defaults.get(pair[0], ...)) for pair in code.options.items()]
 
@@ -91,12 +90,9 @@ class ModuleClass:
         arguments = []
         for name in dict.fromkeys(self.parameters.values()):
             passed = [each.passed[first_slots[name]] for each in self.uses]
-            is_usual = (
-                any(each.value == each.default for each in passed) and len({each.default for each in passed}) == 1
-            )
-            arguments.append(
-                Argument(name, use.passed[first_slots[name]].value, passed[0].default if is_usual else ...)
-            )
+            defaults = {each.default for each in passed}
+            is_usual = len(defaults) == 1 and any(each.value == each.default for each in passed)
+            arguments.append(Argument(name, use.passed[first_slots[name]].value, defaults.pop() if is_usual else ...))
         arguments.sort(key=lambda each: each.default is not ...)
         widths = [each for each in arguments if each.default is ... and each.name.endswith(("channels", "features"))]
         leading = len(widths) if arguments[: len(widths)] == widths and len(widths) <= 3 else 0
@@ -148,10 +144,8 @@ def _structure(use: Use) -> Iterator[object]:
     position = {step.node.id: index for index, step in enumerate(use.steps)}
     for step in use.steps:
         code = step.analysis and step.analysis.code
-        does = (
-            (code.name, code.call) if isinstance(code, Constructor) else code,
-            *(each.kind for each in use.inner.get(step.key, ())),
-        )
+        kinds = tuple(each.kind for each in use.inner.get(step.key, ()))
+        does = (code.name, code.call) if isinstance(code, Constructor) else code, kinds
         yield use.names[step.key], does, tuple(port and (position[port.node], port.slot) for port in step.node.inputs)
 
 

@@ -16,6 +16,7 @@ from explorer.layers.layer import Layer, ShapeError
 from explorer.layers.shaping import Permute
 from explorer.runtime.module import detached
 
+_UPSAMPLING = ("nearest", "linear", "bilinear")
 PASS_THROUGH = ("contiguous", "clone", "to", "float", "type_as")
 _PLAIN: dict[str, type[Layer]] = {
     kind.__name__.lower(): kind
@@ -36,6 +37,10 @@ class Call(NamedTuple):
 
     def get(self, position: int, keyword: str, default: Any = None) -> Any:
         return self.arguments[position] if position < len(self.arguments) else self.keywords.get(keyword, default)
+
+    def options(self, first: int, **defaults: Any) -> dict[str, Any]:
+        """The arguments with these names, which follow each other from the position `first`."""
+        return {name: self.get(at, name, usual) for at, (name, usual) in enumerate(defaults.items(), first)}
 
     def tensors(self, **positions: int) -> Tensors:
         found = {name: self.get(position, name) for name, position in positions.items()}
@@ -66,20 +71,14 @@ def _with_weights(call: Call) -> tuple[Layer, Tensors] | None:
             return Dense(units=len(tensors["weight"]), bias="bias" in tensors), tensors
         case "conv1d" | "conv2d":
             tensors = call.tensors(weight=1, bias=2)
-            geometry = {
-                "stride": get(3, "stride", 1),
-                "padding": get(4, "padding", 0),
-                "dilation": get(5, "dilation", 1),
-            }
+            geometry = call.options(3, stride=1, padding=0, dilation=1)
             shape, groups = tensors["weight"].shape, get(6, "groups", 1)
             return convolution(shape, call.given[0][0], groups, bias="bias" in tensors, **geometry), tensors
         case "conv_transpose2d":
             tensors = call.tensors(weight=1, bias=2)
-            settings = {name: get(at, name, usual) for at, (name, usual) in enumerate(_TRANSPOSED.items(), 3)}
-            kernel = tensors["weight"].shape[2:]
-            return TransposedConv2d().changed(
-                filters=call.shape[0], kernel=kernel, bias="bias" in tensors, **settings
-            ), tensors
+            geometry = call.options(3, stride=1, padding=0, output_padding=0, groups=1)
+            geometry["kernel"] = tensors["weight"].shape[2:]
+            return TransposedConv2d().changed(filters=call.shape[0], bias="bias" in tensors, **geometry), tensors
         case "batch_norm":
             tensors = call.tensors(running_mean=1, running_var=2, weight=3, bias=4)
             layer = normalisation.BatchNorm().changed(momentum=get(6, "momentum") or 0.1, epsilon=get(7, "eps", 1e-5))
@@ -87,9 +86,6 @@ def _with_weights(call: Call) -> tuple[Layer, Tensors] | None:
         case "layer_norm":
             return normalisation.LayerNorm(epsilon=get(4, "eps", 1e-5)), call.tensors(weight=2, bias=3)
     return None
-
-
-_TRANSPOSED = {"stride": 1, "padding": 0, "output_padding": 0, "groups": 1}
 
 
 def _without_weights(call: Call) -> Layer | None:
@@ -112,8 +108,7 @@ def _without_weights(call: Call) -> Layer | None:
         case "detach":
             return normalisation.StopGradient()
         case "local_response_norm":
-            constants = {"alpha": get(2, "alpha", 1e-4), "beta": get(3, "beta", 0.75), "k": get(4, "k", 1.0)}
-            return normalisation.LocalResponseNorm(size=get(1, "size"), **constants)
+            return normalisation.LocalResponseNorm(**call.options(1, size=None, alpha=1e-4, beta=0.75, k=1.0))
         case "max_pool" if get(4, "dilation", 1) in (1, (1, 1)):
             return pooling.MaxPool().changed(**_window(call), ceil_mode=get(5, "ceil_mode", False))
         case "avg_pool":
@@ -123,9 +118,7 @@ def _without_weights(call: Call) -> Layer | None:
             return pooling.AdaptiveAveragePool().changed(size=call.shape[1:])
         case "adaptive_max_pool":
             return pooling.AdaptiveMaxPool().changed(size=call.shape[1:])
-        case "interpolate" if (mode := get(3, "mode", "nearest")) in ("nearest", "linear", "bilinear") and not get(
-            4, "align_corners"
-        ):
+        case "interpolate" if (mode := get(3, "mode", "nearest")) in _UPSAMPLING and not get(4, "align_corners"):
             return Upsample().changed(scale=call.shape[1] // given[1], mode=mode.removeprefix("bi"))
         case "add" | "iadd" | "radd" if get(2, "alpha", 1) == 1:
             return merge.Add()

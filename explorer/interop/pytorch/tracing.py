@@ -114,9 +114,8 @@ class _Recorder(TorchFunctionMode):
 
     def _module_of(self, call: Call, layer: Layer) -> str:
         """The name of the module whose weights the call uses. Calls can share weights only wholly and alike."""
-        weights = [
-            id(each) for each in _tensors([*call.arguments, *call.keywords.values()]) if id(each) not in self.ports
-        ]
+        given = _tensors([*call.arguments, *call.keywords.values()])
+        weights = [id(each) for each in given if id(each) not in self.ports]
         if not all(each in self._names for each in weights):
             raise _refusal(call.name, self._scopes[-1], "with weights that are computed")
         names = sorted(self._names[each] for each in weights)
@@ -137,6 +136,5 @@ def _tensors(values: Sequence[Any]) -> Iterator[Tensor]:
 
 def _refusal(operation: str, scope: Scope, detail: str = "") -> UserError:
     where = f" in {'.'.join(scope)}" if scope else ""
-    return UserError(
-        f"it uses {operation}{where}, which NN Explorer has no layer for" + f" ({detail.rstrip('.')})" * bool(detail)
-    )
+    why = f" ({detail.rstrip('.')})" if detail else ""
+    return UserError(f"it uses {operation}{where}, which NN Explorer has no layer for{why}")

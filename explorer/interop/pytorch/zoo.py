@@ -5,7 +5,6 @@ import io
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
-from typing import NamedTuple
 
 from torch import nn
 
@@ -16,15 +15,13 @@ from explorer.interop.assembly import project_from
 from explorer.interop.pytorch.tracing import trace
 from explorer.project.project import Project
 
-
-class _Model(NamedTuple):
-    module: nn.Module
-    preprocessing: Preprocessing
+_Model = tuple[nn.Module, Preprocessing]
 
 
 def import_model(name: str, pretrained: bool, labels: Sequence[str]) -> Project:
     """`name` is torchvision:NAME or timm:NAME. The library itself downloads and caches the weights."""
     library, _, model_name = name.partition(":")
+    load = {"torchvision": _torchvision, "timm": _timm}[library.lower()]
     if pretrained:
         import truststore
 
@@ -32,7 +29,7 @@ def import_model(name: str, pretrained: bool, labels: Sequence[str]) -> Project:
     try:
         # The libraries print as they download. A windowed program has no streams, and stdout may not take the path.
         with redirect_stdout(io.StringIO()), redirect_stderr(sys.stderr or io.StringIO()):
-            model = {"torchvision": _torchvision, "timm": _timm}[library.lower()](model_name.strip(), pretrained)
+            module, preprocessing = load(model_name.strip(), pretrained)
     except UserError:
         raise
     except Exception as error:  # both libraries pass on whatever their HTTP clients raise
@@ -40,10 +37,10 @@ def import_model(name: str, pretrained: bool, labels: Sequence[str]) -> Project:
             raise
         raise UserError(f"The weights of {name} could not be loaded: {str(error).strip().splitlines()[0]}") from None
     try:
-        assembly = trace(model.module, model.preprocessing.shape)
+        assembly = trace(module, preprocessing.shape)
     except UserError as error:
         raise UserError(f"{name} cannot be imported: {error}.") from None
-    return project_from(assembly, labels, model.preprocessing, f"Pretrained, from {name}" if pretrained else None)
+    return project_from(assembly, labels, preprocessing, f"Pretrained, from {name}" if pretrained else None)
 
 
 def _torchvision(name: str, pretrained: bool) -> _Model:
@@ -59,9 +56,7 @@ def _torchvision(name: str, pretrained: bool) -> _Model:
     preset = weights.transforms()
     scale = ((0.5,) * 3, (0.5,) * 3) if is_inception else (tuple(preset.mean), tuple(preset.std))
     side, bicubic = preset.crop_size[0], preset.interpolation.value == "bicubic"
-    return _Model(
-        module, Preprocessing("photo", (3, side, side), *scale, min(1, side / preset.resize_size[0]), bicubic)
-    )
+    return module, Preprocessing("photo", (3, side, side), *scale, min(1, side / preset.resize_size[0]), bicubic)
 
 
 def _timm(name: str, pretrained: bool) -> _Model:
@@ -73,17 +68,12 @@ def _timm(name: str, pretrained: bool) -> _Model:
     _require_listed(name, [*timm.list_models(), *timm.list_pretrained()], "timm")
     module = timm.create_model(name, pretrained=pretrained)
     config = timm.data.resolve_data_config(model=module)  # type: ignore[attr-defined, no-untyped-call]
-    scale, crop, bicubic = (
-        (config["mean"], config["std"]),
-        min(1, config["crop_pct"]),
-        config["interpolation"] == "bicubic",
-    )
-    return _Model(module, Preprocessing("photo", tuple(config["input_size"]), *scale, crop, bicubic))
+    crop, bicubic = min(1, config["crop_pct"]), config["interpolation"] == "bicubic"
+    return module, Preprocessing("photo", tuple(config["input_size"]), config["mean"], config["std"], crop, bicubic)
 
 
 def _require_listed(name: str, names: Sequence[str], library: str) -> None:
     if name not in names:
         close = difflib.get_close_matches(name, names)
-        raise UserError(
-            f"{library} has no image classifier called {name}." + f" Close: {listing(close)}." * bool(close)
-        )
+        hint = f" Close: {listing(close)}." if close else ""
+        raise UserError(f"{library} has no image classifier called {name}.{hint}")

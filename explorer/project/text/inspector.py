@@ -44,15 +44,9 @@ class TextInspector:
         probabilities, read = self.prediction(values[self._logits][0], probe.place, start)
         torch.autograd.backward(probabilities.max().log())
         (gradients,) = tap.gradients.values()
-        return Inspection(
-            probe,
-            self._data.labels,
-            probabilities.tolist(),
-            detached(gradients[read].double().norm(dim=1)),
-            text[read],
-            start + read.start,
-            self._look(step, network, values, texts, start, probe.place) if step else None,
-        )
+        labels, norms = self._data.labels, detached(gradients[read].double().norm(dim=1))
+        layer = self._look(step, network, values, texts, start, probe.place) if step else None
+        return Inspection(probe, labels, probabilities.tolist(), norms, text[read], start + read.start, layer)
 
     def window(self, probe: Probe) -> tuple[int, str]:
         """The place in the text where the network starts to read, and what it reads from there."""

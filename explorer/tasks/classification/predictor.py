@@ -18,7 +18,7 @@ from explorer.graph.plan import Step
 from explorer.graph.weights import require_finite, tensors_of
 from explorer.layers.normalisation import BatchNorm, Dropout
 from explorer.project.interpretation import require_picture_input
-from explorer.project.prediction import Note, Prediction, Predictor, classified
+from explorer.project.prediction import Note, Prediction, Predictor, classified, valued
 from explorer.project.project import Project
 from explorer.runtime.inspection import Inspection, Probe, inspection_of
 from explorer.runtime.module import detached, logit_keys
@@ -58,7 +58,7 @@ class PicturePredictor(Predictor):
     def __init__(self, project: Project) -> None:
         trained, plan = project.require_usable(), project.plan
         if not trained.preprocessing:
-            raise UserError(f"This network has learnt from {project.data.kind}, not from pictures.")
+            raise UserError(f"This network was trained on {project.data.kind}, not on pictures.")
         if len(plan.inputs) > 1:
             raise UserError(f"The network has {len(plan.inputs)} inputs, so one picture cannot feed it.")
         require_picture_input(project)
@@ -70,9 +70,9 @@ class PicturePredictor(Predictor):
         ):
             raise UserError("This network's output is not a row of logits, so it has no class to predict.")
         self._plan, self._trained, self._preprocessing = plan, trained, trained.preprocessing
-        self._scores = logit_keys(plan)[: len(heads)]
+        self._logits = logit_keys(plan)[: len(heads)]
         spatial = (
-            s.key for s in plan.needed_for(self._scores[:1]) if s.inputs and s.signal and s.signal.shape[2:] > (1,)
+            s.key for s in plan.needed_for(self._logits[:1]) if s.inputs and s.signal and s.signal.shape[2:] > (1,)
         )
         self._last_spatial = [*spatial][-1:]
         self.stream = lru_cache(maxsize=2)(partial(Stream, plan, trained.weights))
@@ -87,7 +87,7 @@ class PicturePredictor(Predictor):
         if answer.value is None:
             yield classified(name, answer.labels, answer.probabilities, *others)
         else:
-            yield Prediction({"input": name, "value": answer.value}, "; ".join([f"{name}: {answer.label}", *others]))
+            yield valued(name, answer.value, answer.label, *others)
 
     def __call__(self, image: Image.Image, probe: Probe | None = None) -> Answer:
         probe = probe or Probe()
@@ -95,7 +95,7 @@ class PicturePredictor(Predictor):
         step = self._plan.by_key.get(probe.layer or "")
         watched = [*step.input_keys[:1], step.key] if step else []
         explained = self._last_spatial if probe.explain is not None else []
-        keys = (*self._scores, *watched)
+        keys = (*self._logits, *watched)
         stream = self.stream(keys)
         inputs = self._preprocessing.inputs(torch.from_numpy(pixels)[None], self._plan.input_shape)
         with (
@@ -103,10 +103,10 @@ class PicturePredictor(Predictor):
             stream.network.tap(explained, first_sample, gradients=True) as tap,
         ):
             values = dict(zip(keys, (stream.network if explained else stream)(inputs), strict=True))
-            heat = _grad_cam(values[self._scores[0]], tap, probe.explain or 0) if explained else None
+            heat = _grad_cam(values[self._logits[0]], tap, probe.explain or 0) if explained else None
         (_, main), *others = (
             (head.name, _answer(head, values[key].flatten(1), pixels))
-            for head, key in zip(self._heads, self._scores, strict=True)
+            for head, key in zip(self._heads, self._logits, strict=True)
         )
         answers = (main, *dict(others).values())
         if not all(np.isfinite([*each.probabilities, each.value or 0]).all() for each in answers):
@@ -134,10 +134,10 @@ class PicturePredictor(Predictor):
         return None
 
 
-def _answer(head: Head, scores: Tensor, pixels: Pixels) -> Answer:
+def _answer(head: Head, logits: Tensor, pixels: Pixels) -> Answer:
     if not head.column.categories:
-        return Answer((), [], pixels, {}, value=head.predictions(scores).item())
-    return Answer(head.column.categories, head.probabilities(scores)[0].tolist(), pixels, {})
+        return Answer((), [], pixels, {}, value=head.predictions(logits).item())
+    return Answer(head.column.categories, head.probabilities(logits)[0].tolist(), pixels, {})
 
 
 def _grad_cam(logits: Tensor, tap: Tap[Tensor], target: int) -> Array:

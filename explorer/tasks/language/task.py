@@ -60,7 +60,5 @@ class Language(Task):
                 logits, targets = self.network(inputs)[0].flatten(0, 1), targets.flatten()
                 loss += cross_entropy(logits, targets, reduction="sum").item()
                 right += int((logits.argmax(dim=1) == targets).sum())
-        loss /= windows[1].numel()
-        return Evaluation(
-            {"loss": loss, "perplexity": exp(min(loss, 50)), "accuracy": right / windows[1].numel()}, -loss
-        )
+        loss, accuracy = loss / windows[1].numel(), right / windows[1].numel()
+        return Evaluation({"loss": loss, "perplexity": exp(min(loss, 50)), "accuracy": accuracy}, -loss)

@@ -25,9 +25,7 @@ class PolicyGradient(Agent):
         rng = self.rng(seen)
         for game in self.games:
             game.reset(self.practice_seed(rng))
-        playing = self.play(
-            self.games, lambda scores: (scores + rng.gumbel(size=scores.shape)).argmax(axis=1), self.check
-        )
+        playing = self.play(self.games, lambda logits: (logits + rng.gumbel(size=logits.shape)).argmax(1), self.check)
         turns = list(islice(playing, _MOST_TURNS))
         chosen = rng.permutation(len(turns))[:size]
         observations = as_input(np.array([turns[at].observation for at in chosen]), self.device)
@@ -37,10 +35,8 @@ class PolicyGradient(Agent):
 
     def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         logs = outputs[0].log_softmax(dim=1)
-        loss, entropy = (
-            -(logs.gather(1, batch.extras[0])[:, 0] * batch.targets).mean(),
-            -(logs.exp() * logs).sum(dim=1).mean(),
-        )
+        loss = -(logs.gather(1, batch.extras[0])[:, 0] * batch.targets).mean()
+        entropy = -(logs.exp() * logs).sum(dim=1).mean()
         scored = torch.scalar_tensor(fmean(game.score for game in self.games))
         return loss - _ENTROPY_BONUS * entropy, {"loss": loss.detach(), "entropy": entropy.detach(), "return": scored}
 

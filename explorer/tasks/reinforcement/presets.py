@@ -12,6 +12,9 @@ from explorer.layers.shaping import Flatten
 from explorer.tasks.reinforcement.settings import AgentSettings
 
 _MAZE, _CARTPOLE, _PADDLE, _PONG = map(schema_of, ("maze", "cartpole", "paddle", "pong"))
+_PLAIN_STEPS = AgentSettings(optimizer="none", learning_rate=1, schedule="constant", batch_size=1)
+_WATKINS = _PLAIN_STEPS.changed(replay=False, target_network=False, n_step=1, num_envs=1)
+"""Q-learning as it was first described: one move, then one update."""
 _DEEP = AgentSettings(unit="steps", optimizer="adam", exploration_fraction=0.1, num_envs=4)
 
 
@@ -58,17 +61,7 @@ PRESETS = (
         "Watch the worth spread back from the goal. Then block its path, or lower the discount while it learns.",
         q_table,
         _MAZE,
-        AgentSettings(
-            length=12_000, unit="steps", optimizer="none", learning_rate=1, schedule="constant", batch_size=1
-        ).changed(
-            discount=0.95,
-            exploration=0.5,
-            exploration_fraction=0,
-            replay=False,
-            target_network=False,
-            n_step=1,
-            num_envs=1,
-        ),
+        _WATKINS.changed(length=12_000, unit="steps", discount=0.95, exploration=0.5, exploration_fraction=0),
     ),
     Preset(
         "dqn",
@@ -124,7 +117,7 @@ PRESETS = (
         1992,
         "Williams",
         "Learns what to do, without learning what it is worth.",
-        "The outputs are the chances of each action. It plays some episodes, then makes the actions that were followed "
+        "The outputs are the actions' probabilities. It plays some episodes, then makes those that were followed "
         "by more reward than usual likelier. There is no replay, since old episodes came from another policy.",
         "Watch the entropy fall as it makes up its mind.",
         policy,

@@ -57,11 +57,8 @@ class QLearning(Agent):
     def loss(self, outputs: list[Tensor], batch: Batch) -> tuple[Tensor, Metrics]:
         taken = outputs[0].gather(1, batch.extras[0])[:, 0]
         loss = self._loss(taken, batch.targets)
-        metrics = {
-            "loss": loss.detach(),
-            "mean_q": taken.detach().mean(),
-            "exploration": torch.scalar_tensor(self.exploration),
-        }
+        exploration = torch.scalar_tensor(self.exploration)
+        metrics = {"loss": loss.detach(), "mean_q": taken.detach().mean(), "exploration": exploration}
         return loss, metrics | ({"return": torch.scalar_tensor(fmean(self._returns))} if self._returns else {})
 
     def training_step(self, batch: Batch, optimize: Optimize) -> Metrics:
@@ -84,28 +81,21 @@ class QLearning(Agent):
         return self._loss(*torch.tensor(pairs or [(0.0, 0.0)]).T).item()
 
     def state(self) -> dict[str, Array]:
-        return {
-            "steps": np.array(self._steps),
-            "returns": np.array(self._returns),
-            **{f"episode {player}": np.array(episode) for player, episode in enumerate(self._episodes)},
-            **{
-                f"older {key} {name}": held
-                for key, tensors in self._target_network.snapshot().items()
-                for name, held in tensors.items()
-            },
-            **self.replay.state(),
-        }
+        state = {"steps": np.array(self._steps), "returns": np.array(self._returns), **self.replay.state()}
+        state |= {f"episode {player}": np.array(episode) for player, episode in enumerate(self._episodes)}
+        for key, tensors in self._target_network.snapshot().items():
+            state |= {f"older {key} {name}": held for name, held in tensors.items()}
+        return state
 
     def restore(self, state: dict[str, Array]) -> None:
         """A memory that was kept for another number of players is not taken over."""
         goes_on = "frames" in state and state["frames"].shape[1] == len(self.games)
         self._target_network.load_state_dict(self.network.state_dict())
         for player, game in enumerate(self.games):
-            self._episodes[player] = (
-                state[f"episode {player}"].tolist() if goes_on else [self.practice_seed(self.rng(0, player))]
-            )
-            game.reset(self._episodes[player][0])
-            for action in self._episodes[player][1:]:
+            episode = state[f"episode {player}"].tolist() if goes_on else [self.practice_seed(self.rng(0, player))]
+            seed, *actions = self._episodes[player] = episode
+            game.reset(seed)
+            for action in actions:
                 game.act(action)
         frame, observation = self.games[0].frame, self.games[0].observation
         self.replay = Replay(self.hparams.memory, len(self.games), frame, observation.size // frame.size)

@@ -1,7 +1,5 @@
 """Asking a trained network about the rows of a table."""
 
-import csv
-import io
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +12,7 @@ from explorer.data.tables.cells import is_number
 from explorer.data.tables.encoding import encoded, unseen
 from explorer.data.tables.fields import Field, Table, table_of
 from explorer.data.tables.sheets import Sheet
-from explorer.interop.table import inert
+from explorer.interop.table import csv_bytes, inert
 from explorer.project.prediction import Note, Prediction, Predictor, classified, valued
 from explorer.project.rows import Predicted, RowNetwork
 
@@ -29,10 +27,8 @@ class PredictedTable(NamedTuple):
 
     def save(self, path: Path) -> None:
         rows = [list(self.columns), *zip(*self.columns.values(), strict=True)]
-        text = io.StringIO()
-        csv.writer(text).writerows([cell if is_number(cell) else inert(cell) for cell in row] for row in rows)
         with explaining(f"{path} could not be written"), replacing(path) as file:
-            file.write(text.getvalue().encode("utf-8-sig"))
+            file.write(csv_bytes([cell if is_number(cell) else inert(cell) for cell in row] for row in rows))
 
 
 class RowPredictor(RowNetwork, Predictor):

@@ -15,10 +15,6 @@ class ClassifyMessages(Supervised):
         return right_aligned(samples, self.input_shape[0])
 
     def preview(self) -> Preview:
-        vocabulary, pairs = (
-            self.dataset.schema.vocabulary,
-            zip(self.dataset.validation.inputs, self.verdicts(_EXAMPLES), strict=False),
-        )
-        return Preview(
-            passages=tuple(Passage(decode(row, vocabulary), answer, truth) for row, (answer, _, truth) in pairs)
-        )
+        messages = (decode(row, self.dataset.schema.vocabulary) for row in self.dataset.validation.inputs[:_EXAMPLES])
+        pairs = zip(messages, self.verdicts(_EXAMPLES), strict=True)
+        return Preview(passages=tuple(Passage(text, predicted, truth) for text, (predicted, _, truth) in pairs))

@@ -93,9 +93,8 @@ class Translate(Task):
         vocabulary = self.dataset.schema.vocabulary
         for pairs in self._batches(split, check):
             with self.network.inferring():
-                answers = greedy(
-                    self.plan, Decoder(self.plan, self.network, self._trimmed(pairs.inputs)), pairs.size, self.device
-                )
+                decoder = Decoder(self.plan, self.network, self._trimmed(pairs.inputs))
+                answers = greedy(self.plan, decoder, pairs.size, self.device)
             for source, answer, truth in zip(pairs.inputs, answers.tolist(), pairs.targets, strict=True):
                 yield Passage(*(decode(each, vocabulary) for each in (source, answer, truth)))
 

@@ -100,7 +100,7 @@ class Compress(Job[Compressed]):
             self._notes += [caveat] if caveat else []
             trained = replace(trained, seen=seen.trained_throughout() | seen_in(dataset))
             self._project = replace(self._project, trained=trained)
-            self._search = CompressionSearch(self._run(), dataset, weights, limits, self.report, self.check)
+            self._search = CompressionSearch(self._run(), dataset, weights, limits, self)
         self._record("Original", weights)
         is_agent = not self._project.task.has_epochs
         if self._search and not is_agent:
@@ -138,13 +138,10 @@ class Compress(Job[Compressed]):
         return dataset
 
     def _run(self) -> Run:
-        project, trained = self._project, self._project.require_usable()
-        run = next((each for each in project.runs if each.number == trained.run), None)
-        run = run or Run(project.graph, project.data, project.hparams)
+        project, preprocessing = self._project, self._project.require_usable().preprocessing
+        run = project.run_in_use or Run(project.graph, project.data, project.hparams)
         hparams = run.hparams.changed(device=project.hparams.device)
-        return replace(
-            run, graph=project.graph, data=project.data, hparams=hparams, preprocessing=trained.preprocessing
-        )
+        return replace(run, graph=project.graph, data=project.data, hparams=hparams, preprocessing=preprocessing)
 
     def _record(self, name: str, weights: Weights, huffman: bool = False) -> None:
         """Writes a file, and scores what comes back from it."""

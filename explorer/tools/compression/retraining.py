@@ -60,9 +60,8 @@ class Retraining:
             hparams = hparams.changed(length=length, learning_rate=rate, weight_decay=0)
         run = replace(self._run, hparams=hparams, checkpoint=Checkpoint(weights))
         constrain = constraint(matrices(self._plan, weights), holder, self._device.torch)
-        trainer = Trainer(
-            run, replace(self._dataset, test=None, can_validate=True), self._device, self._check, constrain
-        )
+        dataset = replace(self._dataset, test=None, can_validate=True)
+        trainer = Trainer(run, dataset, self._device, self._check, constrain)
         while not trainer.done:
             progress(trainer.progress)
             trainer.step()
@@ -83,15 +82,8 @@ def _recovering(hparams: Hyperparameters, steps: int) -> Hyperparameters:
     """Always AdamW: a search would count on weights that are then put back to zero."""
     rate = hparams.learning_rate if hparams.optimizer in ("adam", "adamw") else OPTIMIZERS["adamw"].learning_rate
     decay = max(_LEAST_DECAY, hparams.weight_decay)
-    return hparams.changed(
-        optimizer="adamw",
-        learning_rate=rate,
-        weight_decay=decay,
-        schedule="linear",
-        patience=0,
-        length=steps,
-        unit="steps",
-    )
+    hparams = hparams.changed(optimizer="adamw", learning_rate=rate, weight_decay=decay)
+    return hparams.changed(schedule="linear", patience=0, length=steps, unit="steps")
 
 
 def zeros_stay(start: Tensor) -> Hold:

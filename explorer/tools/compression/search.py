@@ -1,9 +1,11 @@
 """How far a network can be pruned and shared. Only the validation split has a say."""
 
 from collections.abc import Callable
+from typing import Any
 
 from pydantic import Field
 
+from explorer.core.jobs import Job
 from explorer.core.settings import Settings
 from explorer.core.wording import plural, share_text
 from explorer.data.dataset import Dataset
@@ -56,22 +58,16 @@ class Limits(Settings):
 
 
 class CompressionSearch:
-    def __init__(
-        self,
-        run: Run,
-        dataset: Dataset,
-        original: Weights,
-        limits: Limits,
-        report: Callable[[float, str], None],
-        check: Callable[[], None],
-    ) -> None:
+    """The search for the fewest weights and bits that still validate well. `job` hears of its progress."""
+
+    def __init__(self, run: Run, dataset: Dataset, original: Weights, limits: Limits, job: Job[Any]) -> None:
         from explorer.tools.compression.retraining import Retraining  # here, so that the window starts without torch
 
         self.notes: list[str] = []
         self._plan, self._metric = run.plan, run.metric
-        self._limits, self._report = limits, report
+        self._limits, self._report = limits, job.report
         self._can_validate = dataset.can_validate
-        self._retraining = Retraining(run, dataset, check, limits.steps)
+        self._retraining = Retraining(run, dataset, job.check, limits.steps)
         self._original = self._retraining.validate(original).metrics
         self._lowest_loss = self._original.get("loss", 0)
 
@@ -127,9 +123,8 @@ class CompressionSearch:
                 return round(100 * (was - now), 6) <= luck + part * (_POINTS if allowed is None else allowed)
             return now <= was * (1 + part * (_PERCENT if allowed is None else allowed) / 100)
 
-        return all(
-            holds(name) for name in earlier if name == self._metric or name.startswith(("accuracy of", "rmse of"))
-        )
+        headlines = (name for name in earlier if name == self._metric or name.startswith(("accuracy of", "rmse of")))
+        return all(map(holds, headlines))
 
     @property
     def _highest_loss(self) -> float:

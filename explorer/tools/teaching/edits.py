@@ -42,10 +42,8 @@ def with_new_head(
     end, trained = trunk_end(project), project.trained
     assert trained and end.signal
     graph, head_id = _with_dense_head(project.graph, project.plan, len(data.labels), pooled=len(end.signal.shape) > 1)
-    weights = {**trained.weights, head_id: tensors}
-    trained = TrainedWeights(
-        weights, trained.preprocessing, data, origin, seen=(trained.seen or UNKNOWN).with_new_head(taught)
-    )
+    weights, seen = {**trained.weights, head_id: tensors}, (trained.seen or UNKNOWN).with_new_head(taught)
+    trained = TrainedWeights(weights, trained.preprocessing, data, origin, seen=seen)
     return replace(project, data=data, trained=trained).with_graph(graph)
 
 

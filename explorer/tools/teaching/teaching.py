@@ -86,13 +86,8 @@ class Features:
         preprocessing = trained.preprocessing
         steps = project.plan.needed_for([end.key])
         # Arrays do not compare, so the layers' weights are told apart by identity; the network below keeps them alive.
-        trunk = [
-            preprocessing,
-            *(
-                (s.node.layer, s.input_keys, s.tied_to, *map(id, trained.weights.get(s.key, {}).values()))
-                for s in steps
-            ),
-        ]
+        arrays = (list(map(id, trained.weights.get(step.key, {}).values())) for step in steps)
+        trunk = [preprocessing, *((step.node.layer, step.input_keys, step.tied_to) for step in steps), *arrays]
         if self._compute and trunk == self._trunk:
             return self._compute
         network = Network.trained(project.plan, trained.weights, [end.key]).place(torch.device("cpu"))
@@ -154,9 +149,8 @@ def fit_head(features: Array, targets: Array, classes: int) -> dict[str, Array]:
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        total = (
-            torch.nn.functional.cross_entropy(x @ weight.T + bias, y, balance) + _PENALTY / 2 * weight.square().sum()
-        )
+        penalty = _PENALTY / 2 * weight.square().sum()
+        total = torch.nn.functional.cross_entropy(x @ weight.T + bias, y, balance) + penalty
         torch.autograd.backward(total)
         return total
 

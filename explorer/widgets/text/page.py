@@ -1,7 +1,5 @@
 """What the Play pages of the text tasks share."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import TYPE_CHECKING
 

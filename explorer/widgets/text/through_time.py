@@ -23,7 +23,7 @@ _OURS, _THEIRS = "this network", "other tab"
 
 
 class ThroughTime(QWidget):
-    _curves: ClassVar["WeakKeyDictionary[ThroughTime, tuple[str, Array]]"] = WeakKeyDictionary()
+    _curves: ClassVar[WeakKeyDictionary[ThroughTime, tuple[str, Array]]] = WeakKeyDictionary()
     """Each tab's latest, so that networks can be compared."""
 
     def __init__(self) -> None:

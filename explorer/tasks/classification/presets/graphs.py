@@ -19,13 +19,13 @@ from explorer.layers.pooling import AdaptiveAveragePool, GlobalAveragePool, MaxP
 from explorer.layers.shaping import Flatten
 
 _PHOTO, _LARGE_PHOTO = Input(shape=(3, 224, 224)), Input(shape=(3, 299, 299))
-_SCORES = Dense(units=1000)
+_LOGITS = Dense(units=1000)
 _HALVE_UP = MaxPool(kernel=3, stride=2, ceil_mode=True)
 _HALVE_PADDED = MaxPool(kernel=3, stride=2, padding=1)
 
 
 def _pooled_head(dropout: float = 0) -> list[Layer]:
-    return [GlobalAveragePool(), *([Dropout(rate=dropout)] if dropout else []), _SCORES, Output()]
+    return [GlobalAveragePool(), *([Dropout(rate=dropout)] if dropout else []), _LOGITS, Output()]
 
 
 def alexnet() -> Graph:
@@ -35,7 +35,7 @@ def alexnet() -> Graph:
         *(Conv2d(filters=64, kernel=11, stride=4, padding=2), ReLU(), HALVE),
         *(Conv2d(filters=192, kernel=5), ReLU(), HALVE),
         *(Conv2d(filters=384), ReLU(), Conv2d(filters=256), ReLU(), Conv2d(filters=256), ReLU(), HALVE),
-        *(AdaptiveAveragePool(size=6), Flatten(), *hidden, *hidden, _SCORES, Output()),
+        *(AdaptiveAveragePool(size=6), Flatten(), *hidden, *hidden, _LOGITS, Output()),
     )
 
 
@@ -45,7 +45,7 @@ def vgg(*depths: int) -> Graph:
         for filters, depth in zip((64, 128, 256, 512, 512), depths, strict=True)
     )
     hidden = (Dense(units=4096), ReLU(), Dropout(rate=0.5))
-    return chain(_PHOTO, *stages, AdaptiveAveragePool(size=7), Flatten(), *hidden, *hidden, _SCORES, Output())
+    return chain(_PHOTO, *stages, AdaptiveAveragePool(size=7), Flatten(), *hidden, *hidden, _LOGITS, Output())
 
 
 def _inception_stem() -> Block:
@@ -75,8 +75,8 @@ def googlenet(auxiliary: bool = False) -> Graph:
     sketch.chain(x, *_pooled_head(dropout=0.2))
     for number, name in enumerate(("4a", "4d") if auxiliary else (), 1):
         layers = (AdaptiveAveragePool(size=4), unit(128), Flatten(), Dense(units=1024), ReLU(), Dropout(rate=0.7))
-        scores = sketch.add(chain_block("Auxiliary head", *layers, _SCORES), after[name], name=f"aux{number}")
-        sketch.add(Output(auxiliary=True, loss_weight=0.3), scores, name=f"aux_output{number}")
+        logits = sketch.add(chain_block("Auxiliary head", *layers, _LOGITS), after[name], name=f"aux{number}")
+        sketch.add(Output(auxiliary=True, loss_weight=0.3), logits, name=f"aux_output{number}")
     return sketch.graph()
 
 
@@ -139,9 +139,8 @@ def resnet(*depths: int, bottlenecks: bool = False) -> Graph:
         return bottleneck(4 * width, width, stride, project) if bottlenecks else residual(width, stride, project)
 
     sketch = Sketch()
-    x = sketch.add(
-        chain_block("Stem", *normalised(64, 7, stride=2), ReLU(), _HALVE_PADDED), sketch.add(_PHOTO), name="stem"
-    )
+    stem = chain_block("Stem", *normalised(64, 7, stride=2), ReLU(), _HALVE_PADDED)
+    x = sketch.add(stem, sketch.add(_PHOTO), name="stem")
     for stage, (width, stride, depth) in enumerate(zip((64, 128, 256, 512), (1, 2, 2, 2), depths, strict=True), 1):
         if project := stride > 1 or bottlenecks:
             x = sketch.add(block(width, stride, project), x, name=f"entry{stage}")
@@ -173,10 +172,8 @@ def mobilenet_v1() -> Graph:
 def _mobilenet_v2_trunk() -> list[Block]:
     channels, blocks = 16, [inverted_residual(32, 16, expansion=1)]
     for filters, depth, stride in ((24, 2, 2), (32, 3, 2), (64, 4, 2), (96, 3, 1), (160, 3, 2), (320, 1, 1)):
-        blocks += [
-            inverted_residual(channels, filters, stride),
-            *repeated(inverted_residual(filters, filters), depth - 1),
-        ]
+        blocks.append(inverted_residual(channels, filters, stride))
+        blocks += repeated(inverted_residual(filters, filters), depth - 1)
         channels = filters
     return [conv_unit(32, stride=2, activation=ReLU6), *blocks]
 

@@ -1,7 +1,5 @@
 """Keeps asking the network about the feed's newest picture, one question at a time."""
 
-from __future__ import annotations
-
 from collections import deque
 from functools import lru_cache, partial
 from statistics import median

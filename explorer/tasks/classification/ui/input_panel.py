@@ -1,7 +1,5 @@
 """Where the picture comes from: the pad, a file, a sample, the camera, a video or a folder."""
 
-from __future__ import annotations
-
 import random
 import sys
 from collections.abc import Sequence
@@ -53,10 +51,8 @@ class InputPanel(Pane):
         self.camera = button("", self.toggle_camera, "video-camera")
         self.devices = combo("Camera")
         self.devices.hide()
-        self.draw, self.sample = (
-            button("", self._start_drawing, "pencil-simple"),
-            button("Try a sample", self._try_sample, "shuffle"),
-        )
+        self.draw = button("", self._start_drawing, "pencil-simple")
+        self.sample = button("Try a sample", self._try_sample, "shuffle")
         self.rate, self.trouble = label(role="muted"), label(role="problem", wrap=True)
         files = row(button("Open…", self.choose_file, "image"), button("Play a folder…", self._choose_folder, "folder"))
         privacy = aside("Frames stay on this computer, and are kept only when you record.")

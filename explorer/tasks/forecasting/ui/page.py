@@ -1,7 +1,5 @@
 """A series, and the network's forecast of how it goes on."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """A game that goes on for as long as it is in view, with the network's value for each action."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING

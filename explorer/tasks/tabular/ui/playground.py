@@ -8,7 +8,6 @@ from PySide6.QtGui import QShowEvent
 from explorer.data.sources import title_of
 from explorer.data.tables.points import COLOURS, DRAWN_CURVE, DRAWN_POINTS, PLAYGROUND, Drawing, points_of, schema_for
 from explorer.project.fitting import with_data, with_drawing
-from explorer.project.score import run_in_use
 from explorer.training.evaluation import metric_title, score_text
 from explorer.training.run import Run
 from explorer.widgets.actions import Actions
@@ -57,7 +56,7 @@ class PlaygroundPage(PlayPage):
     def _run(self) -> Run | None:
         """The one under way, or else the one whose weights are in use."""
         project, job = self._opened.project, self._control.job
-        run = job.latest if job else run_in_use(project) if project.is_usable else None
+        run = job.latest if job else project.run_in_use if project.is_usable else None
         return run if run and run.data == project.data else None
 
     def _choose(self) -> None:

@@ -1,7 +1,5 @@
 """Asking about a row that is typed in, or about every row of a file."""
 
-from __future__ import annotations
-
 import random
 from functools import partial
 from pathlib import Path
