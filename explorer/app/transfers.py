@@ -16,9 +16,9 @@ from explorer.core.wording import bytes_text
 from explorer.interop.checkpoints import FetchWeights, entry_with_weights, load_weights
 from explorer.interop.export_file import FORMATS, export
 from explorer.interop.export_folder import ExportResults, ExportScript, FolderExport
-from explorer.project.fine_tuning import with_pretrained
 from explorer.project.interpretation import as_built, require_preprocessing
 from explorer.project.project import Project, TrainedWeights
+from explorer.project.starting import with_pretrained
 from explorer.widgets import dialogs
 from explorer.widgets.actions import Command
 from explorer.widgets.open_project import OpenProject

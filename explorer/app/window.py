@@ -32,9 +32,9 @@ from explorer.project import file
 from explorer.project.comparing import with_network_of
 from explorer.project.document import Document
 from explorer.project.project import Project
-from explorer.project.warm_up import Machine, warm_up
 from explorer.tools.teaching.teaching import FetchBase
 from explorer.training.checks import require_trainable
+from explorer.training.pace import Machine, warm_up
 from explorer.widgets import dialogs, recent
 from explorer.widgets.actions import PAGES, Actions, Command
 from explorer.widgets.page import Stack, scrolling_if_cramped

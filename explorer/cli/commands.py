@@ -7,9 +7,8 @@ import typer
 from explorer.cli.compress import compress
 from explorer.cli.console import note, print_json, print_table
 from explorer.cli.exchange import export_network, import_network
-from explorer.cli.generate import generate
 from explorer.cli.options import AsJson, NetworkName
-from explorer.cli.predict import predict
+from explorer.cli.predict import generate, predict
 from explorer.cli.teach import teach
 from explorer.cli.train import train
 from explorer.core.errors import UserError

@@ -9,8 +9,7 @@ import typer
 from explorer.cli import options
 from explorer.cli.console import note, watch
 from explorer.cli.options import Force, NetworkName, Pretrained, WeightsFile, with_weights
-from explorer.cli.outputs import require_free, require_project_name
-from explorer.cli.saving import Output
+from explorer.cli.saving import Output, require_free, require_project_name
 from explorer.core.errors import UserError, refusal_of
 from explorer.core.jobs import Worker
 from explorer.graph import summary

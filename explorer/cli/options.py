@@ -9,7 +9,6 @@ import typer
 from explorer.cli.console import watch
 from explorer.core.jobs import Worker
 from explorer.interop.checkpoints import FetchWeights, load_weights
-from explorer.project.fine_tuning import with_pretrained
 from explorer.project.interpretation import (
     Channels,
     Interpolation,
@@ -20,6 +19,7 @@ from explorer.project.interpretation import (
     with_sigmoid,
 )
 from explorer.project.project import Project
+from explorer.project.starting import with_pretrained
 
 NetworkName = Annotated[str, typer.Argument(metavar="NETWORK", help="A catalog name, a .nnx file or an .onnx file.")]
 Pretrained = Annotated[bool, typer.Option("--pretrained", help="Use the published weights, downloaded once.")]

@@ -1,4 +1,4 @@
-"""The predict command."""
+"""The commands that use a trained network: predict and generate."""
 
 import os
 from typing import Annotated
@@ -7,7 +7,7 @@ import typer
 
 from explorer.cli import options
 from explorer.cli.console import note, print_json
-from explorer.cli.options import AsJson, NetworkName, WeightsFile, with_weights
+from explorer.cli.options import AsJson, NetworkName, WeightsFile, given, with_weights
 from explorer.core.errors import UserError
 from explorer.core.wording import listing
 from explorer.data.inputs import naming
@@ -17,6 +17,8 @@ from explorer.interop.checkpoints import entry_with_weights
 from explorer.interop.opening import open_network
 from explorer.project.interpretation import explanation
 from explorer.project.prediction import Prediction, Predictor
+from explorer.project.text.generation import generation_for
+from explorer.runtime.sampling import Sampling
 
 
 def predict(
@@ -66,3 +68,24 @@ def predict(
             print(result.line)
     if failures:
         raise UserError("\n".join(dict.fromkeys(failures)))
+
+
+def generate(
+    network: NetworkName,
+    prompt: Annotated[str, typer.Option(help="What to go on from, or to translate.")] = "",
+    length: Annotated[int | None, typer.Option(help="How many characters to write.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="0 is greedy; higher is wilder.")] = None,
+    top_k: Annotated[int | None, typer.Option(help="Choose among this many characters only.")] = None,
+    top_p: Annotated[float | None, typer.Option(help="Choose among the fewest with this much probability.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Gives the same text every time.")] = None,
+) -> None:
+    """Write on from a prompt, or translate it."""
+    sampling = Sampling().changed(**given(length=length, temperature=temperature, top_k=top_k, top_p=top_p, seed=seed))
+    project = open_network(network).project
+    job = generation_for(project, prompt, sampling)
+    note(f"Weights: {project.origin}")
+    note(job.remark)
+    print(job.prefix, end="")
+    for token in job.stream():
+        print(token.text, end="", flush=token.text.isspace())
+    print()

@@ -9,8 +9,7 @@ import typer
 
 from explorer.cli.console import note, note_skipped, watch
 from explorer.cli.options import Force, with_weights
-from explorer.cli.outputs import require_free, require_project_name
-from explorer.cli.saving import Output, rescue
+from explorer.cli.saving import Output, require_free, require_project_name, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Worker
 from explorer.core.wording import listing

@@ -9,8 +9,7 @@ import typer
 
 from explorer.cli.console import note, note_skipped, on_stop_signal, print_json, watch
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
-from explorer.cli.outputs import is_same_file, require_free, require_project_name
-from explorer.cli.saving import Checkpoints, Output, rescue
+from explorer.cli.saving import Checkpoints, Output, is_same_file, require_free, require_project_name, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Call, Worker, prepare_for_training
 from explorer.core.wording import listing
@@ -22,13 +21,13 @@ from explorer.interop.opening import open_network
 from explorer.project import fitting, starting
 from explorer.project.document import Document
 from explorer.project.estimates import estimate
-from explorer.project.fine_tuning import Start, starting_from
 from explorer.project.loading import FetchData, usual_reading
 from explorer.project.project import Project
+from explorer.project.starting import Start, starting_from
 from explorer.project.training import Train
-from explorer.project.warm_up import pace_of
 from explorer.training.evaluation import metric_text, metric_title
 from explorer.training.hyperparameters import OPTIMIZERS, Hyperparameters
+from explorer.training.pace import pace_of
 from explorer.training.registry import TASKS, task_spec
 from explorer.training.run import Run
 

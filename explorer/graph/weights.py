@@ -1,4 +1,4 @@
-"""Learnt values, held apart from any module as arrays that nobody writes to."""
+"""Weights, held apart from any module as arrays that nobody writes to."""
 
 from collections.abc import Mapping, Sequence
 from math import prod

@@ -26,10 +26,10 @@ from explorer.interop.preset import Preset
 from explorer.interop.pretrained import imagenet, key_maps
 from explorer.interop.state_dict import Tensors
 from explorer.layers.activation import LogSoftmax, Sigmoid, Softmax
-from explorer.project.fine_tuning import with_pretrained
 from explorer.project.interpretation import ASSUMING
 from explorer.project.loading import load_data
 from explorer.project.project import Project, TrainedWeights
+from explorer.project.starting import with_pretrained
 
 
 def entry_with_weights(project: Project) -> Preset | None:

@@ -122,9 +122,8 @@ def refit_note(before: Project, after: Project) -> str:
     for step in after.plan.by_key.values():
         setting, earlier = step.node.layer.width_setting, before.plan.by_key.get(step.key)
         if setting and earlier and earlier.node.layer != step.node.layer:
-            changes.append(
-                f"{step.path} now has {plural(getattr(step.node.layer, setting), setting[:-1])}, one per output"
-            )
+            width = plural(getattr(step.node.layer, setting), setting[:-1])
+            changes.append(f"{step.path} now has {width}, one per output")
     if (before.hparams.length, before.hparams.unit) != (after.hparams.length, after.hparams.unit):
         changes.append(f"A run now lasts {after.hparams.length:g} {after.hparams.unit}")
     if (

@@ -15,6 +15,8 @@ _Seed = Annotated[
 
 
 class Sampling(Settings):
+    """The settings by which text is generated."""
+
     title = "Writing"
 
     length: int = Field(default=600, ge=0, le=1_000_000, description="How many characters to write")
@@ -30,20 +32,20 @@ class Sampling(Settings):
     def generator(self) -> np.random.Generator:
         return np.random.default_rng(None if self.seed == "random" else self.seed)
 
-    def chances(self, logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    def probabilities(self, logits: NDArray[np.floating]) -> NDArray[np.float64]:
         if self.temperature < 1e-6:
             return np.bincount([logits.argmax()], minlength=len(logits)).astype(np.float64)
-        chances = softmax(logits, self.temperature)
+        probabilities = softmax(logits, self.temperature)
         if self.top_k or self.top_p < 1:
-            order = np.argsort(-chances, kind="stable")[: self.top_k or None]
-            kept = chances[order] / chances[order].sum()
+            order = np.argsort(-probabilities, kind="stable")[: self.top_k or None]
+            kept = probabilities[order] / probabilities[order].sum()
             needed = np.searchsorted(kept.cumsum(), self.top_p - 1e-9) + 1
-            chances = np.bincount(order[:needed], kept[:needed] / kept[:needed].sum(), len(chances)).astype(np.float64)
-        return chances
+            return np.bincount(order[:needed], kept[:needed] / kept[:needed].sum(), len(logits)).astype(np.float64)
+        return probabilities
 
-    def pick(self, logits: NDArray[np.floating], generator: np.random.Generator) -> int:
-        running = self.chances(logits).cumsum()
-        return min(int(running.searchsorted(generator.random() * running[-1], "right")), len(running) - 1)
+    def pick(self, logits: NDArray[np.floating], rng: np.random.Generator) -> int:
+        running = self.probabilities(logits).cumsum()
+        return min(int(running.searchsorted(rng.random() * running[-1], "right")), len(running) - 1)
 
 
 def softmax(logits: NDArray[np.floating], temperature: float = 1) -> NDArray[np.float64]:

@@ -1,7 +1,8 @@
-"""A device's speed, and the time that it predicts for a run."""
+"""A device's speed, the time that it predicts for a run, and paying torch's start-up costs ahead of one."""
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
@@ -66,3 +67,30 @@ def measure_pace(device: Device) -> Pace:
     large = pictures.repeat(24, 1, 1, 1) if device.torch.type == "cpu" else pictures
     macs = filters.numel() * batch * 28 * 28 / quickest(lambda: torch.conv2d(pictures, filters, padding=1))
     return Pace(device.name, macs, large.nbytes / quickest(large.relu_))
+
+
+class Machine(NamedTuple):
+    auto: Pace
+    """Of the device that `auto` picks."""
+    cpu: Pace
+    note: str
+    """Why a GPU that is present is not used."""
+
+
+def pace_of(device: str) -> Pace:
+    from explorer.runtime.device import choose_device
+
+    return measure_pace(choose_device(device))
+
+
+def warm_up() -> Machine:
+    import torch._dynamo  # noqa: F401  # the first optimiser or embedding would spend a second on it
+
+    from explorer.runtime import activations  # noqa: F401
+    from explorer.runtime.device import choose_device
+    from explorer.training import trainer  # noqa: F401
+
+    device = choose_device("auto")
+    auto = measure_pace(device)
+    gc.freeze()  # spares every later collection the walk through all that
+    return Machine(auto, auto if device.torch.type == "cpu" else pace_of("cpu"), device.note)

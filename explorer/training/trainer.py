@@ -23,16 +23,15 @@ from explorer.runtime.device import Device
 from explorer.runtime.module import Network
 from explorer.runtime.rng import rng_state, set_rng_state
 from explorer.training.checks import require_memory, require_trainable
-from explorer.training.curves import Curves
 from explorer.training.diagnostics import Finding, LayerStatistics, findings
 from explorer.training.hyperparameters import OPTIMIZERS
 from explorer.training.layer_statistics import measuring
 from explorer.training.phases import Phases
-from explorer.training.run import Best, Checkpoint, Clock, Run, State
+from explorer.training.run import Best, Checkpoint, Clock, Curves, Run, State
 from explorer.training.task import Batch, Check, Forward, Loss, Metrics, task_for
 
 _TRAINING_PER_VALIDATION = 8
-"""Samples learnt from for each one validated, which keeps validation to a few percent of the time."""
+"""Samples trained on for each one validated, which keeps validation to a few percent of the time."""
 _EARLY_VALIDATIONS = {8: 2e10, 4: 1e9, 2: 5e9}
 """After which part of the first interval there is one, if it takes under so many multiply-adds."""
 _DIVERGED_LOSS = 1000
@@ -87,9 +86,8 @@ class Trainer:
         self._out_of_patience = False
         # Validation goes by steps, never by time, so that which weights are best is reproducible.
         work = run.hparams.batch_size * OPTIMIZERS[run.hparams.optimizer].passes
-        self.interval = self.task.validation_interval or max(
-            4, ceil(_TRAINING_PER_VALIDATION * self.task.validation_size / work)
-        )
+        usual = max(4, ceil(_TRAINING_PER_VALIDATION * self.task.validation_size / work))
+        self.interval = self.task.validation_interval or usual
         cost = planned.macs * self.task.validation_size
         self._early = {self.interval // part for part, most in _EARLY_VALIDATIONS.items() if 0 < cost < most}
 
@@ -117,9 +115,8 @@ class Trainer:
             metrics = self._training_step(batch, rate)
             self._steps += 1
             self._samples += len(batch.targets)
-            if self._unplotted and (
-                metrics.keys() != self._unplotted[0][0].keys() or self._unplotted[_MOST_UNPLOTTED:]
-            ):
+            is_full = len(self._unplotted) > _MOST_UNPLOTTED
+            if is_full or (self._unplotted and metrics.keys() != self._unplotted[0][0].keys()):
                 self._plot_training()
             self._unplotted.append((metrics, len(batch.targets)))
             if self._steps % self.interval == 0 or self._steps in self._early:

@@ -25,7 +25,7 @@ OFFERS = {
 
 
 class Command(NamedTuple):
-    """What an action does at the moment."""
+    """What an action does in the window's present state."""
 
     run: Callable[[], object]
     refusal: str | None = None
@@ -138,7 +138,7 @@ MENUS: dict[str, list[_Entry | None]] = {
 
 
 class Actions(QObject):
-    """`available` gives the commands of the moment. An action without one is disabled."""
+    """The window's actions. `available` gives the present commands. An action without one is disabled."""
 
     about_to_run = Signal(str)
     ran = Signal()

@@ -4,30 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
+from PySide6 import QtMultimedia
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage
-from PySide6.QtMultimedia import (
-    QCamera,
-    QCameraDevice,
-    QCameraFormat,
-    QMediaCaptureSession,
-    QMediaDevices,
-    QMediaPlayer,
-    QVideoFrame,
-    QVideoSink,
-)
 
 from explorer.widgets.feed import Deliver, Fail
 
 _WIDTH, _HEIGHT = 640, 480
 
 
-def cameras() -> list[QCameraDevice]:
-    return sorted(QMediaDevices.videoInputs(), key=lambda device: not device.isDefault())
+def cameras() -> list[QtMultimedia.QCameraDevice]:
+    return sorted(QtMultimedia.QMediaDevices.videoInputs(), key=lambda device: not device.isDefault())
 
 
-def open_camera(device: QCameraDevice, deliver: Deliver, fail: Fail) -> Callable[[], None]:
-    camera, session, sink = QCamera(device), QMediaCaptureSession(), sink_for(deliver)
+def open_camera(device: QtMultimedia.QCameraDevice, deliver: Deliver, fail: Fail) -> Callable[[], None]:
+    camera, session, sink = QtMultimedia.QCamera(device), QtMultimedia.QMediaCaptureSession(), sink_for(deliver)
     if formats := device.videoFormats():
         camera.setCameraFormat(min(formats, key=_unsuitability))  # Qt would take the largest
     session.setCamera(camera)
@@ -44,9 +35,9 @@ def open_camera(device: QCameraDevice, deliver: Deliver, fail: Fail) -> Callable
 
 
 def open_video(path: Path, deliver: Deliver, fail: Fail) -> Callable[[], None]:
-    player, sink = QMediaPlayer(), sink_for(deliver, may_mirror=True)
+    player, sink = QtMultimedia.QMediaPlayer(), sink_for(deliver, may_mirror=True)
     player.setVideoSink(sink)
-    player.setLoops(QMediaPlayer.Loops.Infinite)
+    player.setLoops(QtMultimedia.QMediaPlayer.Loops.Infinite)
     player.errorOccurred.connect(lambda _, text: fail(f"{path.name} cannot be played: {text.rstrip('.')}."))
     player.setSource(QUrl.fromLocalFile(str(path.resolve())))
     player.play()
@@ -58,17 +49,17 @@ def open_video(path: Path, deliver: Deliver, fail: Fail) -> Callable[[], None]:
     return close
 
 
-def sink_for(deliver: Deliver, may_mirror: bool = False) -> QVideoSink:
-    def convert(frame: QVideoFrame) -> None:
+def sink_for(deliver: Deliver, may_mirror: bool = False) -> QtMultimedia.QVideoSink:
+    def convert(frame: QtMultimedia.QVideoFrame) -> None:
         if picture := to_picture(frame, may_mirror):
             deliver(picture)
 
-    sink = QVideoSink()
+    sink = QtMultimedia.QVideoSink()
     sink.videoFrameChanged.connect(convert)
     return sink
 
 
-def to_picture(frame: QVideoFrame, may_mirror: bool = False) -> Image.Image | None:
+def to_picture(frame: QtMultimedia.QVideoFrame, may_mirror: bool = False) -> Image.Image | None:
     """The frame, upright. Qt leaves its rotation to us, pads its rows, and varies its pixel format.
 
     A video that asks to be mirrored is. A front camera asks only for the sake of a preview, which does its own.
@@ -86,6 +77,6 @@ def to_picture(frame: QVideoFrame, may_mirror: bool = False) -> Image.Image | No
     return picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if may_mirror and frame.mirrored() else picture
 
 
-def _unsuitability(candidate: QCameraFormat) -> tuple[bool, int]:
+def _unsuitability(candidate: QtMultimedia.QCameraFormat) -> tuple[bool, int]:
     size = candidate.resolution()
     return candidate.maxFrameRate() < 24, abs(size.width() - _WIDTH) + abs(size.height() - _HEIGHT)

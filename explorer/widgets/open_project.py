@@ -12,7 +12,7 @@ from explorer.project.document import Document
 from explorer.project.fitting import refit_note, reset_note
 from explorer.project.project import Project
 from explorer.project.starting import structure
-from explorer.project.warm_up import Machine
+from explorer.training.pace import Machine
 from explorer.training.run import Run
 from explorer.widgets.runner import Runner
 

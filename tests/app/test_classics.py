@@ -7,9 +7,8 @@ from explorer.interop.catalog import CATALOG
 from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.shaping import Flatten
-from explorer.project.fine_tuning import Start
-from explorer.project.warm_up import Machine
-from explorer.training.pace import Pace
+from explorer.project.starting import Start
+from explorer.training.pace import Machine, Pace
 from tests.app.user import LEFT, PLAIN
 from tests.helpers import digits_project
 

@@ -2,9 +2,9 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from explorer.app.train.column_types import ColumnTypes
-from explorer.app.train.samples_dialog import SamplesDialog
+from explorer.app.train.preview import SamplesDialog
 from explorer.app.train.sweep_dialog import SweepDialog
+from explorer.app.train.table_choices import ColumnTypes
 from explorer.core.paths import ASSETS
 from explorer.interop.catalog import CATALOG
 from explorer.layers.activation import Sigmoid
@@ -223,7 +223,7 @@ def test_the_agent_plays_while_it_trains_and_scores_are_kept_by_player(user):
     user.open(steps(CATALOG["dqn"].project, 1_000_000))
     user.press("Ctrl+R")
     train = user.workspace.train
-    user.wait_until(lambda: train.preview.monitor.values.bars and train.preview.monitor.display.moment.age > 2)
+    user.wait_until(lambda: train.preview.monitor.values.bars and train.preview.monitor.display.frame.age > 2)
     assert list(train.charts.plots) == ["return", "loss", "mean_q", "exploration"]
     user.press("Shift+F5", "Ctrl+4")
     page = user.workspace.play

@@ -11,7 +11,7 @@ from explorer.core.jobs import prepare_for_training
 from explorer.data import sources
 from explorer.interop.catalog import CATALOG
 from explorer.project import fitting, starting
-from explorer.project.fine_tuning import Start, starting_from
+from explorer.project.starting import Start, starting_from
 from explorer.runtime.device import choose_device
 from explorer.training.pace import measure_pace
 from explorer.training.trainer import Trainer

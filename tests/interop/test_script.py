@@ -28,9 +28,9 @@ from explorer.layers.dense import RBM, Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.shaping import Flatten
 from explorer.project import file, fitting
-from explorer.project.fine_tuning import Start, starting_from, with_pretrained
 from explorer.project.loading import load_data
 from explorer.project.project import Project
+from explorer.project.starting import Start, starting_from, with_pretrained
 from explorer.training.hyperparameters import OPTIMIZERS
 from explorer.training.searches import SEARCHES
 from tests.helpers import digits_project, run_to_end, with_hparams

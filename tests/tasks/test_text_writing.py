@@ -40,7 +40,7 @@ def logits_after_each(project, text):
 
 def test_a_temperature_sharpens_the_draws():
     sampling = Sampling(temperature=0.5, seed=0)
-    assert sampling.chances(LOGITS) == pytest.approx([0.783, 0.196, 0.022], abs=5e-4)
+    assert sampling.probabilities(LOGITS) == pytest.approx([0.783, 0.196, 0.022], abs=5e-4)
     generator = sampling.generator()
     draws = np.bincount([sampling.pick(LOGITS, generator) for _ in range(20_000)])
     assert draws / 20_000 == pytest.approx([0.783, 0.196, 0.022], abs=0.01)
@@ -58,7 +58,7 @@ def test_a_temperature_sharpens_the_draws():
     ],
 )
 def test_top_k_and_top_p_keep_the_likeliest(limit, chances):
-    assert Sampling(temperature=1, **limit).chances(LOGITS[::-1]) == pytest.approx(chances[::-1])
+    assert Sampling(temperature=1, **limit).probabilities(LOGITS[::-1]) == pytest.approx(chances[::-1])
 
 
 @pytest.mark.parametrize("name", WRITERS)

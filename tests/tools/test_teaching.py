@@ -10,7 +10,7 @@ from explorer.data.images.recordings import Recordings, decode, encode
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
 from explorer.interop.pretrained import PRETRAINED
-from explorer.project.fine_tuning import with_pretrained
+from explorer.project.starting import with_pretrained
 from explorer.tasks.classification.predictor import PicturePredictor
 from explorer.tools.teaching.edits import with_class_renamed
 from explorer.tools.teaching.teaching import Features, FetchBase, ReadFolders, Teach

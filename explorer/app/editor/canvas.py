@@ -1,16 +1,7 @@
 """The canvas turns mouse, keys and drops into gestures and edits."""
 
+from PySide6 import QtGui
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDragMoveEvent,
-    QDropEvent,
-    QHelpEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QResizeEvent,
-)
 from PySide6.QtWidgets import QToolTip
 
 from explorer.app.editor import gestures, offers
@@ -101,11 +92,11 @@ class Canvas(Viewport):
                 item.follow(route_between(*pair))
                 item.paint_as("accent", dashed=True)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
+    def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         if not self._gesture:
             self._gesture = self._begin(event)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+    def mouseMoveEvent(self, event: QtGui.QMouseEvent) -> None:
         point = self.point_at(event.position())
         if self._gesture:
             self._gesture.moved_to(point)
@@ -114,7 +105,7 @@ class Canvas(Viewport):
         shape = Qt.CursorShape.CrossCursor if on_port else Qt.CursorShape.ArrowCursor
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if self._fix_at(event.position()) else shape)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+    def mouseReleaseEvent(self, event: QtGui.QMouseEvent) -> None:
         gesture, self._gesture = self._gesture, None
         if not gesture:
             return
@@ -128,7 +119,7 @@ class Canvas(Viewport):
                 self.editor.select([node.id] if node else [], None if node else self.items_scene.wire_at(point))
             self.menu_wanted.emit(event.globalPosition().toPoint())
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+    def mouseDoubleClickEvent(self, event: QtGui.QMouseEvent) -> None:
         point = self.point_at(event.position())
         if event.button() != _Button.LeftButton or event.modifiers() & _ADDING or self._fix_at(event.position()):
             self.mousePressEvent(event)
@@ -143,7 +134,7 @@ class Canvas(Viewport):
         """Tab belongs to quick-add. Shift+Tab still leaves the canvas."""
         return not next and super().focusNextPrevChild(next)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
+    def keyPressEvent(self, event: QtGui.QKeyEvent) -> None:
         match event.key():
             case _Key.Key_Tab:
                 self.quick_add()
@@ -162,25 +153,25 @@ class Canvas(Viewport):
             case _:
                 event.ignore()
 
-    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+    def keyReleaseEvent(self, event: QtGui.QKeyEvent) -> None:
         if event.key() == _Key.Key_Space and not event.isAutoRepeat():
             self._space_held = False
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+    def dragEnterEvent(self, event: QtGui.QDragEnterEvent) -> None:
         event.setAccepted(offers.dragged(event.mimeData()) is not None)
 
-    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+    def dragMoveEvent(self, event: QtGui.QDragMoveEvent) -> None:
         if offer := offers.dragged(event.mimeData()):
             swapped = swapped_at(self.point_at(event.position()), offer.sample, self.editor.graph)
             self.items_scene.display(swapped or self.editor.graph)
             self.preview(None if swapped else self._landing_of(offer, event))
             event.accept()
 
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+    def dragLeaveEvent(self, event: QtGui.QDragLeaveEvent) -> None:
         self.items_scene.display(self.editor.graph)
         self.preview(None)
 
-    def dropEvent(self, event: QDropEvent) -> None:
+    def dropEvent(self, event: QtGui.QDropEvent) -> None:
         self.preview(None)
         if offer := offers.dragged(event.mimeData()):
             if swapped := swapped_at(self.point_at(event.position()), offer.sample, self.editor.graph):
@@ -190,20 +181,20 @@ class Canvas(Viewport):
             self.setFocus()
             event.accept()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_on_arrival()
         self.moved.emit()
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
+        if event.type() != QEvent.Type.ToolTip or not isinstance(event, QtGui.QHelpEvent):
             return super().viewportEvent(event)
         node = self.items_scene.node_at(self.point_at(QPointF(event.pos())))
         step = self.editor.problem_in(node.id) if node else None
         QToolTip.showText(event.globalPos(), tip(step.problem.message if step and step.problem else ""), self)
         return True
 
-    def _begin(self, event: QMouseEvent) -> gestures.Gesture | None:
+    def _begin(self, event: QtGui.QMouseEvent) -> gestures.Gesture | None:
         scene, editor, point = self.items_scene, self.editor, self.point_at(event.position())
         adding = bool(event.modifiers() & _ADDING)
         if event.button() != _Button.LeftButton or self._space_held:
@@ -258,7 +249,7 @@ class Canvas(Viewport):
     def _fix_at(self, pixel: QPointF) -> NoteItem | None:
         return self.items_scene.note if self.fix_button().contains(pixel) else None
 
-    def _landing_of(self, offer: offers.Offer, event: QDropEvent) -> Landing:
+    def _landing_of(self, offer: offers.Offer, event: QtGui.QDropEvent) -> Landing:
         point: Point = self.point_at(event.position())
         return dropped_at(point, offer.sample, self.editor.graph, self.items_scene.routes)
 

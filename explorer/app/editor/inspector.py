@@ -19,21 +19,9 @@ from explorer.graph.summary import figures
 from explorer.layers.activation import Activation
 from explorer.layers.analysis import Formula
 from explorer.project.project import Project
+from explorer.widgets import parts
 from explorer.widgets.actions import Actions
-from explorer.widgets.parts import (
-    STRETCH,
-    Part,
-    aside,
-    button,
-    clear,
-    column,
-    combo,
-    facts,
-    frame,
-    label,
-    row,
-    scrolling,
-)
+from explorer.widgets.parts import STRETCH, Part, aside, button, clear, column, combo, facts, frame, label, row
 from explorer.widgets.settings_form import SettingsForm, TextField, add_row, form_layout
 
 _HOW_TO = {
@@ -55,7 +43,7 @@ class Inspector(QFrame):
         self.curve = ActivationPlot(editor.opened.runner)
         self.statistics = StatisticsView(editor)
         content = frame(column(self._top, self.statistics, self.curve, self._facts, STRETCH, margin=14))
-        self.setLayout(column(scrolling(content)))
+        self.setLayout(column(parts.scrolling(content)))
         editor.changed.connect(self._follow)
         self._follow()
 
@@ -170,11 +158,11 @@ def _arithmetic(step: Step) -> list[Part]:
         formulas.append(Formula("Multiply-adds", "", f"{step.macs:,}"))
     if step.signal.field and step.inputs:
         formulas.append(Formula("Receptive field", "", f"each unit sees {field_text(step.signal.field)} of the input"))
-    parts: list[Part] = []
+    lines: list[Part] = []
     for subject, formula, numbers in formulas:
-        parts += [7, label(subject, "heading"), *([aside(formula)] if formula else [])]
-        parts.append(label(numbers, wrap=True))
-    return parts
+        lines += [7, label(subject, "heading"), *([aside(formula)] if formula else [])]
+        lines.append(label(numbers, wrap=True))
+    return lines
 
 
 def _overview(project: Project, name: str) -> list[Part]:

@@ -10,22 +10,8 @@ from explorer.core.wording import bytes_text, count_text, shape_text
 from explorer.data.sources import title_of
 from explorer.interop.catalog import CATALOG
 from explorer.interop.preset import Preset
-from explorer.widgets.parts import (
-    STRETCH,
-    Pane,
-    Part,
-    allow,
-    aside,
-    button,
-    clear,
-    column,
-    combo,
-    facts,
-    frame,
-    label,
-    row,
-    scrolling,
-)
+from explorer.widgets import parts
+from explorer.widgets.parts import Pane, Part, allow, aside, button, clear, column, combo, facts, frame, label, row
 
 
 class Details(Pane):
@@ -53,10 +39,10 @@ class Details(Pane):
         self.refusal_to_swap: Callable[[Preset], str | None] = lambda _: None
         self.variants = combo("Variant")
         self._title, self._text = label(role="title", wrap=True), column()
-        body = column(self._title, self.variants, self._text, STRETCH, margin=16)
+        body = column(self._title, self.variants, self._text, parts.STRETCH, margin=16)
         last_row = row(self.compare, self.open, spacing=6)
         buttons = column(self.download, self.own_data, self.swap, last_row, margin=14, spacing=6)
-        self.setLayout(column(scrolling(frame(body)), buttons, spacing=0))
+        self.setLayout(column(parts.scrolling(frame(body)), buttons, spacing=0))
         self.variants.activated.connect(lambda: self.display(self.variants.currentData()))
 
     def display(self, name: str | None) -> None:

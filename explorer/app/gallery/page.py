@@ -11,22 +11,9 @@ from explorer.app.gallery.chart import AXES, Chart
 from explorer.app.gallery.details import Details
 from explorer.app.gallery.starters import STARTERS, Welcome
 from explorer.interop.catalog import CATALOG
+from explorer.widgets import parts
 from explorer.widgets.page import Page
-from explorer.widgets.parts import (
-    STRETCH,
-    Grow,
-    aside,
-    button,
-    clear,
-    column,
-    frame,
-    label,
-    named,
-    row,
-    search_box,
-    tabs,
-    tip,
-)
+from explorer.widgets.parts import STRETCH, Grow, aside, button, clear, column, frame, label, named, row, tabs, tip
 from explorer.widgets.recent import recent_files
 from explorer.widgets.theme import fix_height
 
@@ -44,7 +31,7 @@ class GalleryPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.search = search_box("Search networks")
+        self.search = parts.search_box("Search networks")
         self.families = named(QListWidget(), "Families")
         self.families.addItems([_ALL, *dict.fromkeys(entry.family for entry in CATALOG.values())])
         self.families.setCurrentRow(0)

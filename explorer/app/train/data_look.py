@@ -13,15 +13,15 @@ from explorer.data import describing
 from explorer.data.dataset import Dataset, Pixels
 from explorer.data.sources import SOURCES
 from explorer.widgets import dialogs
-from explorer.widgets.lines import Lines
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.painted import RIGHT, Painted, draw_box, draw_text
-from explorer.widgets.parts import button, column, label, show_text, tip
+from explorer.widgets.parts import aside, button, column, show_text, tip
 from explorer.widgets.picture_grid import PictureGrid, Tile
 from explorer.widgets.runner import Newest
-from explorer.widgets.theme import fix_height, font, theme
+from explorer.widgets.theme import fix_height, font
 
 _COLUMNS, _MOST_BARS, _BAR = 8, 6, 15
+_LINE = 16
 
 
 class DataLook(QWidget):
@@ -31,7 +31,7 @@ class DataLook(QWidget):
         self._dataset: Dataset | None = None
         self._augmentation, self._needs_labels = "none", True
         self.pictures, self.excerpt, self.classes = PictureGrid(_COLUMNS, height=64), Lines(), ClassSizes()
-        self.counts, self.skipped = label(role="muted", wrap=True), button("", self._list_skipped, role="link")
+        self.counts, self.skipped = aside(), button("", self._list_skipped, role="link")
         self.setLayout(column(self.pictures, self.excerpt, self.classes, self.counts, self.skipped, spacing=6))
         opened.changed.connect(self._follow_hparams)
 
@@ -105,10 +105,22 @@ class ClassSizes(Painted):
         for index, (name, size) in enumerate(self.rows):
             line = QRectF(0, index * _BAR, self.area.width(), _BAR)
             draw_text(painter, QRectF(0, line.top(), 92, _BAR), name, font(11), "text" if size else "muted")
-            draw_box(
-                painter,
-                QRectF(98, line.top() + 4, (self.area.width() - 150) * size / largest, 8),
-                theme.color("faint"),
-                2,
-            )
+            draw_box(painter, QRectF(98, line.top() + 4, (self.area.width() - 150) * size / largest, 8), "faint", 2)
             draw_text(painter, line, f"{size:,}" * bool(size), font(11), "muted", RIGHT)
+
+
+class Lines(Painted):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[str] = []
+
+    def display(self, text: str) -> None:
+        self.lines = text.splitlines()
+        fix_height(self, _LINE * len(self.lines) + 8)
+        self.setVisible(bool(text))
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        draw_box(painter, self.area, "canvas", 5)
+        for index, line in enumerate(self.lines):
+            draw_text(painter, QRectF(6, 4 + index * _LINE, self.area.width() - 12, _LINE), line, font(11))

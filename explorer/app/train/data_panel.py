@@ -106,9 +106,8 @@ class DataPanel(QWidget):
             self.take_text(text)
 
     def _name_environment(self) -> None:
-        if name := dialogs.ask_for_line(
-            self, "A Gymnasium environment", "Its name, such as Acrobot-v1 or ALE/Freeway-v5"
-        ):
+        hint = "Its name, such as Acrobot-v1 or ALE/Freeway-v5"
+        if name := dialogs.ask_for_line(self, "A Gymnasium environment", hint):
             self.choose(PREFIX + name)
 
     def take_text(self, text: str) -> None:
@@ -142,8 +141,7 @@ class DataPanel(QWidget):
         self._list_choices()
         self.table.display(None, [])
         self._list_targets()
-        if message:
-            dialogs.tell(self, "Data not chosen", message)
+        dialogs.tell(self, "Data not chosen", message)
 
     def _adopt(self, dataset: Dataset) -> None:
         self._shown = dataset.schema, None
@@ -215,9 +213,8 @@ class DataPanel(QWidget):
         named, waiting = SOURCES.get(self._source), self.loading.job is not None
         self.dataset = dataset
         to_fetch = named.bytes_to_fetch if named else 0
-        self.look.display(
-            dataset, "Loading…" if waiting else "Not on this computer yet." if to_fetch else "Choose data above."
-        )
+        hint = "Loading…" if waiting else "Not on this computer yet." if to_fetch else "Choose data above."
+        self.look.display(dataset, hint)
         self._list_targets()
         show_text(self.trouble, trouble)
         self.download.setText(f"Download {bytes_text(to_fetch)}")

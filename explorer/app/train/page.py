@@ -5,9 +5,8 @@ from PySide6.QtWidgets import QGridLayout
 
 from explorer.app.train.charts import Charts
 from explorer.app.train.data_panel import DataPanel
-from explorer.app.train.preview import PreviewPanel
+from explorer.app.train.preview import PreviewPanel, SamplesDialog
 from explorer.app.train.runs_panel import RunsPanel
-from explorer.app.train.samples_dialog import SamplesDialog
 from explorer.app.train.start_panel import Forecast, StartChoice
 from explorer.app.transfers import Transfers
 from explorer.data.dataset import NO_DATA

@@ -8,18 +8,20 @@ from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from explorer.core.lazy import Lazy
-from explorer.training.evaluation import Example, Preview
+from explorer.data.dataset import Dataset
+from explorer.training.evaluation import Evaluation, Example, Preview
 from explorer.training.experiment import Experiment
 from explorer.training.run import Run
 from explorer.widgets.confusion import Agreement, Confusion
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import Pane, aside, column, frame, label, named, show_text
+from explorer.widgets.parts import Dialog, Pane, aside, column, frame, label, named, show_text
 from explorer.widgets.picture_grid import Panels, PictureGrid, Tile
 from explorer.widgets.plane import PlaneView
 from explorer.widgets.theme import theme
 from explorer.widgets.training_control import TrainingControl
 
 _NONE = Preview()
+_COLUMNS, _MOST, _SIDE = 8, 40, 92
 
 
 class PreviewPanel(Pane):
@@ -101,3 +103,26 @@ def _tile(example: Example) -> Tile:
     if example.answer == example.truth:
         return Tile(example.pixels, ((example.answer, "good"), (f"{example.confidence:.0%}", "muted")))
     return Tile(example.pixels, ((example.answer, "bad"), (f"is {example.truth}", "muted")))
+
+
+class SamplesDialog(Dialog):
+    def __init__(self, parent: QWidget, dataset: Dataset, scored: Evaluation, cell: int) -> None:
+        super().__init__(parent, "Samples")
+        split = dataset.test if scored.split == "test" else dataset.validation
+        truth, answer = (scored.labels[each] for each in divmod(cell, len(scored.labels)))
+        if split is None or scored.cells is None or len(scored.cells) != split.size:
+            self.setLayout(column(label("The data has changed since this run."), margin=20))
+            return
+        rows = np.flatnonzero(scored.cells == cell)
+        self.samples = split.part(rows[:_MOST])
+        if text := dataset.schema.excerpt(self.samples, _MOST):
+            view: QWidget = named(QPlainTextEdit(text, readOnly=True), "Samples")
+        else:
+            view = grid = PictureGrid(_COLUMNS, _SIDE * max(1, -(-self.samples.size // _COLUMNS)), "There are none.")
+            grid.display([Tile(pixels) for pixels in self.samples.inputs])
+        first = f", of which the first {_MOST} are shown" * (len(rows) > _MOST)
+        self.heading = label(
+            f"“{truth}” taken for “{answer}”: {len(rows):,} in the {scored.split} split{first}", "heading"
+        )
+        self.setLayout(column(frame(column(self.heading, view, margin=16))))
+        self.setMinimumWidth(_COLUMNS * _SIDE + 32)

@@ -10,7 +10,7 @@ from explorer.app.transfers import Transfers
 from explorer.core.wording import duration_text
 from explorer.interop.checkpoints import entry_with_weights
 from explorer.project.estimates import Estimate, estimate, is_long
-from explorer.project.fine_tuning import Start, start_of, starting_from
+from explorer.project.starting import Start, start_of, starting_from
 from explorer.training.pace import Pace
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.parts import Grow, aside, button, column, combo, frame, label, row, show_text

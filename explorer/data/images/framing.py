@@ -1,4 +1,4 @@
-"""Making a user's picture look like those that the network learnt from."""
+"""Making a user's picture look like those that the network was trained on."""
 
 from typing import Literal
 

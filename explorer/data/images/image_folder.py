@@ -51,15 +51,7 @@ def image_folder(path: Path) -> Iterator[list[Photo]]:
         raise UserError(f"{path.name} is not a folder or a zip of pictures, or it is damaged.") from None
     with archive:
         members = (each for each in archive.infolist() if not each.is_dir() and each.file_size < _LARGEST_FILE)
-        photos = (
-            Photo(
-                tuple(each.filename.replace("\\", "/").split("/")),
-                each.file_size,
-                each.CRC,
-                partial(archive.open, each),
-            )
-            for each in members
-        )
+        photos = (_in_zip(archive, each) for each in members)
         visible = _within_limit(path, [each for each in photos if not any(map(is_litter, each.place))])
         yield sorted(visible, key=lambda each: [(natural_order(name), name) for name in each.place])
 
@@ -72,6 +64,11 @@ def levels_in(photos: list[Photo]) -> Levels:
 def _in_folder(folder: Path, path: Path) -> Photo:
     facts = path.stat(follow_symlinks=path.exists())
     return Photo(path.parts[len(folder.parts) :], facts.st_size, facts.st_mtime_ns, lambda: path.open("rb"))
+
+
+def _in_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Photo:
+    place = tuple(member.filename.replace("\\", "/").split("/"))
+    return Photo(place, member.file_size, member.CRC, partial(archive.open, member))
 
 
 def _within_limit(path: Path, photos: list[Photo]) -> list[Photo]:

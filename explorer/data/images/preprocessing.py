@@ -28,7 +28,7 @@ class Preprocessing:
 
     framing: Framing
     shape: tuple[_Side, _Side, _Side]
-    """Of the pictures learnt from."""
+    """Of the training pictures."""
     mean: _PerChannel
     std: Annotated[_PerChannel, Field(alias="deviation")]
     """Per channel, of values between 0 and 1."""

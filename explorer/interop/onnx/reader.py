@@ -143,7 +143,7 @@ def _picture_shape(shape: Shape) -> tuple[int, int, int] | None:
 
 
 def _is_one_pixel(shape: Shape) -> bool:
-    """Whether it is a row of scores, as a last convolution leaves them."""
+    """Whether it is a row of logits, as a last convolution leaves them."""
     return len(shape) == 3 and (1, 1) in (shape[1:], shape[:2])
 
 
@@ -156,9 +156,8 @@ class _Reading:
         self._ports: dict[str, Port] = {}
         self._counted: set[str] = set()
         self._modules: dict[str, tuple[Layer, list[str], Tensors]] = {}
-        self._readers = Counter(
-            [*(name for node in nodes for name in names_read(node)), *(o.name for o in graph.output)]
-        )
+        self._readers = Counter(name for node in nodes for name in names_read(node))
+        self._readers.update(each.name for each in graph.output)
         adders = (node for node in nodes if node.op_type == "Add" and node.domain in STANDARD)
         self._adders = {name: node for node in adders for name in node.input}
 
@@ -257,14 +256,12 @@ class _Reading:
         """The stored tensors that are its parameters."""
         sources = [self._values.sources.get(name, set()) for name in node.input]
         if node.op_type in WEIGHT_INPUTS:
-            return set[str]().union(
-                *(each for at, each in enumerate(sources) if at in (0, *WEIGHT_INPUTS[node.op_type]))
-            )
+            return {name for at, each in enumerate(sources) if at in (0, *WEIGHT_INPUTS[node.op_type]) for name in each}
         fixed = set[str]().union(*sources[: 1 if node.op_type in WITHOUT_WEIGHTS else None]) & self._values.trained
         return {name for name in fixed if not self._scales_input(node, self._values.shapes[name])}
 
     def _scales_input(self, node: onnx.NodeProto, shape: Shape) -> bool:
-        """Whether a stored tensor of this shape is a mean or a deviation that comes before all weights."""
+        """Whether a stored tensor of this shape is a mean or a std that comes before all weights."""
         if self._counted or prod(shape) != max(shape, default=1):
             return False
         return node.op_type in ("Sub", "Div") or (node.op_type in ("Add", "Mul") and shape[-3:] == (3, 1, 1))

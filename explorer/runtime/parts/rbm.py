@@ -10,4 +10,4 @@ class RBM(nn.Linear):
         self.visible_bias = nn.Parameter(torch.zeros(visible))
 
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input).sigmoid()  # the chance that each hidden unit is on
+        return super().forward(input).sigmoid()  # the probability that each hidden unit is on

@@ -8,9 +8,9 @@ from explorer.data.sources import is_path
 from explorer.interop.catalog import CATALOG
 from explorer.project.comparing import with_network_of
 from explorer.project.estimates import LONG_SECONDS, Estimate, run_seconds
-from explorer.project.fine_tuning import Start, starting_from
 from explorer.project.fitting import with_data, with_input
 from explorer.project.project import Project
+from explorer.project.starting import Start, starting_from
 from explorer.training.pace import Pace
 
 PHOTO_BASE = "mobilenet-v2"

@@ -14,7 +14,7 @@ from torch import Tensor
 from explorer.data.games.environments import Paddle
 from explorer.data.games.game import Game, Outcome
 from explorer.data.games.maze import MAZE
-from explorer.tasks.reinforcement.settings import AgentSettings
+from explorer.tasks.reinforcement import AgentSettings
 from explorer.training.evaluation import Evaluation, Preview
 from explorer.training.task import Check, SplitName, Task
 

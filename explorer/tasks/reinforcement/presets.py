@@ -9,7 +9,7 @@ from explorer.layers.convolution import Conv2d
 from explorer.layers.dense import Dense
 from explorer.layers.ends import Input, Output
 from explorer.layers.shaping import Flatten
-from explorer.tasks.reinforcement.settings import AgentSettings
+from explorer.tasks.reinforcement import AgentSettings
 
 _MAZE, _CARTPOLE, _PADDLE, _PONG = map(schema_of, ("maze", "cartpole", "paddle", "pong"))
 _PLAIN_STEPS = AgentSettings(optimizer="none", learning_rate=1, schedule="constant", batch_size=1)

@@ -4,10 +4,10 @@ import torch
 
 from explorer.data.dataset import Dataset
 from explorer.graph.plan import Plan
+from explorer.tasks.reinforcement import AgentSettings
 from explorer.tasks.reinforcement.agent import Agent
 from explorer.tasks.reinforcement.policy import PolicyGradient
 from explorer.tasks.reinforcement.q_learning import QLearning
-from explorer.tasks.reinforcement.settings import AgentSettings
 
 
 def agent_for(plan: Plan, dataset: Dataset, device: torch.device, hparams: AgentSettings, preprocessing: None) -> Agent:

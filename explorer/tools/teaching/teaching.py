@@ -19,8 +19,8 @@ from explorer.data.images.signatures import Signatures, copies_note, has_copy, n
 from explorer.data.unseen import NO_RECORD, listed
 from explorer.interop.catalog import CATALOG
 from explorer.interop.checkpoints import FetchWeights
-from explorer.project.fine_tuning import with_pretrained
 from explorer.project.project import Project
+from explorer.project.starting import with_pretrained
 from explorer.tools.teaching.edits import trunk_end, with_new_head
 
 USUAL_BASE, OFFLINE_BASE = "mobilenet-v2", "rps"

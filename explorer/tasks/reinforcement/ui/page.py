@@ -11,8 +11,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QRadioButton
 
 from explorer.data.games.maze import MAZE, Maze, random_maze
+from explorer.tasks.reinforcement import AgentSettings
 from explorer.tasks.reinforcement.frames import Frame, Player, action_for
-from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.tasks.reinforcement.ui.stage import Stage
 from explorer.widgets.actions import Actions
 from explorer.widgets.open_project import OpenProject

@@ -1,23 +1,13 @@
 """A game's picture or, for a maze, its cells with their worth and the best move from each."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from explorer.data.games.maze import FLOOR, GOAL, MOVES, SIDE, START, WALL, Cell, Maze
 from explorer.tasks.reinforcement.frames import Frame
-from explorer.widgets.painted import (
-    CENTRE,
-    TOP,
-    Painted,
-    draw_arrow,
-    draw_box,
-    draw_picture,
-    draw_text,
-    outline,
-    to_image,
-)
+from explorer.widgets.painted import CENTRE, Painted, draw_arrow, draw_box, draw_picture, draw_text, outline, to_image
 from explorer.widgets.theme import blend, font
 
 _FEWEST_PIXELS_FOR_NUMBERS = 44
@@ -30,7 +20,7 @@ class Screen(Painted):
 
     def __init__(self, editable: bool) -> None:
         super().__init__()
-        self.moment: Frame | None = None
+        self.frame: Frame | None = None
         self.maze, self.hint = Maze(), "Starting the game…"
         self._editable = editable
         self._drawing: tuple[str, Maze] | None = None
@@ -43,17 +33,17 @@ class Screen(Painted):
         return QRectF(corner.x(), corner.y(), side - 1.5, side - 1.5)
 
     def draw(self, painter: QPainter) -> None:
-        if not self.moment:
+        if not self.frame:
             self.draw_hint(painter, self.hint)
-        elif self.moment.picture is not None:
-            shown = draw_picture(painter, self.area.adjusted(2, 2, -2, -2), to_image(self.moment.picture))
+        elif self.frame.picture is not None:
+            shown = draw_picture(painter, self.area.adjusted(2, 2, -2, -2), to_image(self.frame.picture))
             outline(painter, "faint", 2)
             painter.drawRect(shown)
         else:
-            self._draw_maze(painter, self._drawing[1] if self._drawing else self.maze, self.moment)
+            self._draw_maze(painter, self._drawing[1] if self._drawing else self.maze, self.frame)
 
-    def _draw_maze(self, painter: QPainter, maze: Maze, moment: Frame) -> None:
-        table = None if moment.table is None else np.nan_to_num(moment.table)
+    def _draw_maze(self, painter: QPainter, maze: Maze, frame: Frame) -> None:
+        table = None if frame.table is None else np.nan_to_num(frame.table)
         floor = [cell for cell in _CELLS if maze[cell] in (FLOOR, START)]
         worths = {} if table is None else {cell: float(table[cell].max()) for cell in floor}
         largest = max([1, *map(abs, worths.values())])
@@ -62,13 +52,13 @@ class Screen(Painted):
             heat = blend("canvas", "contrast" if worth > 0 else "accent", 0.8 * abs(worth) / largest)
             draw_box(painter, box, {WALL: "muted", GOAL: "good"}.get(maze[cell], heat), 3)
             if maze[cell] in (START, GOAL):
-                role, corner = ("on_accent", CENTRE) if maze[cell] == GOAL else ("text", TOP)
+                role, corner = ("on_accent", CENTRE) if maze[cell] == GOAL else ("text", Qt.AlignmentFlag.AlignTop)
                 draw_text(painter, box.adjusted(3, 1, -3, 0), maze[cell], font(12, bold=True), role, corner)
             if table is not None and cell in worths:
                 self._draw_move(painter, box, list(MOVES.values())[table[cell].argmax()], worth)
-        if moment.cell:
+        if frame.cell:
             outline(painter, "accent", 3)
-            painter.drawEllipse(self.box_of(moment.cell).adjusted(4, 4, -4, -4))
+            painter.drawEllipse(self.box_of(frame.cell).adjusted(4, 4, -4, -4))
 
     def _draw_move(self, painter: QPainter, box: QRectF, move: Cell, worth: float) -> None:
         reach = QPointF(move[1], move[0]) * box.width() / 5
@@ -77,7 +67,7 @@ class Screen(Painted):
             draw_text(painter, box.adjusted(0, box.height() - 13, 0, 0), f"{worth:.2f}", font(9), align=CENTRE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._editable and self.moment and self.moment.cell and (cell := self._cell_under(event)):
+        if self._editable and self.frame and self.frame.cell and (cell := self._cell_under(event)):
             self._drawing = {WALL: FLOOR, FLOOR: WALL}.get(self.maze[cell], self.maze[cell]), self.maze
             self.mouseMoveEvent(event)
 

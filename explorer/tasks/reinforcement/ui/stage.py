@@ -15,14 +15,14 @@ from explorer.data.games.maze import Maze
 from explorer.data.games.rules import rules_of
 from explorer.data.schemas import GameSchema
 from explorer.runtime.sampling import softmax
+from explorer.tasks.reinforcement import AgentSettings
 from explorer.tasks.reinforcement.frames import Frame, Player, action_for
-from explorer.tasks.reinforcement.settings import AgentSettings
 from explorer.tasks.reinforcement.ui.screen import Screen
 from explorer.widgets.open_project import OpenProject
 from explorer.widgets.painted import CENTRE, Painted, draw_box, draw_text
 from explorer.widgets.parts import column, label
 from explorer.widgets.runner import Newest
-from explorer.widgets.theme import fix_height, font, theme
+from explorer.widgets.theme import fix_height, font
 from explorer.widgets.training_control import TrainingControl
 
 if TYPE_CHECKING:
@@ -73,22 +73,21 @@ class Stage(QWidget):
         if self._timer.interval() != milliseconds:
             self._timer.setInterval(milliseconds)
 
-    def _show(self, moment: Frame) -> None:
-        project, values = self._control.performing, moment.values
+    def _show(self, frame: Frame) -> None:
+        project, values = self._control.performing, frame.values
         if values is not None and isinstance(project.hparams, AgentSettings) and not project.hparams.is_q_learning:
             values = softmax(values)
-        self.display.moment = moment
+        self.display.frame = frame
         self.display.update()
         self.values.display(project.data.labels, values)
-        self.score.setText(
-            f"{self.player}: {moment.score:.4g} after {moment.age} moves" + ". Game over" * moment.is_over
-        )
-        if moment.is_over:
+        ending = ". Game over" if frame.is_over else ""
+        self.score.setText(f"{self.player}: {frame.score:.4g} after {frame.age} moves{ending}")
+        if frame.is_over:
             self._pace(_PAUSE_MS)
-        self.advanced.emit(moment)
+        self.advanced.emit(frame)
 
     def _fail(self, message: str) -> None:
-        self.display.moment, self.display.hint = None, message
+        self.display.frame, self.display.hint = None, message
         self.display.update()
         self._pace(_PAUSE_MS)
 
@@ -114,12 +113,8 @@ class ActionValues(Painted):
         for index, (name, value) in enumerate(self.bars):
             left = (self.area.width() - width * len(self.bars)) / 2 + index * width
             height = (floor - 18) * (1 - 0.85 * (most - value) / max(most - least, 0.05 * abs(most), 1e-6))
-            draw_box(
-                painter,
-                QRectF(left + 5, floor - height, width - 10, height),
-                theme.color("accent" if value == most else "faint"),
-                3,
-            )
+            bar = QRectF(left + 5, floor - height, width - 10, height)
+            draw_box(painter, bar, "accent" if value == most else "faint", 3)
             draw_text(painter, QRectF(left, floor - height - 17, width, 16), f"{value:.2f}", font(11), align=CENTRE)
             draw_text(painter, QRectF(left, floor + 2, width, 16), name, font(11, value == most), align=CENTRE)
 

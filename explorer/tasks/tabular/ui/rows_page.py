@@ -15,25 +15,12 @@ from explorer.data.sources import SOURCES
 from explorer.data.tables.sheets import read_sheet
 from explorer.project.loading import load_data
 from explorer.project.project import Project
-from explorer.widgets import dialogs
+from explorer.widgets import dialogs, parts
 from explorer.widgets.actions import Actions
 from explorer.widgets.asking import AskingPage
 from explorer.widgets.bars import Bars
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import (
-    STRETCH,
-    Grow,
-    aside,
-    button,
-    clear,
-    column,
-    combo,
-    frame,
-    label,
-    named,
-    row,
-    scrolling,
-)
+from explorer.widgets.parts import STRETCH, Grow, aside, button, clear, column, combo, frame, label, named, row
 from explorer.widgets.runner import Newest
 from explorer.widgets.settings_form import add_row, form_layout
 from explorer.widgets.table import Table
@@ -64,7 +51,9 @@ class RowsPage(AskingPage["RowPredictor"]):
         self.sample = button("Try a sample", self._try_sample, "shuffle")
         self.save.hide()
         heading = row(Grow(self.summary), self.save)
-        left = frame(column(label("A row", "heading"), scrolling(frame(column(self._form, STRETCH))), self.sample))
+        left = frame(
+            column(label("A row", "heading"), parts.scrolling(frame(column(self._form, STRETCH))), self.sample)
+        )
         self.arrange(
             left,
             column(STRETCH, self.answer, self.remark, self.bars, STRETCH, margin=16),

@@ -11,22 +11,9 @@ from explorer.project import file
 from explorer.tools.compression.compressing import COLUMNS, Compress, Compressed, Stage, require_compressible
 from explorer.tools.compression.search import Limits
 from explorer.training.evaluation import metric_title
-from explorer.widgets import dialogs, recent
+from explorer.widgets import dialogs, parts, recent
 from explorer.widgets.open_project import OpenProject
-from explorer.widgets.parts import (
-    STRETCH,
-    Dialog,
-    Grow,
-    allow,
-    aside,
-    button,
-    column,
-    frame,
-    label,
-    named,
-    row,
-    show_text,
-)
+from explorer.widgets.parts import STRETCH, Grow, allow, aside, button, column, frame, label, named, row, show_text
 from explorer.widgets.runner import Newest
 from explorer.widgets.table import Table
 
@@ -42,7 +29,7 @@ _HELP = {
 }
 
 
-class CompressDialog(Dialog):
+class CompressDialog(parts.Dialog):
     def __init__(self, parent: QWidget, opened: OpenProject) -> None:
         super().__init__(parent, f"Compress {opened.document.name}")
         self._opened = opened
