@@ -25,6 +25,8 @@ _GOOD_ENOUGH = 0.8
 
 
 class Exercise(NamedTuple):
+    """One step of the guide."""
+
     task: str
     why: str
     is_done: Callable[[Project], bool] = lambda _: False
@@ -96,6 +98,8 @@ def blank() -> Project:
 
 
 class Guide(Pane):
+    """A strip that shows the next exercise."""
+
     def __init__(self, opened: OpenProject) -> None:
         super().__init__("guide")
         self._opened = opened

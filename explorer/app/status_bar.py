@@ -1,12 +1,17 @@
-"""Always in view: the network's totals, any running job, and the device."""
+"""What the window says along its bottom: the status bar, and passing messages above it."""
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from explorer.widgets.parts import button, label, tip
 from explorer.widgets.runner import Runner
 
+_WIDEST = 620
+
 
 class StatusBar(QStatusBar):
+    """The bar with the network's totals, any running job, and the device."""
+
     def __init__(self, runner: Runner) -> None:
         super().__init__(sizeGripEnabled=False)
         self._runner = runner
@@ -40,3 +45,27 @@ class StatusBar(QStatusBar):
     def _stop(self) -> None:
         for job in self._runner.long_jobs[:1]:
             job.stop()
+
+
+class Toast(QLabel):
+    """A message that shows for a few seconds."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.hide()
+        self.setProperty("role", "toast")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+
+    def say(self, text: str) -> None:
+        if not text or not (parent := self.parentWidget()):
+            return
+        self.setText(text)
+        self.ensurePolished()
+        width = min(_WIDEST, self.fontMetrics().horizontalAdvance(text) + 44)
+        height = self.heightForWidth(width)
+        self.setGeometry((parent.width() - width) // 2, parent.height() - height - 44, width, height)
+        self.show()
+        self.raise_()
+        self._timer.start(2500 + 45 * len(text))

@@ -28,6 +28,8 @@ WEIGHT_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt", ".bin", ".tar")
 
 
 class Transfers:
+    """The commands that load weights into one project, and export it."""
+
     def __init__(self, opened: OpenProject, parent: QWidget) -> None:
         self._opened, self._parent = opened, parent
         self.loading = Newest(opened.runner, parent, "data")

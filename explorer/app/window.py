@@ -15,7 +15,7 @@ from explorer.app.gallery.page import GalleryPage
 from explorer.app.guide import blank
 from explorer.app.looks import look_commands
 from explorer.app.manual import Manual
-from explorer.app.status_bar import StatusBar
+from explorer.app.status_bar import StatusBar, Toast
 from explorer.app.transfers import WEIGHT_SUFFIXES
 from explorer.core.errors import UserError, explaining, refusal_of
 from explorer.core.jobs import Call
@@ -40,7 +40,6 @@ from explorer.widgets.actions import PAGES, Actions, Command
 from explorer.widgets.page import Stack, scrolling_if_cramped
 from explorer.widgets.parts import STRETCH, button, column, frame, literal, row
 from explorer.widgets.runner import Runner
-from explorer.widgets.toast import Toast
 
 if TYPE_CHECKING:
     from explorer.app.workspace import Workspace

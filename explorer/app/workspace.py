@@ -29,6 +29,8 @@ from explorer.widgets.training_control import TrainingControl
 
 
 class Workspace(QWidget):
+    """One open project with its Build, Train and Play pages."""
+
     changed = Signal()
     """Something that the window shows or enables is different."""
     page_wanted = Signal(str)

@@ -9,7 +9,7 @@ import typer
 
 from explorer.cli.console import note, print_json, print_table, watch
 from explorer.cli.options import AsJson, Force, NetworkName, Pretrained, WeightsFile, given, with_weights
-from explorer.cli.saving import Output, require_free, require_project_name, rescue
+from explorer.cli.saving import output_at, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Worker, prepare_for_training
 from explorer.interop.opening import open_network
@@ -38,9 +38,7 @@ def compress(
 ) -> None:
     """Prune, retrain, share weights and Huffman-code a trained network."""
     limits = Limits().changed(keep=keep, bits=bits, tolerance=tolerance, steps=steps)
-    require_project_name(out)
-    require_free(out, force, [network, data, weights])
-    output = Output(out, force)
+    output = output_at(out, force, [network, data, weights])
     project = with_weights(open_network(network).project, pretrained, weights)
     project = replace(project, hparams=project.hparams.changed(**given(device=device)))
     with closing(Worker("training", prepare_for_training)) as worker:

@@ -9,7 +9,7 @@ import typer
 from explorer.cli import options
 from explorer.cli.console import note, watch
 from explorer.cli.options import Force, NetworkName, Pretrained, WeightsFile, with_weights
-from explorer.cli.saving import Output, require_free, require_project_name
+from explorer.cli.saving import output_at, require_free
 from explorer.core.errors import UserError, refusal_of
 from explorer.core.jobs import Worker
 from explorer.graph import summary
@@ -69,9 +69,7 @@ def import_network(
     force: Force = False,
 ) -> None:
     """Make an editable project of another tool's model."""
-    require_project_name(out)
-    require_free(out, force, [model, weights, labels])
-    output = Output(out, force)
+    output = output_at(out, force, [model, weights, labels])
     project = open_network(model, pretrained).project
     project = with_weights(project, pretrained and not model.lower().startswith(LIBRARIES), weights)
     values = {"scaling": scaling, "mean": mean, "std": std, "channels": channels}

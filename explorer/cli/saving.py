@@ -22,6 +22,13 @@ _CHECKPOINT_SHARE = 0.05
 """Of the time, at most, on saving checkpoints."""
 
 
+def output_at(path: Path, force: bool, inputs: Iterable[str | Path | None]) -> "Output":
+    """The project file that a command will write. Raises now if it could not be saved later."""
+    require_project_name(path)
+    require_free(path, force, inputs)
+    return Output(path, force)
+
+
 def require_free(out: Path, force: bool, inputs: Iterable[str | Path | None] = ()) -> None:
     """Raises unless `out` can be written. An existing file takes `force`, and one of the `inputs` is never replaced."""
     if out.is_dir():

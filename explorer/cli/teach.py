@@ -9,7 +9,7 @@ import typer
 
 from explorer.cli.console import note, note_skipped, watch
 from explorer.cli.options import Force, with_weights
-from explorer.cli.saving import Output, require_free, require_project_name, rescue
+from explorer.cli.saving import output_at, rescue
 from explorer.core.errors import UserError
 from explorer.core.jobs import Worker
 from explorer.core.wording import listing
@@ -25,9 +25,7 @@ def teach(
     force: Force = False,
 ) -> None:
     """Teach a pretrained network your own classes."""
-    require_project_name(out)
-    require_free(out, force, [folder, network])
-    output = Output(out, force)
+    output = output_at(out, force, [folder, network])
     with closing(Worker("teaching")) as worker:
         imported = watch(ReadFolders(folder), worker)
         recordings = imported.recordings

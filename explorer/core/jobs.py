@@ -14,11 +14,15 @@ _MALLOC_OPTIONS = {-1: 512 << 20, -2: 64 << 20, -3: 32 << 20}
 
 
 class Status(NamedTuple):
+    """How far a job has come, and what it is doing."""
+
     fraction: float | None = None
     text: str = "waiting"
 
 
 class Job[T]:
+    """A piece of work for a worker thread, which can report its progress and be stopped."""
+
     def __init__(self, title: str) -> None:
         self.title = title
         self.status = Status()

@@ -14,6 +14,8 @@ _LARGEST = 1_000_000
 
 
 class ErrorReport(NamedTuple):
+    """An unforeseen failure, in one sentence and in full."""
+
     summary: str
     details: str
 

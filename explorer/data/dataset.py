@@ -88,6 +88,8 @@ class Schema:
 
 
 class Split(NamedTuple):
+    """The inputs and targets of one part of a dataset."""
+
     inputs: NDArray[Any]
     """A row per sample: channels × height × width bytes, characters' numbers, or a table's scaled values."""
     targets: NDArray[Any]
@@ -114,6 +116,8 @@ class SplitKeys(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Samples in training, validation and test splits, with their schema."""
+
     schema: Schema
     train: Split
     validation: Split

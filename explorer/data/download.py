@@ -28,6 +28,8 @@ _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 class Remote(NamedTuple):
+    """A file to download, with its size and checksum."""
+
     url: str
     size: int
     """Near enough for a progress bar."""

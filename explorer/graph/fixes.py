@@ -19,6 +19,8 @@ from explorer.layers.shaping import Flatten, Reshape
 
 
 class Fix(NamedTuple):
+    """An edit that removes a problem."""
+
     label: str
     apply: Callable[[Graph], Graph]
     """Takes and gives the whole network."""

@@ -28,6 +28,8 @@ class Port(NamedTuple):
 
 
 class Wire(NamedTuple):
+    """A connection from an output to an input."""
+
     source: Port
     target: Port
 

@@ -66,6 +66,8 @@ class Goal(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """What is wrong with one layer."""
+
     message: str
     insert: Layer | None = None
     """A layer that would help if put before this one."""

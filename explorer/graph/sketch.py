@@ -10,6 +10,8 @@ from explorer.layers.layer import Layer
 
 
 class Sketch:
+    """A graph that is being written in code, a layer at a time."""
+
     def __init__(self) -> None:
         self._graph = Graph()
 

@@ -29,6 +29,8 @@ Scope = tuple[str, ...]
 
 
 class Assembly:
+    """An imported model's layers and weights, as they are collected."""
+
     def __init__(self) -> None:
         self._nodes: list[Node] = []
         self._scopes: dict[str, Scope] = {}

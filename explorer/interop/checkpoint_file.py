@@ -26,6 +26,8 @@ _DEEPEST = 3
 
 
 class Checkpoint(NamedTuple):
+    """The state dicts and labels in a file of weights."""
+
     state_dicts: dict[str, Tensors]
     """By the key that each is kept under, the preferred one first. A bare one has an empty key."""
     metadata: dict[str, str]

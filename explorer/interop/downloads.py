@@ -13,6 +13,8 @@ from explorer.interop.catalog import CATALOG
 
 
 class Download(NamedTuple):
+    """A dataset or a set of weights in the cache."""
+
     title: str
     folder: Path
     remotes: tuple[Remote, ...] = ()
@@ -40,6 +42,8 @@ def downloads() -> list[Download]:
 
 
 class Fetch(Job[None]):
+    """A job that fetches one download."""
+
     def __init__(self, wanted: Download) -> None:
         super().__init__(wanted.title)
         self._wanted = wanted

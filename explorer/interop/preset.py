@@ -30,6 +30,8 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Preset:
+    """A network of the gallery, with its data, its hyperparameters and its story."""
+
     name: str
     title: str
     family: str

@@ -21,6 +21,8 @@ def imagenet(side: int = 224) -> Schema:
 
 @dataclass(frozen=True)
 class Pretrained:
+    """A file of published weights, with their names and preprocessing."""
+
     name: str
     remote: Remote
     keys: KeyMap

@@ -10,6 +10,8 @@ from explorer.layers.layer import Family, Layer, ShapeError
 
 
 class Activation(Layer):
+    """The base of the activation functions."""
+
     family, pointwise = Family.ACTIVATION, True
     formula: ClassVar[str]
 

@@ -10,6 +10,8 @@ from explorer.layers.layer import Family, Layer, ShapeError
 
 
 class Attention(Layer):
+    """The base of the multi-head attention layers."""
+
     family, stem = Family.SEQUENCE, "attention"
 
     heads: Count = Field(default=4, description="How many look around at once, each with its share of the features")

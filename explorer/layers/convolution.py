@@ -35,6 +35,8 @@ def _require_groups(groups: int, shape: Shape, filters: int) -> None:
 
 
 class Filtering(Layer):
+    """The base of the layers that slide filters over their input."""
+
     family, stem = Family.CONVOLUTION, "conv"
     rare = ("dilation", "groups", "padding_mode", "bias")
     axes: ClassVar[int] = 2
@@ -97,6 +99,8 @@ class Filtering(Layer):
 
 
 class Convolution(Filtering):
+    """The base of the convolutions with a chosen number of filters."""
+
     width_setting = "filters"
 
     filters: Count = Field(default=32, description="How many patterns to look for; one output channel each")

@@ -13,12 +13,16 @@ Loss = Literal["auto", "cross-entropy", "binary cross-entropy", "mean squared er
 
 
 class Source(Layer):
+    """The base of the layers that take no input."""
+
     @property
     def input_count(self) -> int:
         return 0
 
 
 class Sink(Layer):
+    """The base of the layers that give no output."""
+
     pointwise = True
 
     @property

@@ -11,6 +11,8 @@ from explorer.layers.analysis import Analysis, DType, SequenceAxis, Shape
 
 
 class Family(StrEnum):
+    """A group of layers in the palette."""
+
     ENDS = "Input and output"
     DENSE = "Dense"
     CONVOLUTION = "Convolution"

@@ -20,6 +20,8 @@ def _listed(shapes: tuple[Shape, ...]) -> str:
 
 
 class Merge(Layer):
+    """The base of the layers that join two or more inputs."""
+
     family, variadic = Family.MERGE, True
 
     @property
@@ -28,6 +30,8 @@ class Merge(Layer):
 
 
 class Elementwise(Merge):
+    """The base of the merges that work value by value."""
+
     pointwise = True
     operator: ClassVar[str]
 

@@ -14,6 +14,8 @@ from explorer.layers.sliding import Slide, per_axis, require_spatial
 
 
 class Pool(Layer):
+    """The base of the poolings with a sliding window."""
+
     family, stem = Family.POOLING, "pool"
     rare = ("ceil_mode", "count_padding")
 
@@ -63,6 +65,8 @@ class AveragePool(Pool):
 
 
 class AdaptivePool(Layer):
+    """The base of the poolings whose output has a chosen size."""
+
     family, stem = Family.POOLING, "pool"
     torch_name: ClassVar[str]
 
@@ -94,6 +98,8 @@ class AdaptiveMaxPool(AdaptivePool):
 
 
 class GlobalPool(Layer):
+    """The base of the poolings that leave one value for each channel."""
+
     family, stem = Family.POOLING, "pool"
     reduction: ClassVar[str]
 

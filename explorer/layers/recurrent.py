@@ -12,6 +12,8 @@ from explorer.layers.layer import Family, Layer
 
 
 class Recurrent(Layer):
+    """The base of the recurrent layers."""
+
     family = Family.SEQUENCE
     width_setting = "units"
     gates: ClassVar[int]

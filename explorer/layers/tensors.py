@@ -8,6 +8,8 @@ from explorer.layers.layer import Family, Layer
 
 
 class FixedTensor(Layer):
+    """The base of the layers that give the same tensor for every sample."""
+
     family = Family.TENSORS
 
     shape: Sizes = Field(default=(1, 32), description="Its shape, without the batch")

@@ -12,6 +12,8 @@ _LONGEST_HISTORY = 1000
 
 
 class Change(NamedTuple):
+    """One step of the history."""
+
     label: str
     project: Project
     """The state to go back, or forward, to."""

@@ -10,6 +10,8 @@ LONG_SECONDS = 600
 
 
 class Estimate(NamedTuple):
+    """How long a run would take, with any advice."""
+
     seconds: float
     alternative: Project | None = None
     """A smaller network with the same data, for a run that is long."""

@@ -47,6 +47,8 @@ class TrainedWeights:
 
 @dataclass(frozen=True, eq=False)
 class Project(Experiment):
+    """A network with its data, hyperparameters, weights and runs."""
+
     trained: TrainedWeights | None = None
     runs: tuple[Run, ...] = ()
     pretrained: TrainedWeights | None = None

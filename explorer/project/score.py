@@ -14,6 +14,8 @@ from explorer.training.run import Run
 
 
 class Score(NamedTuple):
+    """The held-out score of some weights, with remarks on how far it can be trusted."""
+
     evaluation: Evaluation | None
     remarks: list[str]
     """What a reader must know. Unless it is a test score, the first says why not."""

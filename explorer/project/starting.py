@@ -18,6 +18,8 @@ from explorer.training.run import Checkpoint, Run
 
 
 class Start(StrEnum):
+    """What a new run starts from."""
+
     RANDOM = "Random weights"
     NEW_HEAD = "Pretrained: train the head only"
     ALL_LAYERS = "Pretrained: train every layer"

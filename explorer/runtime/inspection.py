@@ -11,6 +11,8 @@ MOST_MAPS = 64
 
 
 class Probe(NamedTuple):
+    """What to look at while a network predicts for a picture."""
+
     layer: str | None = None
     """The key of the step to look at."""
     training: bool = False
@@ -20,6 +22,8 @@ class Probe(NamedTuple):
 
 
 class Inspection(NamedTuple):
+    """One layer's input and output for a picture."""
+
     key: str
     arriving: Array | None
     values: Array

@@ -15,6 +15,8 @@ _TITLES = {"rmse": "RMSE", "mse": "MSE", "chrf": "chrF", "mean_q": "mean Q"}
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """The metrics of some weights on one split."""
+
     metrics: dict[str, float]
     score: float
     """Higher is better. It compares runs."""

@@ -11,6 +11,8 @@ from explorer.training.schedules import rate_factor
 
 
 class Optimizer(NamedTuple):
+    """What is known of an optimizer before torch is loaded."""
+
     learning_rate: float
     """A rate that works for most networks."""
     copies: int

@@ -22,6 +22,8 @@ _SECONDS_PER_LAYER = 250e-6
 
 
 class Pace(NamedTuple):
+    """The measured speed of a device."""
+
     device: str
     macs: float
     """Multiply-adds a second, in a convolution."""
@@ -70,6 +72,8 @@ def measure_pace(device: Device) -> Pace:
 
 
 class Machine(NamedTuple):
+    """The speeds of this machine's devices."""
+
     auto: Pace
     """Of the device that `auto` picks."""
     cpu: Pace

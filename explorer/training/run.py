@@ -19,6 +19,8 @@ State = Literal["running", "finished", "stopped", "diverged"]
 
 
 class Clock(NamedTuple):
+    """How much training has been done."""
+
     steps: int = 0
     samples: int = 0
     seconds: float = 0.0
@@ -26,6 +28,8 @@ class Clock(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Best:
+    """The weights that validated best so far."""
+
     step: int
     weights: Weights
     validation: Evaluation | None
@@ -48,6 +52,8 @@ class Checkpoint:
 
 @dataclass(frozen=True, eq=False)
 class Run(Experiment):
+    """The record of one training run."""
+
     number: int = 0
     preprocessing: Preprocessing | None = None
     """Before the start, that of the weights which it starts from, if any."""

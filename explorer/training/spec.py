@@ -121,6 +121,18 @@ class TaskSpec:
             raise UserError(f"There are {len(schema.targets)} targets, so the network needs as many outputs.")
 
 
+class NextTokenSpec(TaskSpec):
+    """The declaration of a task whose network predicts the next character at every step."""
+
+    def goal(self, schema: Schema) -> Goal:
+        return Goal((len(schema.labels), 0), each_step=True)
+
+    def check_outputs(self, plan: Plan, schema: Schema) -> None:
+        require_one_output(plan, "the next character")
+        super().check_outputs(plan, schema)
+        require_cross_entropy(plan)
+
+
 def require_one_output(plan: Plan, of_what: str) -> None:
     if len(plan.outputs) > 1:
         raise UserError(f"This network needs one Output, for {of_what}.")

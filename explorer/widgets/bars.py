@@ -47,6 +47,8 @@ class Bars(Painted):
 
 
 class Histogram(Painted):
+    """A bar chart of how some values are spread."""
+
     def __init__(self) -> None:
         super().__init__()
         self.bins: tuple[Array, Array] | None = None

@@ -15,6 +15,8 @@ _MOST_CLASSES = 60
 
 
 class Confusion(Painted):
+    """A confusion matrix whose cells can be clicked."""
+
     clicked = Signal(int)
     """The cell, counted along the rows."""
 
@@ -83,6 +85,8 @@ class Confusion(Painted):
 
 
 class Agreement(Painted):
+    """A scatter plot of predicted numbers against the true ones."""
+
     def __init__(self) -> None:
         super().__init__()
         self.pairs: Array | None = None

@@ -23,6 +23,8 @@ _SLIDE_MS = 100
 
 
 class Feed(QObject):
+    """The current picture, from a still or a live source."""
+
     changed = Signal()
     """There is a new picture."""
     switched = Signal()

@@ -10,6 +10,8 @@ from explorer.widgets.parts import STRETCH, button, clear, column, frame, label,
 
 
 class Findings(QWidget):
+    """A card for each thing that is wrong with a run."""
+
     layer_wanted = Signal(str)
 
     def __init__(self) -> None:

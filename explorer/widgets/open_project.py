@@ -18,6 +18,8 @@ from explorer.widgets.runner import Runner
 
 
 class OpenProject(QObject):
+    """A document that signals its changes."""
+
     changed = Signal()
     said = Signal(str)
     statistics_changed = Signal()

@@ -20,12 +20,16 @@ _TITLE = 22
 
 
 class Tile(NamedTuple):
+    """One picture of a grid."""
+
     pixels: Pixels
     lines: tuple[tuple[str, str], ...] = ()
     """Each a text and its colour's role."""
 
 
 class PictureGrid(Painted):
+    """Small pictures in rows, each with up to two lines below it."""
+
     def __init__(self, columns: int, height: int, hint: str = "") -> None:
         super().__init__()
         self.tiles: Sequence[Tile] = ()

@@ -19,6 +19,8 @@ def tinted(shares: Array) -> QImage:
 
 
 class PlaneView(Painted):
+    """A plot of points or a curve over the network's predictions."""
+
     stroked = Signal(list, bool)
     """The places that the mouse went through, and whether that was with the right button."""
 

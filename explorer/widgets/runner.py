@@ -27,6 +27,8 @@ class _Pending:
 
 
 class Runner(QObject):
+    """The worker threads, whose results it delivers on the window's thread."""
+
     ticked = Signal()
     """A few times a second while a long job runs, and when one starts or ends."""
     failed = Signal(str)

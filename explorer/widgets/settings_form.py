@@ -16,6 +16,8 @@ _LABEL_WIDTH, _ROW_HEIGHT = 104, 26
 
 
 class SettingsForm(QWidget):
+    """A form with an editor for each field of some Settings."""
+
     edited = Signal(str, object)
     """The setting's name and what the user entered, not yet validated."""
 
@@ -89,6 +91,8 @@ class SettingsForm(QWidget):
 
 
 class TextField(QLineEdit):
+    """A line of text that reports each finished change."""
+
     entered = Signal(str)
     """Once per change, on Enter or on leaving the field."""
 

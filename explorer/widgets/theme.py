@@ -1,20 +1,58 @@
 """Colours, icons and the style sheet, light and dark."""
 
+import json
 import re
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QPalette
+from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.core.paths import ASSETS
 from explorer.layers.layer import Family
-from explorer.widgets.glyphs import Glyph
+
+
+@cache
+def _phosphor() -> tuple[str, dict[str, int]]:
+    loaded = QFontDatabase.addApplicationFontFromData((ASSETS / "icons" / "phosphor.ttf").read_bytes())
+    codes = json.loads((ASSETS / "icons" / "phosphor.json").read_bytes())
+    return QFontDatabase.applicationFontFamilies(loaded)[0], codes
+
+
+class Glyph(QIconEngine):
+    """An icon from the Phosphor font, painted in whatever colours its inks hold at the time."""
+
+    def __init__(self, name: str, ink: QColor, disabled_ink: QColor) -> None:
+        super().__init__()
+        self._family, codes = _phosphor()
+        self._name, self._character, self._inks = name, chr(codes[name]), (ink, disabled_ink)
+
+    def clone(self) -> QIconEngine:
+        return Glyph(self._name, *self._inks)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        face = QFont(self._family)
+        face.setPixelSize(max(1, round(0.9 * rect.height())))
+        painter.save()
+        painter.setFont(face)
+        painter.setPen(self._inks[mode == QIcon.Mode.Disabled])
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self._character)
+        painter.restore()
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        pixmap = QPixmap(size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            self.paint(painter, pixmap.rect(), mode, state)
+        return pixmap
 
 
 @dataclass(frozen=True)
 class Colors:
+    """A theme's colour for each role."""
+
     window: str
     panel: str
     canvas: str
@@ -58,6 +96,8 @@ _USUAL_HEIGHT = "usual_height"
 
 
 class Theme(QObject):
+    """The application's present colours, icons and scale."""
+
     changed = Signal()
 
     def __init__(self) -> None:

@@ -25,6 +25,8 @@ from explorer.widgets.open_project import OpenProject
 
 
 class TrainingControl(QObject):
+    """What starts, steers and records one project's runs."""
+
     changed = Signal()
     """A run started, paused, went on or ended."""
     started = Signal()

@@ -22,6 +22,8 @@ _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifie
 
 
 class Canvas(Viewport):
+    """The view of the graph, on which layers are added, moved and wired."""
+
     menu_wanted = Signal(QPoint)
     settings_wanted = Signal()
 

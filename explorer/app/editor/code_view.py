@@ -25,6 +25,8 @@ _ROLES: dict[Any, str] = {
 
 
 class CodeView(QPlainTextEdit):
+    """A read-only view of the network's PyTorch code."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Code")

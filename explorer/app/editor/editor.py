@@ -16,6 +16,8 @@ from explorer.widgets.open_project import OpenProject
 
 
 class Editor(QObject):
+    """The open graph and its selection, with the edits that act on them."""
+
     changed = Signal()
     revealed = Signal()
     """The selection should be brought into view."""

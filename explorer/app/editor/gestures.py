@@ -23,6 +23,8 @@ _SNAP = 8
 
 
 class Gesture:
+    """One drag on the canvas, from press to release."""
+
     def __init__(self, canvas: Canvas, start: Point) -> None:
         self.canvas, self.scene, self.editor = canvas, canvas.items_scene, canvas.editor
         self.start = start
@@ -42,11 +44,15 @@ class Gesture:
 
 
 class Pan(Gesture):
+    """A drag that moves the view."""
+
     def drag(self, point: Point) -> None:
         self.canvas.pan_by(QPointF(*self.start) - QPointF(*point))
 
 
 class Lasso(Gesture):
+    """A drag that selects the layers inside a box."""
+
     def __init__(self, canvas: Canvas, start: Point, adding: bool) -> None:
         super().__init__(canvas, start)
         self._kept = self.editor.selection if adding else frozenset()

@@ -34,6 +34,8 @@ _HOW_TO = {
 
 
 class Inspector(QFrame):
+    """The panel that shows the selected layer, or else the whole network's totals."""
+
     def __init__(self, editor: Editor, actions: Actions) -> None:
         super().__init__()
         self._editor, self._actions = editor, actions
@@ -97,6 +99,8 @@ class Inspector(QFrame):
 
 
 class NodeForm(QWidget):
+    """A form for one layer's name, sharing and settings."""
+
     def __init__(self, editor: Editor, node: Node) -> None:
         super().__init__()
         self.node_id, self._editor = node.id, editor

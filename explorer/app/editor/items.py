@@ -37,6 +37,8 @@ class Look(NamedTuple):
 
 
 class NodeItem(QGraphicsItem):
+    """A layer as it is drawn on the canvas."""
+
     def __init__(self, look: Look) -> None:
         super().__init__()
         self.look = look
@@ -123,6 +125,8 @@ def _draw_dot(painter: QPainter, centre: QPointF, role: str, radius: float) -> N
 
 
 class WireItem(QGraphicsPathItem):
+    """A wire as it is drawn on the canvas."""
+
     def __init__(self) -> None:
         super().__init__()
         self.corners: list[Point] = []

@@ -17,6 +17,8 @@ _WIRE_REACH, _END_REACH = 60, 130
 
 
 class Landing(NamedTuple):
+    """The place of a new layer, and the ports that it will be wired to."""
+
     position: Point
     source: Port | None = None
     target: Port | None = None

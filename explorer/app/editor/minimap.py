@@ -11,6 +11,8 @@ from explorer.widgets.theme import family_color
 
 
 class Minimap(Painted):
+    """A small picture of the whole graph, on which a click moves the view."""
+
     is_enlarged = False
 
     def __init__(self, view: Viewport, scene: Scene) -> None:

@@ -22,6 +22,8 @@ _MIME = "application/x-nn-explorer-layer"
 
 @dataclass(frozen=True)
 class Offer:
+    """A layer or block that can be added."""
+
     title: str
     family: Family
     explanation: str
@@ -71,6 +73,8 @@ def search(text: str) -> list[Offer]:
 
 
 class Match(NamedTuple):
+    """An offer that fits what was typed, with any settings that followed its name."""
+
     offer: Offer
     values: list[str]
     """Typed after the name. They fill the settings in order."""

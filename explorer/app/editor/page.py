@@ -11,10 +11,10 @@ from explorer.app.editor.canvas import Canvas
 from explorer.app.editor.code_view import CodeView
 from explorer.app.editor.editor import Editor
 from explorer.app.editor.inspector import Inspector
-from explorer.app.editor.legend import GradientLegend
 from explorer.app.editor.offers import Offer
 from explorer.app.editor.palette import Palette
 from explorer.app.editor.picker import Picker, Row
+from explorer.app.editor.plots import GradientLegend
 from explorer.app.editor.problems import Problems
 from explorer.app.editor.summary import Summary
 from explorer.graph import edits, layout, storage
@@ -33,6 +33,8 @@ _MIME = "application/x-nn-explorer-graph"
 
 
 class BuildPage(Page):
+    """The page with the palette, the canvas and the inspector."""
+
     def __init__(self, opened: OpenProject, actions: Actions) -> None:
         super().__init__()
         self._actions = actions

@@ -19,6 +19,8 @@ _HINT = "Drag a layer onto the canvas."
 
 
 class Palette(Pane):
+    """The panel that lists the layers and blocks to add."""
+
     chosen = Signal(object)
     """An offer, to be added without dragging."""
 

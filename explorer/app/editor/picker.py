@@ -15,6 +15,8 @@ _MOST_ROWS = 200
 
 
 class Row[T](NamedTuple):
+    """One choice in a picker."""
+
     text: str
     detail: str
     family: Family
@@ -22,6 +24,8 @@ class Row[T](NamedTuple):
 
 
 class Picker[T](QFrame):
+    """A pop-up with a search field, whose choice is passed to `pick`."""
+
     def __init__(
         self, parent: QWidget, placeholder: str, search: Callable[[str], list[Row[T]]], pick: Callable[[T], None]
     ) -> None:

@@ -1,25 +1,28 @@
-"""The inspector's plots: an activation's curve, and what the latest run saw of the selected layer."""
+"""The Build page's views of values: an activation's curve, a layer's statistics, and the key to a run's tints."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from explorer.app.editor.editor import Editor
+from explorer.app.editor.items import gradient_tint
 from explorer.core.jobs import Call
 from explorer.layers.activation import Activation
 from explorer.widgets.bars import Histogram
 from explorer.widgets.findings import Findings
-from explorer.widgets.parts import column, label, show_text
+from explorer.widgets.open_project import OpenProject
+from explorer.widgets.parts import column, label, show_text, tip
 from explorer.widgets.plot import Plot
 from explorer.widgets.runner import Newest, Runner
-from explorer.widgets.theme import fix_height
+from explorer.widgets.theme import fix_height, theme
 
 if TYPE_CHECKING:
     from explorer.runtime.activations import Curve
 
 _REACH = 7
+_SHARES = {"largest": 1, "1/10": 0.1, "1/100": 0.01, "1/1,000": 0.001, "1/10,000": 0.0001}
 
 
 class StatisticsView(QWidget):
@@ -59,6 +62,8 @@ class StatisticsView(QWidget):
 
 
 class ActivationPlot(QWidget):
+    """A plot of an activation function and its derivative, with its formula."""
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._layer: Activation | None = None
@@ -87,3 +92,24 @@ def _compute(layer: Activation) -> Curve:
     from explorer.runtime.activations import curve
 
     return curve(layer, _REACH)
+
+
+class GradientLegend(QLabel):
+    """A row of the tints with their meanings, shown while the layers are tinted."""
+
+    def __init__(self, opened: OpenProject) -> None:
+        super().__init__(margin=4)
+        self._opened = opened
+        self.setProperty("role", "muted")
+        self.setToolTip(tip("How strongly the loss pulls on each layer's weights. Blue layers hardly learn."))
+        for signal in (opened.changed, opened.statistics_changed, theme.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        tints = (
+            f'<span style="background: {gradient_tint(share).name()}; color: {theme.colors.text}">'
+            f"&nbsp; {name} &nbsp;</span>"
+            for name, share in _SHARES.items()
+        )
+        self.setText(f"Gradient norm: {''.join(tints)}" if self._opened.inspected else "")

@@ -14,6 +14,8 @@ _MOST_SHOWN = 30
 
 
 class Problems(QFrame):
+    """The list of the network's problems."""
+
     counted = Signal(int)
 
     def __init__(self, editor: Editor) -> None:

@@ -20,6 +20,8 @@ _FIRST_STEP = "Drag layers from the list on the left onto this wire, or press Ta
 
 
 class Scene(QGraphicsScene):
+    """The canvas's items: one for each node and wire, and at most one note."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)

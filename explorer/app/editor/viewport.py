@@ -12,6 +12,8 @@ _WORLD = 2e6
 
 
 class Viewport(QGraphicsView):
+    """A view of a scene that pans and zooms."""
+
     moved = Signal()
 
     def __init__(self, scene: QGraphicsScene) -> None:

@@ -16,6 +16,8 @@ _NAME = Qt.ItemDataRole.UserRole
 
 
 class Cards(QListWidget):
+    """A grid with a card for each preset and starter."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setViewMode(QListWidget.ViewMode.IconMode)

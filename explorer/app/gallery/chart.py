@@ -16,6 +16,8 @@ from explorer.widgets.theme import family_color, font, theme
 
 
 class Axis(NamedTuple):
+    """A quantity that the chart can have across."""
+
     value: Callable[[Preset], float]
     limits: tuple[float, float]
     ticks: dict[float, str]
@@ -43,6 +45,8 @@ _COLORS = {
 
 
 class Chart(Painted):
+    """A bubble chart of the presets' published ImageNet errors."""
+
     picked = Signal(str)
 
     def __init__(self) -> None:
@@ -95,11 +99,10 @@ class Chart(Painted):
 
     def _draw_axes(self, painter: QPainter) -> None:
         axis, area = AXES[self._axis], self._area()
+        dashed = QPen(theme.color("faint"), 1, Qt.PenStyle.DashLine)
         for error in range(_PERSON, int(_ERRORS[1]), 5):
             y = self._place(axis.limits[0], error).y()
-            painter.setPen(
-                QPen(theme.color("faint"), 1, Qt.PenStyle.DashLine) if error == _PERSON else theme.color("border")
-            )
+            painter.setPen(dashed if error == _PERSON else theme.color("border"))
             painter.drawLine(QLineF(area.left(), y, area.right(), y))
             draw_text(painter, QRectF(0, y - 8, area.left() - 8, 16), f"{error}%", font(11), "muted", RIGHT)
         person = self._place(axis.limits[0], _PERSON)

@@ -10,6 +10,8 @@ from explorer.widgets.parts import STRETCH, Grow, Pane, aside, button, column, l
 
 
 class Starter(NamedTuple):
+    """A card that starts a network of the user's own."""
+
     title: str
     tagline: str
     icon: str
@@ -45,6 +47,8 @@ STARTERS = {
 
 
 class Welcome(Pane):
+    """A strip with three things to try, which stays hidden once it is dismissed."""
+
     chosen = Signal(str)
 
     def __init__(self) -> None:

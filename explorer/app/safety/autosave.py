@@ -17,6 +17,8 @@ INTERVAL_MS = 5000
 
 
 class Autosave(QObject):
+    """The timer that keeps one project's draft up to date."""
+
     def __init__(self, opened: OpenProject, control: TrainingControl, page: Callable[[], PlayPage]) -> None:
         super().__init__(opened)
         self._opened, self._control, self._page = opened, control, page

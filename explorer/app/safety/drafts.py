@@ -17,12 +17,16 @@ from explorer.project.project import Project
 
 
 class Origin(NamedTuple):
+    """The name and file of the project that a draft is a copy of."""
+
     name: str
     path: Path | None = None
     stamp: str = ""
 
 
 class Draft:
+    """A copy of one project's unsaved work, in a folder of its own."""
+
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder or _home() / secrets.token_hex(8)
         self.path, self._about = self._folder / f"draft{file.SUFFIX}", self._folder / "origin.json"

@@ -25,6 +25,8 @@ _LINE = 16
 
 
 class DataLook(QWidget):
+    """A view of some samples, the classes' sizes and the split."""
+
     def __init__(self, opened: OpenProject) -> None:
         super().__init__()
         self._opened, self._altering = opened, Newest(opened.runner, self)
@@ -57,11 +59,8 @@ class DataLook(QWidget):
     def _show_pictures(self) -> None:
         self._augmentation, dataset = getattr(self._opened.project.hparams, "augmentation", "none"), self._dataset
         self._altering.drop()
-        some = (
-            dataset.train.inputs[:: max(1, dataset.train.size // (2 * _COLUMNS))][: 2 * _COLUMNS]
-            if dataset and not self.pictures.isHidden()
-            else np.empty(0, np.uint8)
-        )
+        pictures = dataset.train.inputs if dataset and not self.pictures.isHidden() else np.empty(0, np.uint8)
+        some = pictures[:: max(1, len(pictures) // (2 * _COLUMNS))][: 2 * _COLUMNS]
         self._show(some)
         self.pictures.setToolTip(tip("" if self._augmentation == "none" else "Below each picture, an augmented copy."))
         if len(some) >= _COLUMNS and self._augmentation != "none":
@@ -110,6 +109,8 @@ class ClassSizes(Painted):
 
 
 class Lines(Painted):
+    """A few lines of text, each cut to the width."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[str] = []

@@ -32,6 +32,8 @@ _READ_AS = {form.kind: form for form in (TableSchema, SeriesSchema, TextSchema, 
 
 
 class DataPanel(QWidget):
+    """The panel in which the data and the task are chosen."""
+
     adopted = Signal()
     """A file or folder has been read and chosen, perhaps from another page."""
 

@@ -25,6 +25,8 @@ _COLUMNS, _MOST, _SIDE = 8, 40, 92
 
 
 class PreviewPanel(Pane):
+    """The panel with a run's sample predictions and its confusion matrix."""
+
     samples_wanted = Signal(object, int)
     """A run, and a cell of its confusion matrix."""
 
@@ -106,6 +108,8 @@ def _tile(example: Example) -> Tile:
 
 
 class SamplesDialog(Dialog):
+    """A dialog with the samples behind one cell of the confusion matrix."""
+
     def __init__(self, parent: QWidget, dataset: Dataset, scored: Evaluation, cell: int) -> None:
         super().__init__(parent, "Samples")
         split = dataset.test if scored.split == "test" else dataset.validation

@@ -17,6 +17,8 @@ from explorer.widgets.parts import Grow, aside, button, column, combo, frame, la
 
 
 class StartChoice(QWidget):
+    """The choice between random and pretrained weights for a new run."""
+
     def __init__(self, opened: OpenProject, transfers: Transfers) -> None:
         super().__init__()
         self._opened, self._transfers = opened, transfers

@@ -10,7 +10,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.reading import Reading
 from explorer.data.schemas import RowSchema, SeriesSchema
 from explorer.data.tables.targets import target_name
-from explorer.widgets.parts import STRETCH, button, clear, column, combo, frame, label, row, scrolling
+from explorer.widgets.parts import STRETCH, Grow, button, clear, column, combo, frame, label, row, scrolling
 from explorer.widgets.settings_form import add_row, form_layout
 
 _TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
@@ -19,6 +19,8 @@ _Buttons = QDialogButtonBox.StandardButton
 
 
 class TableChoices(QWidget):
+    """The choice of a target column for each output."""
+
     chosen = Signal(object)
     """A reading."""
 
@@ -46,9 +48,7 @@ class TableChoices(QWidget):
                 box.addItem(f"{heading} ({way})", target)
             box.setCurrentIndex(box.findData(chosen[index]) if index < len(chosen) else -1)
             box.activated.connect(self._choose_targets)
-            line = row(label(verb if len(outputs) == 1 else name[:14], "muted"), box)
-            line.setStretch(1, 1)
-            self._rows.addLayout(line)
+            self._rows.addLayout(row(label(verb if len(outputs) == 1 else name[:14], "muted"), Grow(box)))
 
     def _choose_targets(self) -> None:
         if not self._dataset:
@@ -70,6 +70,8 @@ class TableChoices(QWidget):
 
 
 class ColumnTypes(QDialog):
+    """A dialog in which a table's columns are given their types, or left out."""
+
     def __init__(self, parent: QWidget, dataset: Dataset) -> None:
         super().__init__(parent)
         data, form = dataset.schema, form_layout()

@@ -21,6 +21,8 @@ _MOST_NOOPS = 30
 
 
 class Outcome(NamedTuple):
+    """What one action in a game led to."""
+
     reward: float
     """To learn from. In Atari games only its sign counts, so that one setup suits them all."""
     ended: bool

@@ -15,6 +15,8 @@ MOST_PHOTOS, _LARGEST_FILE = 1_000_000, 500_000_000
 
 
 class Photo(NamedTuple):
+    """One file in a folder or zip of pictures."""
+
     place: tuple[str, ...]
     """Its folders and its name."""
     size: int

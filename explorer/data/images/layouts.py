@@ -22,6 +22,8 @@ _EXTRAS = re.compile(r"(?i)(sample|example|preview|thumbnail|screenshot|figure|p
 
 
 class Layout(NamedTuple):
+    """The pictures of a folder with their classes, and what was left out."""
+
     photos: list[Photo]
     """Each has a label, or none has."""
     notes: list[str]

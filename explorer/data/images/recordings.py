@@ -174,9 +174,8 @@ def as_dataset(recordings: Recordings, side: int, progress: Progress) -> Dataset
         images = np.empty((len(part), 3, side, side), np.uint8)
         for index, (sample, _) in enumerate(part):
             progress(None, "reading the samples")
-            images[index] = np.asarray(decode(sample).resize((side, side), Image.Resampling.BILINEAR)).transpose(
-                2, 0, 1
-            )
+            resized = decode(sample).resize((side, side), Image.Resampling.BILINEAR)
+            images[index] = np.asarray(resized).transpose(2, 0, 1)
         return Split(images, np.array([target for _, target in part], np.int64))
 
     keys = SplitKeys(*(signatures([sample for sample, _ in part]) for part in (*parts, [])))
@@ -186,6 +185,8 @@ def as_dataset(recordings: Recordings, side: int, progress: Progress) -> Dataset
 
 
 class Imported(NamedTuple):
+    """What was read from a folder of pictures to teach with."""
+
     recordings: Recordings
     test: list[tuple[Array, str]]
     """The pictures of a test folder and their classes, which are not for teaching."""

@@ -47,6 +47,8 @@ class Field(NamedTuple):
 
 
 class Table(NamedTuple):
+    """A sheet's rows of data, as named columns."""
+
     name: str
     fields: list[Field]
     lines: list[int]

@@ -27,6 +27,8 @@ Points = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Drawing:
+    """What the user drew: points, a curve and a maze."""
+
     points: tuple[tuple[FiniteFloat, FiniteFloat, Annotated[int, Field(ge=0, le=1)]], ...] = ()
     curve: tuple[tuple[FiniteFloat, FiniteFloat], ...] = ()
     maze: Maze = field(default_factory=Maze)
@@ -35,10 +37,8 @@ class Drawing:
         """Sprays a few around each place of the stroke."""
         places = np.repeat(np.unique(np.round(np.array(stroke) * 4) / 4, axis=0), 2 if len(stroke) > 3 else 4, axis=0)
         sprayed = places + np.random.default_rng(len(earlier)).normal(0, 0.1, places.shape)
-        points = [
-            *((x, y, int(side)) for x, y, side in earlier.tolist()),
-            *((x, y, colour) for x, y in sprayed.tolist()),
-        ]
+        points = [(x, y, int(side)) for x, y, side in earlier.tolist()]
+        points += [(x, y, colour) for x, y in sprayed.tolist()]
         return replace(self, points=tuple(points[-_MOST_DRAWN:]))
 
     def with_curve(self, stroke: Sequence[tuple[float, float]]) -> "Drawing":
@@ -57,10 +57,8 @@ def _xor(rng: np.random.Generator, side: NDArray[np.int64]) -> Points:
 
 
 def _circles(rng: np.random.Generator, side: NDArray[np.int64]) -> Points:
-    return _polar(
-        np.where(side, rng.uniform(1.8, 2.7, _COUNT), 1.3 * rng.random(_COUNT) ** 0.5),
-        rng.uniform(0, 2 * np.pi, _COUNT),
-    )
+    radius = np.where(side, rng.uniform(1.8, 2.7, _COUNT), 1.3 * rng.random(_COUNT) ** 0.5)
+    return _polar(radius, rng.uniform(0, 2 * np.pi, _COUNT))
 
 
 def _spirals(rng: np.random.Generator, side: NDArray[np.int64]) -> Points:
@@ -104,11 +102,9 @@ def points_of(source: str, drawing: Drawing) -> Points:
     if source == WAVE:
         x = np.linspace(-2.8, 2.8, _COUNT // 2)
         return np.column_stack([x, np.sin(3 * x) * (1 + 0.25 * x) + 0.3 * x])
-    return (
-        np.array(drawing.curve, float).reshape(-1, 2)
-        if source == DRAWN_CURVE
-        else np.array(drawing.points, float).reshape(-1, 3)
-    )
+    if source == DRAWN_CURVE:
+        return np.array(drawing.curve, float).reshape(-1, 2)
+    return np.array(drawing.points, float).reshape(-1, 3)
 
 
 def playground_dataset(source: str, drawing: Drawing) -> Dataset:

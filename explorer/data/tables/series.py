@@ -104,9 +104,8 @@ def _windows(table: Table, schema: SeriesSchema, order: NDArray[np.intp], types:
     levels, window, target = filled_levels(values), schema.shape[0], schema.columns[0]
     _require_rows(table, len(levels), max(SHORTEST, 2 * window))
     scaled = scaled_changes(levels, schema.columns)
-    everything = Split(
-        sliding_window_view(scaled[:-1], window, axis=0, writeable=True).swapaxes(1, 2), scaled[window:, :1]
-    )
+    windows = sliding_window_view(scaled[:-1], window, axis=0, writeable=True).swapaxes(1, 2)
+    everything = Split(windows, scaled[window:, :1])
     keys = numbered(combined(sliding_window_view(value_keys(levels[:, 0]), window + 2).T))
     was_measured = ~np.isnan(values[-everything.size :, 0])
     first, second = (round(share * len(scaled)) - window for share in _SHARES)

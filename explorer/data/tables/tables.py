@@ -14,18 +14,11 @@ from explorer.data.columns import MISSING, Column, ColumnType, categories_of
 from explorer.data.dataset import Dataset, Keys, Split
 from explorer.data.schemas import TableSchema
 from explorer.data.splitting import Parts, Rows, combined, divide
+from explorer.data.tables import inference
 from explorer.data.tables.cells import is_gap
 from explorer.data.tables.encoding import limits, read_column, side_by_side, standardised, unseen
 from explorer.data.tables.fields import Field, Numbers, Table, label_of, numbers_of, require_stored_marks
 from explorer.data.tables.headings import heading_key
-from explorer.data.tables.inference import (
-    FEW_VALUES,
-    MOST_CATEGORIES,
-    category_names,
-    inferred_format,
-    inferred_type,
-    values_of,
-)
 from explorer.data.tables.leaks import drifts, gives_away
 from explorer.data.tables.row_keys import have_few_combinations, mostly_disagree, numbered, value_keys, word_keys
 from explorer.data.tables.stamps import divide_by_time, stamps_among
@@ -83,7 +76,7 @@ def table_dataset(
         complaint = f"{table.name} has no column of numbers or categories to {learn} from."
         raise UserError(" ".join([complaint, *notes[-3:], "For text, use the text classifier."]))
     columns = [
-        Column(field.name, format=inferred_format(table, field, settled[field.name], field.name in chosen))
+        Column(field.name, format=inference.inferred_format(table, field, settled[field.name], field.name in chosen))
         for field in read
     ]
 
@@ -166,7 +159,7 @@ class _Rows:
         self.classes = targets[0].categories if targets else ()
         self.answered = np.flatnonzero(~np.isnan(self._stacked(self.truths)).any(axis=1))
         self._first_truths = self.truths[0][self.answered] if targets else np.zeros(len(self.answered))
-        self.numbers = {each.name: values_of(table, each) for each in columns if each.type != "category"}
+        self.numbers = {each.name: inference.values_of(table, each) for each in columns if each.type != "category"}
         self._names = sorted((each.name for each in columns), key=heading_key)
         self._cell_keys = [self._keys_of(name)[self.answered] for name in self._names]
 
@@ -178,7 +171,7 @@ class _Rows:
 
     def stamps(self) -> list[str]:
         """The inputs in which copies of one record may differ."""
-        dates = [name for name in self._names if inferred_type(self.table.named(name)) == "date"]
+        dates = [name for name in self._names if inference.inferred_type(self.table.named(name)) == "date"]
         columns = dict(zip(self._names, self._cell_keys, strict=True))
         return stamps_among(columns, self.numbers.keys(), dates, self._first_truths)
 
@@ -186,14 +179,14 @@ class _Rows:
         """The first of these columns in whose order each row's target is much like the one before."""
         for field in map(self.table.named, dates if self.targets else ()):
             with suppress(UserError):  # dates that are left out need not be readable
-                written, training = inferred_format(self.table, field, "date"), self._training(parts, keys)
+                written, training = inference.inferred_format(self.table, field, "date"), self._training(parts, keys)
                 if drifts(numbers_of(self.table, field, written)[training], self.truths[0][training]):
                     return Column(field.name, format=written)
         return None
 
     def divided_by_time(self, clock: Column, keys: Keys) -> Parts | None:
         """The answered rows' splits. None if one would be empty, or if a class would not train."""
-        parts = divide_by_time(keys, values_of(self.table, clock)[self.answered])
+        parts = divide_by_time(keys, inference.values_of(self.table, clock)[self.answered])
         if self.classes and not np.isin(self._first_truths, self._first_truths[parts.train]).all():
             return None
         return parts if all(map(len, parts)) else None
@@ -280,9 +273,9 @@ def _share_of_gaps(column: Column, values: Numbers) -> float:
 
 def _inferred_types(table: Table) -> dict[str, ColumnType]:
     """A few dates or times that keep recurring are categories, which need no order of day and month."""
-    types = {field.name: inferred_type(field) for field in table.fields}
+    types = {field.name: inference.inferred_type(field) for field in table.fields}
     for field in table.fields:
-        if types[field.name] == "date" and len(set(field.cells)) <= FEW_VALUES < len(field.cells) / 4:
+        if types[field.name] == "date" and len(set(field.cells)) <= inference.FEW_VALUES < len(field.cells) / 4:
             types[field.name] = "category"
     return types
 
@@ -317,7 +310,7 @@ def _why_useless(table: Table, field: Field, type: ColumnType) -> str | None:
     is_named_so = _ID.fullmatch(heading_key(field.name)) or re.search("[a-z]I[dD]$", field.name)
     if (is_named_so and 2 * len(distinct) > count) or _numbers_the_rows(table, field, distinct):
         return "only numbering the rows"
-    if type != "number" and len(set(map(str.lower, distinct))) > min(MOST_CATEGORIES, max(10, count / 2)):
+    if type != "number" and len(set(map(str.lower, distinct))) > min(inference.MOST_CATEGORIES, max(10, count / 2)):
         if type == "date":
             return "too many different dates"
         return "too many different values to be categories"
@@ -336,7 +329,7 @@ def _numbers_the_rows(table: Table, field: Field, distinct: set[str]) -> bool:
 def _fitted(table: Table, column: Column, numbers: Numbers | None, rows: Rows) -> Column:
     """With the scale or the categories of these rows alone."""
     if numbers is None:
-        names = category_names(table.named(column.name))
+        names = inference.category_names(table.named(column.name))
         return replace(column, categories=categories_of(names[at] for at in rows.tolist()) or (MISSING,))
     known = numbers[rows][~np.isnan(numbers[rows])]
     mean, std = (float(known.mean()), float(known.std())) if len(known) else (0, 1)

@@ -17,6 +17,8 @@ from explorer.training.registry import TASKS, task_spec
 
 @dataclass(frozen=True, kw_only=True)
 class OnnxDescription(Description):
+    """A description that also holds the graph as it was drawn, and a digest of the operations."""
+
     graph: StoredGraph
     digest: str
 

@@ -23,6 +23,8 @@ ON_ANY_AXES = (*_UNARY, *RESHAPES, "Clip", "LeakyRelu", "Elu", "HardSigmoid", "D
 
 
 class Operation(NamedTuple):
+    """One ONNX node, with what is known of its inputs and output."""
+
     operator: str
     attributes: dict[str, Any]
     constants: list[Any]

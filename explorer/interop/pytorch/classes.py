@@ -33,6 +33,8 @@ _RESERVED = "Network Tensor F None True False Attention RBM Positions Sinusoids 
 
 
 class Argument(NamedTuple):
+    """A value that generated code passes to a constructor."""
+
     name: str
     value: object
     default: object = ...
@@ -68,6 +70,8 @@ class Use:
 
 @dataclass(eq=False)
 class ModuleClass:
+    """A class in generated code, and the blocks that use it."""
+
     name: str
     uses: list[Use] = field(default_factory=list)
 

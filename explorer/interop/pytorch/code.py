@@ -22,6 +22,8 @@ _WIDEST = 120
 
 
 class Code(NamedTuple):
+    """A network's generated source."""
+
     text: str
     lines: dict[str, list[int]]
     """The lines, counted from 0, that belong to each step, by its key."""

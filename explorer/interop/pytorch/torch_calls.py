@@ -28,6 +28,8 @@ _PLAIN: dict[str, type[Layer]] = {
 
 
 class Call(NamedTuple):
+    """One call of a torch function, with the shapes that went in and came out."""
+
     name: str
     arguments: Sequence[Any]
     keywords: Mapping[str, Any]

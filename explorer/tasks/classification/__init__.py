@@ -11,6 +11,8 @@ from explorer.training.spec import TaskSpec
 
 
 class ClassificationSettings(Hyperparameters):
+    """The hyperparameters of image classification."""
+
     task: str = "classification"
     augmentation: Literal["none", "upright", "mirrored"] = Field(
         default="none", description="Turns, zooms, shifts and relights each picture at random. Mirrored also flips it"
@@ -18,6 +20,8 @@ class ClassificationSettings(Hyperparameters):
 
 
 class Spec(TaskSpec):
+    """The declaration of image classification as a task."""
+
     title = "Image classification"
     learns_from = ImageSchema
     settings = ClassificationSettings

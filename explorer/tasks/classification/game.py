@@ -16,6 +16,8 @@ Outcome = Literal["win", "lose", "draw", "no hand", "unsure"]
 
 
 class Round(NamedTuple):
+    """The moves and outcome of one round."""
+
     outcome: Outcome
     yours: str | None
     computers: str
@@ -29,6 +31,8 @@ def refusal(labels: Sequence[str]) -> str | None:
 
 
 class Match:
+    """A match of several rounds against the computer."""
+
     def __init__(self, best_of: int, rng: random.Random | None = None) -> None:
         self.best_of = best_of
         self.yours = self.computers = 0

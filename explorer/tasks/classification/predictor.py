@@ -29,6 +29,8 @@ from explorer.training.outputs import heads_of
 
 
 class Answer(NamedTuple):
+    """A network's prediction for one picture, with any look inside."""
+
     labels: tuple[str, ...]
     probabilities: list[float]
     seen: Pixels

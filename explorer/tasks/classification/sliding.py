@@ -19,6 +19,8 @@ _NUMPY_MODES: dict[str, Literal["constant", "reflect", "edge", "wrap"]] = {
 
 
 class Position(NamedTuple):
+    """The arithmetic at one position of a window."""
+
     rows: list[int]
     columns: list[int]
     """Which places of the padded input the window reads."""

@@ -11,6 +11,8 @@ _EXAMPLES = 12
 
 
 class ClassifyPictures(Supervised):
+    """Image classification, with any augmentation."""
+
     hparams: ClassificationSettings
 
     def prepared(self, samples: Tensor, training: bool = False) -> Tensor:

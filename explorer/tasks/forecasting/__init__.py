@@ -7,10 +7,14 @@ from explorer.training.spec import TaskSpec
 
 
 class ForecastingSettings(Hyperparameters):
+    """The hyperparameters of forecasting."""
+
     task: str = "forecasting"
 
 
 class Spec(TaskSpec):
+    """The declaration of forecasting as a task."""
+
     title = "Forecasting"
     learns_from = SeriesSchema
     settings = ForecastingSettings

@@ -3,20 +3,24 @@
 from explorer.core.lazy import Lazy
 from explorer.data.dataset import Dataset, Schema
 from explorer.data.schemas import TextSchema
-from explorer.graph.plan import Goal, Plan
+from explorer.graph.plan import Plan
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
 from explorer.training.hyperparameters import Hyperparameters
-from explorer.training.spec import TaskSpec, require_cross_entropy, require_one_output
+from explorer.training.spec import NextTokenSpec
 
 _USUAL_CONTEXT = (64,)
 
 
 class LanguageSettings(Hyperparameters):
+    """The hyperparameters of language modelling."""
+
     task: str = "language"
 
 
-class Spec(TaskSpec):
+class Spec(NextTokenSpec):
+    """The declaration of language modelling as a task."""
+
     title = "Language modelling"
     learns_from = TextSchema
     settings = LanguageSettings
@@ -27,14 +31,6 @@ class Spec(TaskSpec):
     preview_title, preview_hint = "What it writes", "While it trains, watch noise become words here."
     predict_script = f"{__name__}.predict_script"
     train_script = f"{__name__}.train_script"
-
-    def goal(self, schema: Schema) -> Goal:
-        return Goal((len(schema.labels), 0), each_step=True)
-
-    def check_outputs(self, plan: Plan, schema: Schema) -> None:
-        require_one_output(plan, "the next character")
-        super().check_outputs(plan, schema)
-        require_cross_entropy(plan)
 
     def input_shape(self, layer: Input, schema: Schema) -> Shape:
         return layer.shape if layer.vocabulary else _USUAL_CONTEXT

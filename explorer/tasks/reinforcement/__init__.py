@@ -22,6 +22,8 @@ _FOR_Q_LEARNING = ("exploration", "replay", "target_network", *_RARE_FOR_Q_LEARN
 
 
 class AgentSettings(Hyperparameters):
+    """The hyperparameters of reinforcement learning."""
+
     rare = (*Hyperparameters.rare, "method", "num_envs", *_RARE_FOR_Q_LEARNING)
     live = (*Hyperparameters.live, "discount", "exploration")
 
@@ -55,6 +57,8 @@ class AgentSettings(Hyperparameters):
 
 
 class Spec(TaskSpec):
+    """The declaration of reinforcement learning as a task."""
+
     title = "Reinforcement learning"
     learns_from = GameSchema
     settings = AgentSettings

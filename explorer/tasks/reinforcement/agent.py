@@ -28,9 +28,11 @@ _ATARI_EXPLORATION = 0.05
 
 
 class Turn(NamedTuple):
+    """One action of one player, with what it saw and what followed."""
+
     player: int
     observation: NDArray[Any]
-    scores: NDArray[np.float32]
+    outputs: NDArray[np.float32]
     action: int
     outcome: Outcome
 
@@ -40,9 +42,9 @@ def as_input(observations: NDArray[Any], device: torch.device) -> Tensor:
     return inputs if inputs.is_floating_point() else (inputs / 255).contiguous(memory_format=torch.channels_last)
 
 
-def greedy(scores: NDArray[np.float32], exploration: float, rng: np.random.Generator) -> Actions:
-    count, choices = scores.shape
-    return np.where(rng.random(count) < exploration, rng.integers(choices, size=count), scores.argmax(axis=1))
+def greedy(outputs: NDArray[np.float32], exploration: float, rng: np.random.Generator) -> Actions:
+    count, choices = outputs.shape
+    return np.where(rng.random(count) < exploration, rng.integers(choices, size=count), outputs.argmax(axis=1))
 
 
 def exploration_in_play(game: Game) -> float:
@@ -72,10 +74,10 @@ class Agent(Task):
         """The window plays a game of its own, at a speed that can be watched."""
         return Preview()
 
-    def scores(self, observations: NDArray[Any]) -> NDArray[np.float32]:
+    def outputs(self, observations: NDArray[Any]) -> NDArray[np.float32]:
         with self.network.inferring():
-            scores: NDArray[np.float32] = self.network(as_input(observations, self.device))[0].cpu().numpy()
-        return scores
+            outputs: NDArray[np.float32] = self.network(as_input(observations, self.device))[0].cpu().numpy()
+        return outputs
 
     def practice_seed(self, rng: np.random.Generator) -> int:
         return int(rng.integers(_PRACTICE_SEEDS, 2**31))
@@ -87,8 +89,8 @@ class Agent(Task):
         while playing := [player for player, game in enumerate(games) if not game.is_over]:
             check()
             observations = np.array([games[player].observation for player in playing])
-            scores = self.scores(observations)
-            for player, seen, own, action in zip(playing, observations, scores, choose(scores).tolist(), strict=True):
+            outputs = self.outputs(observations)
+            for player, seen, own, action in zip(playing, observations, outputs, choose(outputs).tolist(), strict=True):
                 yield Turn(player, seen, own, action, games[player].act(action))
 
     def _judges(self, count: int, check: Check) -> list[Game]:
@@ -106,7 +108,7 @@ class Agent(Task):
         for seed, game in enumerate(games, first_seed):
             game.reset(seed)
         episodes: list[list[Turn]] = [[] for _ in games]
-        for turn in self.play(games, lambda scores: greedy(scores, exploration_in_play(games[0]), rng), check):
+        for turn in self.play(games, lambda outputs: greedy(outputs, exploration_in_play(games[0]), rng), check):
             episodes[turn.player].append(turn._replace(observation=np.empty(0)))
         metrics = {"return": fmean(game.score for game in games)}
         if isinstance(games[0].environment, Paddle):

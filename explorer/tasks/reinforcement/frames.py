@@ -11,12 +11,16 @@ from explorer.training.evaluation import Panel
 
 
 class Player(StrEnum):
+    """Who chooses the actions in a game that is shown."""
+
     AGENT = "The agent"
     USER = "You"
     RANDOM = "Random"
 
 
 class Frame(NamedTuple):
+    """All that is shown of a game after one action."""
+
     score: float
     age: int
     is_over: bool

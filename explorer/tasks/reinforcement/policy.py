@@ -42,7 +42,7 @@ class PolicyGradient(Agent):
 
     def held_out_loss(self, episodes: list[list[Turn]]) -> float:
         turns = [turn for episode in episodes for turn in episode]
-        logs = np.log([softmax(turn.scores)[turn.action] + 1e-30 for turn in turns])
+        logs = np.log([softmax(turn.outputs)[turn.action] + 1e-30 for turn in turns])
         return float(-(logs * self._advantages(turns)).mean())
 
     def _advantages(self, turns: list[Turn]) -> NDArray[np.float64]:

@@ -70,11 +70,11 @@ class QLearning(Agent):
 
     def held_out_loss(self, episodes: list[list[Turn]]) -> float:
         def target(turn: Turn, following: Turn | None) -> float:
-            worth = following.scores.max() if following and not turn.outcome.ended else 0
+            worth = following.outputs.max() if following and not turn.outcome.ended else 0
             return turn.outcome.reward + self.hparams.discount * float(worth)
 
         pairs = [
-            (float(turn.scores[turn.action]), target(turn, following))
+            (float(turn.outputs[turn.action]), target(turn, following))
             for turns in episodes
             for turn, following in [*pairwise(turns), *[(turns[-1], None)] * turns[-1].outcome.ended]
         ]
@@ -109,7 +109,7 @@ class QLearning(Agent):
         self._target_network.load({key: {name: state[f"older {key} {name}"] for name in held[key]} for key in held})
 
     def _play_a_turn(self, rng: np.random.Generator) -> None:
-        actions = greedy(self.scores(np.array([game.observation for game in self.games])), self.exploration, rng)
+        actions = greedy(self.outputs(np.array([game.observation for game in self.games])), self.exploration, rng)
         for player, (game, action) in enumerate(zip(self.games, actions.tolist(), strict=True)):
             if game.is_over:
                 self._returns.append(game.score)

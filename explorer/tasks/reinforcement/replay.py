@@ -12,6 +12,8 @@ _MOST_SAVED_BYTES = 64_000_000
 
 
 class Memories(NamedTuple):
+    """A batch of transitions from the replay buffer."""
+
     observations: NDArray[Any]
     actions: NDArray[np.int16]
     rewards: NDArray[np.float32]

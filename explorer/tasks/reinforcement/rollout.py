@@ -23,6 +23,8 @@ _MOST_LAYERS, _MOST_MAPS = 5, 16
 
 
 class Rollout:
+    """A game that is played one action at a time, for someone to watch."""
+
     def __init__(self, source: str, maze: Maze) -> None:
         self._game, self._rng = Game(source, maze, shown=True), np.random.default_rng()
         self._network = lru_cache(maxsize=1)(_network)
@@ -36,8 +38,8 @@ class Rollout:
         if player is Player.RANDOM:
             action = int(self._rng.integers(game.action_count))
         elif player is Player.AGENT and project.is_usable:
-            scores = self._run(project, game.observation[None])[0]
-            action = int(greedy(scores, exploration_in_play(game), self._rng)[0])
+            outputs = self._run(project, game.observation[None])[0]
+            action = int(greedy(outputs, exploration_in_play(game), self._rng)[0])
         if action is not None:
             game.act(action)
         return self._frame(project)

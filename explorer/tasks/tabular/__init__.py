@@ -11,10 +11,14 @@ from explorer.training.spec import TaskSpec
 
 
 class TabularSettings(Hyperparameters):
+    """The hyperparameters of learning from a table."""
+
     task: str = "tabular"
 
 
 class Spec(TaskSpec):
+    """The declaration of learning from a table as a task."""
+
     title = "Classification or regression"
     learns_from = TableSchema
     settings = TabularSettings

@@ -16,6 +16,8 @@ _GRID, _LINE, _MOST_UNITS, _MOST_LAYERS = 72, 240, 16, 4
 
 
 class PredictRows(Supervised):
+    """Classification or regression on the rows of a table."""
+
     def preview(self) -> Preview:
         if is_planar(self.dataset.schema):
             return Preview(plane=self._plane())

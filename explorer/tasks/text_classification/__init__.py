@@ -9,10 +9,14 @@ from explorer.training.spec import TaskSpec, require_cross_entropy
 
 
 class TextClassificationSettings(Hyperparameters):
+    """The hyperparameters of text classification."""
+
     task: str = "text_classification"
 
 
 class Spec(TaskSpec):
+    """The declaration of text classification as a task."""
+
     title = "Text classification"
     learns_from = MessageSchema
     settings = TextClassificationSettings

@@ -11,6 +11,8 @@ _EXAMPLES = 5
 
 
 class ClassifyMessages(Supervised):
+    """Classification of short texts."""
+
     def prepared(self, samples: Tensor, training: bool = False) -> Tensor:
         return right_aligned(samples, self.input_shape[0])
 

@@ -4,18 +4,22 @@ from explorer.core.errors import UserError
 from explorer.core.lazy import Lazy
 from explorer.data.dataset import Schema
 from explorer.data.schemas import PairSchema
-from explorer.graph.plan import Goal, Plan
+from explorer.graph.plan import Plan
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
 from explorer.training.hyperparameters import Hyperparameters
-from explorer.training.spec import TaskSpec, require_cross_entropy, require_one_output
+from explorer.training.spec import NextTokenSpec
 
 
 class TranslationSettings(Hyperparameters):
+    """The hyperparameters of translation."""
+
     task: str = "translation"
 
 
-class Spec(TaskSpec):
+class Spec(NextTokenSpec):
+    """The declaration of translation as a task."""
+
     title = "Translation"
     learns_from = PairSchema
     settings = TranslationSettings
@@ -24,14 +28,6 @@ class Spec(TaskSpec):
     generation = Lazy(__name__, "generation:Translation")
     page = Lazy(__name__, "ui.page:TranslationPage")
     predict_script = f"{__name__}.predict_script"
-
-    def goal(self, schema: Schema) -> Goal:
-        return Goal((len(schema.labels), 0), each_step=True)
-
-    def check_outputs(self, plan: Plan, schema: Schema) -> None:
-        require_one_output(plan, "the next character")
-        super().check_outputs(plan, schema)
-        require_cross_entropy(plan)
 
     def input_shape(self, layer: Input, schema: Schema) -> Shape:
         return (schema.shape[layer.decoder],)

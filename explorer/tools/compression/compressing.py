@@ -29,6 +29,8 @@ COLUMNS = ("Stage", "Weights kept", "Bits", "Size", "Smaller by", "Validation", 
 
 
 class Stage(NamedTuple):
+    """The size and scores of a network after one stage of compression."""
+
     name: str
     kept: float
     bits: int
@@ -47,6 +49,8 @@ class Stage(NamedTuple):
 
 
 class Compressed(NamedTuple):
+    """A compressed project, and the stages that led to it."""
+
     project: Project
     stages: tuple[Stage, ...]
     notes: tuple[str, ...]
@@ -81,6 +85,8 @@ def require_compressible(project: Project) -> None:
 
 
 class Compress(Job[Compressed]):
+    """A job that prunes, quantizes and Huffman-codes a network."""
+
     def __init__(self, project: Project, limits: Limits) -> None:
         super().__init__("Compressing")
         require_compressible(project)

@@ -30,6 +30,8 @@ _PRUNING_PROGRESS = 0.9
 
 
 class Limits(Settings):
+    """The settings that say how far compression goes."""
+
     title = "Compress"
 
     keep: float | None = Field(

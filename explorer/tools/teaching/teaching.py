@@ -30,6 +30,8 @@ _MOST_STEPS = 60
 
 
 class Head(NamedTuple):
+    """A last layer that was fitted to the recordings, with its accuracy."""
+
     tensors: dict[str, Array]
     data: Schema
     accuracy: float | None
@@ -175,6 +177,8 @@ class FetchBase(Job[tuple[Project, str]]):
 
 
 class ReadFolders(Job[Imported]):
+    """A job that reads a folder of pictures as recordings."""
+
     def __init__(self, folder: Path, known: Recordings | None = None) -> None:
         super().__init__(folder.name)
         self._folder, self._known = folder, known

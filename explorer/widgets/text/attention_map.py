@@ -14,6 +14,8 @@ _NOTE = "Each row reads the characters along the top. The bluer, the more."
 
 
 class AttentionMap(Painted):
+    """A grid of attention weights, with a row for each step."""
+
     def __init__(self) -> None:
         super().__init__()
         self.weights: Array | None = None

@@ -74,6 +74,8 @@ _CAPTIONS = {"earlier state": "h₋₁", "earlier cell": "c₋₁"}
 
 
 class Cell(Painted):
+    """A diagram of a recurrent cell, with one unit's values."""
+
     def __init__(self) -> None:
         super().__init__()
         self.layer: Recurrent | None = None

@@ -23,6 +23,8 @@ _OURS, _THEIRS = "this network", "other tab"
 
 
 class ThroughTime(QWidget):
+    """The unrolled network, above a plot of the gradient by distance."""
+
     _curves: ClassVar[WeakKeyDictionary[ThroughTime, tuple[str, Array]]] = WeakKeyDictionary()
     """Each tab's latest, so that networks can be compared."""
 

@@ -19,6 +19,8 @@ def shade(value: float) -> QColor:
 
 
 class TintedText(QPlainTextEdit):
+    """A read-only text whose characters are tinted and can be picked."""
+
     picked = Signal(int)
     """How many characters lie up to the selected one, itself included."""
 

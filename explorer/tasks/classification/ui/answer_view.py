@@ -12,6 +12,8 @@ from explorer.widgets.parts import STRETCH, Grow, action_button, column, label, 
 
 
 class AnswerView(QWidget):
+    """The predicted class, and a bar for each class's probability."""
+
     def __init__(self, asker: Asker, actions: Actions) -> None:
         super().__init__()
         self._asker = asker

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class Asker(QObject):
+    """The link from the feed to the network, which keeps the newest prediction."""
+
     changed = Signal()
     """There is a new answer, or a new reason for having none."""
 

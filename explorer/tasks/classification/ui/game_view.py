@@ -23,6 +23,8 @@ _VERDICTS = {"win": "You win!", "lose": "You lose", "draw": "A draw", "no hand":
 
 
 class GameView(QWidget):
+    """A game of rock, paper, scissors through the camera."""
+
     def __init__(self, asker: Asker, feed: Feed) -> None:
         super().__init__()
         self._asker, self._feed = asker, feed

@@ -36,6 +36,8 @@ _NOT_ALLOWED = (
 
 
 class InputPanel(Pane):
+    """The panel in which the picture is drawn, opened or filmed."""
+
     used = Signal()
     """Something was opened, perhaps from another page."""
 

@@ -23,6 +23,8 @@ from explorer.widgets.theme import fix_height
 
 
 class Inside(Pane):
+    """The panel with one layer's maps, filters and values."""
+
     def __init__(self, asker: Asker) -> None:
         super().__init__()
         self._asker = asker

@@ -30,6 +30,8 @@ from explorer.widgets.training_control import TrainingControl
 
 
 class PicturePage(PlayPage):
+    """The Play page of an image classifier."""
+
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:
         super().__init__()
         self._opened = opened

@@ -14,6 +14,8 @@ _PEN = 16
 
 
 class Pad(Painted):
+    """A square to draw on."""
+
     changed = Signal()
     is_enlarged = False
 
@@ -76,6 +78,8 @@ class Pad(Painted):
 
 
 class Viewfinder(Painted):
+    """The feed's picture, with the part that the network gets marked."""
+
     is_enlarged = False
 
     def __init__(self, feed: Feed) -> None:

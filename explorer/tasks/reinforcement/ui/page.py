@@ -37,6 +37,8 @@ _HOW_TO_EDIT = "Click or drag to build walls and take them away. Drag S or G to 
 
 
 class AgentPage(PlayPage):
+    """The Play page of an agent."""
+
     shows_training = True
 
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:

@@ -15,6 +15,8 @@ _CELLS = [divmod(at, SIDE) for at in range(SIDE * SIDE)]
 
 
 class Screen(Painted):
+    """A game's picture, or a maze that may be edited."""
+
     redrawn = Signal(object)
     """The maze, after a drag."""
 

@@ -33,6 +33,8 @@ _PAUSE_MS = 700
 
 
 class Stage(QWidget):
+    """A game that goes on while it is in view."""
+
     advanced = Signal(object)
 
     def __init__(self, opened: OpenProject, control: TrainingControl, editable: bool = False) -> None:

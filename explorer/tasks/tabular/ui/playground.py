@@ -25,6 +25,8 @@ _HOW_TO_DRAW = {
 
 
 class PlaygroundPage(PlayPage):
+    """The Play page for points and curves that the user can draw."""
+
     shows_training = True
 
     def __init__(self, opened: OpenProject, control: TrainingControl, actions: Actions) -> None:

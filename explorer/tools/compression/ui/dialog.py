@@ -30,6 +30,8 @@ _HELP = {
 
 
 class CompressDialog(parts.Dialog):
+    """A dialog that compresses the open project, and saves the result."""
+
     def __init__(self, parent: QWidget, opened: OpenProject) -> None:
         super().__init__(parent, f"Compress {opened.document.name}")
         self._opened = opened

@@ -20,6 +20,8 @@ _THUMBNAIL = 44
 
 
 class ClassRow(Pane):
+    """One class's name, record button and samples."""
+
     renamed = Signal(str, str)
     previewed = Signal(object)
 

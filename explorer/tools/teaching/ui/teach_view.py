@@ -25,6 +25,8 @@ from explorer.widgets.training_control import TrainingControl
 
 
 class TeachView(QWidget):
+    """The list of classes to teach, with the buttons that train on them."""
+
     previewed = Signal(object)
     base_wanted = Signal(object)
     """A pretrained network should be opened with these recordings."""

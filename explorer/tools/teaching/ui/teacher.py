@@ -22,6 +22,8 @@ _MOST_SUGGESTED = 6
 
 
 class Teacher(QObject):
+    """The recorder of samples, which fits a new head after each change."""
+
     changed = Signal()
 
     def __init__(self, opened: OpenProject, feed: Feed) -> None:
