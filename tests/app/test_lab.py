@@ -204,19 +204,19 @@ def test_a_maze_is_redrawn_steered_and_walked(user):
     user.press("Ctrl+4")
     page = user.workspace.play
     screen = page.stage.display
-    user.wait_until(lambda: screen.moment)
+    user.wait_until(lambda: screen.frame)
     stroke(screen, screen.box_of((0, 3)).center())
     assert user.project.drawing.maze[0, 3] == "."
     user.fill(page.hparams.editors["discount"], "0.5")
     user.wait_until(
-        lambda: user.workspace.training.job.latest.hparams.discount == 0.5 and screen.moment.table is not None
+        lambda: user.workspace.training.job.latest.hparams.discount == 0.5 and screen.frame.table is not None
     )
     user.press("Shift+F5")
     page.setFocus()
     user.press("Right")
-    user.wait_until(lambda: screen.moment.cell == (0, 0) and page.stage.player == "You" and not page.stage.tapped)
+    user.wait_until(lambda: screen.frame.cell == (0, 0) and page.stage.player == "You" and not page.stage.tapped)
     user.press("Down")
-    user.wait_until(lambda: screen.moment.cell[0] == 1)
+    user.wait_until(lambda: screen.frame.cell[0] == 1)
 
 
 def test_the_agent_plays_while_it_trains_and_scores_are_kept_by_player(user):
