@@ -9,7 +9,15 @@ from explorer.data.dataset import Schema
 from explorer.training.hyperparameters import Hyperparameters
 from explorer.training.spec import TaskSpec
 
-TASKS = ("classification", "tabular", "forecasting", "language", "translation", "text_classification", "reinforcement")
+TASKS = (
+    "classification",
+    "tabular",
+    "forecasting",
+    "language",
+    "translation",
+    "text_classification",
+    "reinforcement",
+)
 """Of those that accept some data, the first is its usual task."""
 
 
