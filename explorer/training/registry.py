@@ -17,6 +17,7 @@ TASKS = (
     "translation",
     "text_classification",
     "reinforcement",
+    "autoencoder",
 )
 """Of those that accept some data, the first is its usual task."""
 
