@@ -28,6 +28,7 @@ from explorer.project.fitting import (
     with_input,
     with_pasted_text,
     with_recordings_as_data,
+    with_task,
 )
 from explorer.tools.compression.compressing import Compress
 from explorer.tools.compression.search import Limits
@@ -80,6 +81,7 @@ def samples():
         "table": trained_on(CATALOG["table-net"].project, FOLDER / "penguins.csv", "species", length=40, unit="steps"),
         "series": trained(CATALOG["forecaster"].project),
         "curve": trained(curve),
+        "autoencoder": trained(with_task(CATALOG["table-net"].project, "autoencoder")),
         "q-learning": trained(CATALOG["q-table"].project),
         "policy-gradient": trained(narrow("policy-gradient", [Dense(units=2)])),
     }
