@@ -108,7 +108,7 @@ def train(
         own = {name: value for name, value in settings.items() if name not in foreign}
         project = replace(project, hparams=project.hparams.changed(**own))
         note(fitting.refit_note(before, project))
-        if go_on:
+        if go_on or (project.pretrained and project.data.targets):
             note(fitting.reset_note(before, project).replace("; Undo brings them back", " to suit the data"))
         pace = watch(Call("Preparing", lambda: pace_of(project.hparams.device)), worker)
         foreseen = estimate(project, project.task.epoch_size(project.plan, dataset), pace)
@@ -150,7 +150,8 @@ def _reading(
     has_schema = data.columns or data.vocabulary or data.levels.white is not None
     same_targets = ((), Reading.afresh(data).targets, tuple(each.name for each in data.targets))
     is_same_task = targets in same_targets and (not forecast or isinstance(data, SeriesSchema))
-    if go_on and project.weights and has_schema and is_same_task and not types:
+    starts_from_weights = project.weights if go_on else project.pretrained and data.targets
+    if starts_from_weights and has_schema and is_same_task and not types:
         return Reading.like(data)
     if is_same_task and (source == data.source or is_same_file(Path(source), data.source)):
         reading = Reading.afresh(data)

@@ -18,6 +18,7 @@ from explorer.graph.planner import plan
 from explorer.graph.weights import fits, head_keys
 from explorer.layers.analysis import Shape
 from explorer.layers.ends import Input
+from explorer.layers.shaping import Reshape
 from explorer.project.project import Project, still_valid
 from explorer.training.registry import for_task, tasks_for
 
@@ -41,7 +42,7 @@ def with_dataset(project: Project, dataset: Dataset) -> Project:
     if hparams.unit != "epochs" or not dataset.train.size or (is_pictures and not is_path(dataset.schema.source)):
         return project
     steps = ceil(project.task.epoch_size(project.plan, dataset) / hparams.batch_size)
-    fewest = _FEWEST_STEPS_ON_PICTURES if is_pictures else _FEWEST_STEPS
+    fewest = _FEWEST_STEPS_ON_PICTURES if is_pictures and not project.goal.like_input else _FEWEST_STEPS
     length = min(max(hparams.length, ceil(fewest / steps)), max(1, _MOST_STEPS // steps))
     return project if length == hparams.length else replace(project, hparams=hparams.changed(length=length))
 
@@ -55,7 +56,15 @@ def with_task(project: Project, task: str) -> Project:
         return project
     switched = replace(project, hparams=for_task(project.hparams, specs[task]))
     trunk = {key: held for key, held in project.weights.items() if key not in head_keys(project.plan)}
-    return switched.with_weights(trunk).with_graph(fit_heads(project.graph, switched.goal))
+    graph = project.graph if switched.goal.like_input else _without_last_reshape(project)
+    return switched.with_weights(trunk).with_graph(fit_heads(graph, switched.goal))
+
+
+def _without_last_reshape(project: Project) -> Graph:
+    """It put the output into the input's shape."""
+    sources = [project.plan.by_key[key] for output in project.plan.outputs for key in output.sources]
+    reshapes = [step.node.id for step in sources if isinstance(step.node.layer, Reshape) and not step.trail]
+    return edits.remove(project.graph, reshapes) if project.goal.like_input else project.graph
 
 
 def with_recordings_as_data(project: Project) -> Project:

@@ -237,9 +237,9 @@ def _preprocessing(planned: Plan, dataset: Dataset, inherited: Preprocessing | N
     if not isinstance(dataset.schema, ImageSchema):
         return None
     fitted = Preprocessing.fitted_to(dataset.train.inputs, dataset.framing, inherited)
-    # A network that gives pictures back, as an RBM does too, works with values from 0 to 1.
-    gives_pictures = planned.goal.like_input or any(isinstance(step.node.layer, RBM) for step in planned.in_use)
-    return replace(fitted, mean=(0,), std=(1,)) if gives_pictures and not inherited else fitted
+    # Pictures that a network gives back are scored as values from 0 to 1, and an RBM takes those as probabilities.
+    is_rbm = not inherited and any(isinstance(step.node.layer, RBM) for step in planned.in_use)
+    return replace(fitted, mean=(0,), std=(1,)) if planned.goal.like_input or is_rbm else fitted
 
 
 def _deadline(seconds: float) -> Check:

@@ -21,6 +21,7 @@ from explorer.layers.merge import Add
 from explorer.layers.shaping import Flatten, Reshape
 from explorer.project import file
 from explorer.project.fitting import with_task
+from explorer.project.starting import continued_run, structure
 from explorer.tasks.autoencoder.latent_map import anomalies, latent_map
 from explorer.tasks.autoencoder.predictor import Autoencoder, bottleneck
 from explorer.tasks.autoencoder.presets import dense
@@ -107,8 +108,21 @@ def test_the_command_line_finds_the_odd_row_of_a_table_without_labels(tmp_path, 
     monkeypatch.chdir(tmp_path)
     a, b = np.random.default_rng(0).normal(size=(2, 300))
     np.savetxt("parts.csv", np.c_[a, b, a + b, a - b], delimiter=",", header="w,x,y,z", comments="")
-    (tmp_path / "new.csv").write_text("w,x,y,z\n1,0.5,1.5,0.5\n1,0.5,1.5,-2\n")
+    (tmp_path / "new.csv").write_text("w,x,y,z\n1,0.5,1.5,0.5\n1,0.5,1.5,-2\n1,,,0.5\n")
     command("train autoencoder --data parts.csv --steps 300 --out parts.nnx")
     assert file.load(tmp_path / "parts.nnx").task.id == "autoencoder"
-    usual, odd = (each["error"] for each in json.loads(command("predict parts.nnx new.csv --json")))
-    assert odd > 10 * usual
+    usual, odd, sparse = json.loads(command("predict parts.nnx new.csv --json"))
+    assert odd["error"] > 10 * usual["error"]
+    assert (usual.get("gaps"), sparse["gaps"]) == (None, 2)
+
+
+def test_the_task_can_be_switched_back():
+    project = CATALOG["small-cnn"].project
+    back = with_task(with_task(project, "autoencoder"), "classification")
+    assert structure(back.plan) == structure(project.plan)
+
+
+def test_a_classifier_goes_on_as_an_autoencoder_of_values_from_0_to_1():
+    project = with_task(trained(CATALOG["mlp"].project, 3), "autoencoder")
+    run = run_to_end(steps(project, 3), continued_run)
+    assert (run.preprocessing.mean, run.preprocessing.std) == ((0,), (1,))

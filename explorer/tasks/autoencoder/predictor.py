@@ -9,9 +9,11 @@ from torch import Tensor
 
 from explorer.core.arrays import Array
 from explorer.core.errors import UserError
+from explorer.core.wording import plural
 from explorer.data.images.preprocessing import Preprocessing
 from explorer.data.inputs import picture_in, table_in, with_folders_opened
 from explorer.data.tables.encoding import encoded, unseen
+from explorer.data.tables.inference import values_of
 from explorer.graph.plan import Plan, Step
 from explorer.project.prediction import Note, Prediction, Predictor
 from explorer.project.project import Project
@@ -34,15 +36,18 @@ class Autoencoder(Predictor):
         return with_folders_opened(arguments) if self._preprocessing else arguments
 
     def predict(self, name: str, note: Note) -> Iterator[Prediction]:
-        samples: Array
         if self._preprocessing:
-            names, samples = [name], self._preprocessing.pixels(picture_in(name, self._schema))[None]
-        else:
-            table = table_in(name, self._schema.columns)
-            names, samples = [f"{name}:{line}" for line in table.lines], encoded(table, self._schema.columns)
-            note(" ".join([*table.notes, *unseen(table, self._schema.columns)]))
-        for place, error in zip(names, self.errors(samples).tolist(), strict=True):
-            yield Prediction({"input": place, "error": error}, f"{place}: reconstruction error {error:.4g}")
+            (error,) = self.errors(self._preprocessing.pixels(picture_in(name, self._schema))[None]).tolist()
+            yield _prediction(name, error)
+            return
+        columns = self._schema.columns
+        table = table_in(name, columns)
+        note(" ".join([*table.notes, *unseen(table, columns)]))
+        # A gap is filled with the mean, which is easy to reconstruct, so a row with gaps would pass for a normal one.
+        numbers = [values_of(table, each) for each in columns if not each.categories]
+        gaps = np.isnan(numbers).reshape(-1, len(table.lines)).sum(axis=0).tolist()
+        for line, error, count in zip(table.lines, self.errors(encoded(table, columns)).tolist(), gaps, strict=True):
+            yield _prediction(f"{name}:{line}", error, count)
 
     def errors(self, samples: Array) -> Array:
         """Each sample's mean squared error."""
@@ -69,6 +74,13 @@ class Autoencoder(Predictor):
 
     def _as_samples(self, values: Tensor) -> Array:
         return as_pixels(values, self._preprocessing) if self._preprocessing else detached(values)
+
+
+def _prediction(name: str, error: float, gaps: int = 0) -> Prediction:
+    record, line = {"input": name, "error": error}, f"{name}: reconstruction error {error:.4g}"
+    return (
+        Prediction(record | {"gaps": gaps}, f"{line}, with {plural(gaps, 'gap')}") if gaps else Prediction(record, line)
+    )
 
 
 def bottleneck(plan: Plan) -> Step:

@@ -122,7 +122,7 @@ class LatentPage(PlayPage):
         self.worst_rows.hide()
 
     def _show(self, survey: _Survey) -> None:
-        is_first, self.survey = not self.survey, survey
+        is_first, self.survey = not self.survey or self.survey.project.data != survey.project.data, survey
         found, schema = survey.anomalies, survey.project.data
         show_text(self.trouble, "")
         self._weights.setText(f"Weights: {survey.project.origin}")
@@ -132,6 +132,7 @@ class LatentPage(PlayPage):
         self._ranking.setText(f"These are the least like the rest. The median error is {found.median:.3g}.")
         for view in (self.picture, self.worst):
             view.setVisible(not schema.columns)
+        self.row.setVisible(bool(schema.columns))
         self.worst_rows.setVisible(bool(schema.columns))
         if schema.columns:
             self.worst_rows.set_columns([("Error", 60), *((each.name, 110) for each in schema.columns)])
@@ -153,7 +154,6 @@ class LatentPage(PlayPage):
         columns = project.data.columns
         if not columns:
             self.picture.display([Tile(samples[0])])
-            self.row.clear()
             return
         # The flag for a missing number comes out as a fraction too.
         ends = np.cumsum([each.width for each in columns])
