@@ -118,6 +118,8 @@ class AgentPage(PlayPage):
 
     def _refresh(self) -> None:
         project = self._opened.project
+        if not isinstance(project.hparams, AgentSettings):  # the project has turned to another task
+            return
         game, actions = (project.data.source, project.drawing.maze), project.data.labels
         if game != self._scored[0]:
             self.scores.clear()
