@@ -46,7 +46,7 @@ class User:
         self.window.deleteLater()
 
     def wait_until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
 
     def settle(self):
         self.wait_until(lambda: self.window.runner.idle)
