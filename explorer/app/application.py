@@ -15,6 +15,7 @@ _USUAL_SIZE = QSize(1440, 900)
 
 
 def make_application() -> QApplication:
+    """The Qt application, with its name, icon and theme set."""
     # Torch's compiler, which we never use, crashes on loading once video has brought in the graphics driver's LLVM.
     sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     logging.getLogger("torch.utils.flop_counter").disabled = True  # it would complain of the lack
@@ -46,6 +47,7 @@ class _Opener(QObject):
 
 
 def show_window() -> Window:
+    """Makes and shows the window, at its last size and place if they were saved."""
     window = Window()
     geometry = QSettings().value("geometry")
     if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):

@@ -14,7 +14,7 @@ _ABOUT = "Fetch what you will need where there is no network. Projects keep thei
 
 
 class DownloadsDialog(Dialog):
-    """Downloads go on when it is closed."""
+    """A dialog that fetches and deletes downloads. Downloads go on when it is closed."""
 
     def __init__(self, parent: QWidget, runner: Runner) -> None:
         super().__init__(parent, "Downloads")

@@ -13,7 +13,10 @@ _Button = QDialogButtonBox.StandardButton
 
 
 class InterpretationDialog(Dialog):
-    """Each entry is checked at once. OK applies them all as one undo step."""
+    """A dialog for the preprocessing and labels.
+
+    Each entry is checked at once. OK applies them all as one undo step.
+    """
 
     def __init__(self, parent: QWidget, opened: OpenProject) -> None:
         super().__init__(parent, "Preprocessing and labels")

@@ -13,6 +13,7 @@ _COLLECT_MS = 500
 
 
 def launch(network: str | None = None) -> int:
+    """Runs the window, with any network open in it, and gives the exit status."""
     gc.disable()  # left to itself, it may run on a worker and destroy Qt objects there, which crashes
     sys.setswitchinterval(0.001)  # the window waits this long for a busy worker, many times in each repaint
     if sys.platform == "win32":

@@ -10,6 +10,7 @@ from explorer.widgets.theme import theme
 
 
 def look_commands(page: Page) -> dict[str, Command]:
+    """The commands for the theme, presentation mode and maximising the page's panels."""
     commands = {
         mode: Command(partial(_set_theme, mode), checked=mode == theme.mode) for mode in ("system", "light", "dark")
     }

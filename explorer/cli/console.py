@@ -16,7 +16,10 @@ _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIG
 
 
 def use_utf8() -> None:
-    """Windows gives redirected output a code page that lacks most characters, and a windowed program has no output."""
+    """Makes stdout and stderr exist and write UTF-8.
+
+    Windows gives redirected output a code page that lacks most characters, and a windowed program has no output.
+    """
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -24,12 +27,14 @@ def use_utf8() -> None:
 
 
 def note(text: str, end: str = "\n") -> None:
+    """Prints the text to stderr, unless it is empty."""
     if text:
         with suppress(OSError):  # a terminal that has been closed must not keep a run from being saved
             print(text, end=end, file=sys.stderr, flush=True)
 
 
 def note_skipped(reasons: Sequence[str]) -> None:
+    """Notes the first few reasons for skipping inputs, and how many more there are."""
     for reason in reasons[:_MOST_SKIPPED]:
         note(f"Skipped: {reason}")
     if len(reasons) > _MOST_SKIPPED:
@@ -37,10 +42,12 @@ def note_skipped(reasons: Sequence[str]) -> None:
 
 
 def print_json(value: object) -> None:
+    """Prints the value as indented JSON."""
     print(json.dumps(value, indent=2))
 
 
 def print_table(rows: Sequence[Sequence[str]], left_aligned: int) -> None:
+    """Prints the rows in columns. The first `left_aligned` columns align left, and the others right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (

@@ -10,6 +10,7 @@ COMMANDS = ("list", "summary", "train", "teach", "predict", "generate", "compres
 
 
 def main() -> None:
+    """Runs the command line, and turns any error into a message and an exit status."""
     use_utf8()
     try:
         with explaining():

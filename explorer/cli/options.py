@@ -40,6 +40,7 @@ AddSigmoid = Annotated[bool, typer.Option("--sigmoid", help="Give each output a 
 
 
 def with_weights(project: Project, pretrained: bool, path: Path | None) -> Project:
+    """The project with the weights in the file at `path`, or else its published ones if `pretrained`."""
     if path:
         return as_built(load_weights(project, path))
     if not pretrained or project.pretrained:
@@ -54,4 +55,5 @@ def as_stated(project: Project, sigmoid: bool, **settings: object) -> Project:
 
 
 def given(**options: object) -> dict[str, object]:
+    """The options that are not None."""
     return {name: value for name, value in options.items() if value is not None}

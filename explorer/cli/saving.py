@@ -46,12 +46,13 @@ def require_free(out: Path, force: bool, inputs: Iterable[str | Path | None] = (
 
 
 def require_project_name(out: Path) -> None:
-    """A project saved as model.onnx or data.csv would be taken for one of those."""
+    """Raises unless `out` ends in .nnx. A project saved as model.onnx or data.csv would be taken for one of those."""
     if out.suffix.lower() != file.SUFFIX:
         raise UserError(f"A project is saved as a {file.SUFFIX} file, such as {out.stem or 'mine'}{file.SUFFIX}.")
 
 
 def is_same_file(path: Path, other: str | Path | None) -> bool:
+    """Whether both paths exist and name one file."""
     return bool(other and path.exists() and Path(other).exists() and path.samefile(other))
 
 

@@ -102,6 +102,7 @@ def _named(graph: Graph, wanted: Mapping[str, str]) -> Graph:
 
 
 def convolution(weight: Shape, channels: int, groups: int, **settings: object) -> Layer:
+    """The convolution layer whose weight has this shape, for an input of so many channels."""
     settings |= {"kernel": weight[2:]}
     if len(weight) == 4 and 1 < groups == channels:
         return DepthwiseConv2d().changed(multiplier=weight[0] // channels, **settings)
@@ -109,13 +110,14 @@ def convolution(weight: Shape, channels: int, groups: int, **settings: object) -
 
 
 def reshaping(given: Shape, shape: Shape) -> Layer | None:
-    """None where nothing changes."""
+    """The layer that turns the given shape into `shape`, or None where nothing changes."""
     if given == shape:
         return None
     return Flatten() if shape == (prod(given),) else Reshape().changed(shape=shape)
 
 
 def reduction(given: Shape, axes: Sequence[int], keep_axes: bool, is_max: bool) -> Layer:
+    """The layer for a mean or maximum over `axes`, which count the batch. Raises UserError if there is none."""
     axes = sorted(axis % (len(given) + 1) for axis in axes)
     if axes == [*range(2, len(given) + 1)] and len(given) <= 3 and not keep_axes:
         return GlobalMaxPool() if is_max else GlobalAveragePool()
@@ -127,7 +129,10 @@ def reduction(given: Shape, axes: Sequence[int], keep_axes: bool, is_max: bool) 
 def project_from(
     assembly: Assembly, labels: Sequence[str], preprocessing: Preprocessing, origin: str | None
 ) -> Project:
-    """Without labels that fit, classes are numbered. Without an origin, the weights mean nothing and are left out."""
+    """The project of an imported model.
+
+    Without labels that fit, classes are numbered. Without an origin, the weights mean nothing and are left out.
+    """
     graph = assembly.graph()
     planned = plan(graph)
     shape = signal.shape if planned.outputs and (signal := planned.outputs[0].signal) else ()

@@ -100,6 +100,7 @@ def _each_once(state_dicts: dict[str, Tensors]) -> Tensors:
 
 
 def is_usual(key: str) -> bool:
+    """Whether the key ends in a name under which checkpoints usually keep their state dict."""
     return key.rpartition(".")[2] in USUAL_KEYS
 
 

@@ -33,6 +33,7 @@ from explorer.project.starting import with_pretrained
 
 
 def entry_with_weights(project: Project) -> Preset | None:
+    """The preset that the project began as, if it has published weights."""
     entry = CATALOG.get(project.catalog_name or "")
     return entry if entry and entry.pretrained else None
 

@@ -32,6 +32,7 @@ class _Panel(NamedTuple):
 
 
 def write_svg(graph: Graph, plan: Plan, name: str) -> str:
+    """An SVG diagram of the network, with further panels for its kinds of block."""
     title = f"{name}: {plan.parameters:,} parameters, {count_text(plan.macs)} multiply-adds"
     panels = [_panel(graph, plan, title)]
     for block, step in _kinds_of_block(plan.steps)[:_MOST_PANELS]:
@@ -55,7 +56,7 @@ def svg_of(width: float, height: float, parts: Sequence[str]) -> str:
 
 
 def write_png(svg: str) -> bytes:
-    """At three times the size, which prints at about 300 dpi."""
+    """An SVG as a PNG of up to three times the size, which prints at about 300 dpi."""
     size = re.search(r'width="([^"]+)" height="([^"]+)"', svg)
     assert size
     width, height = map(float, size.groups())
@@ -108,10 +109,12 @@ def _node(node: Node, step: Step) -> Iterator[str]:
 def text_at(
     x: float, y: float, text: str, size: int, color: str = INK, bold: bool = False, anchor: str = "start"
 ) -> str:
+    """An SVG element that shows the text at that point, or nothing for an empty text."""
     printable = "".join(filter(str.isprintable, text))
     style = f'font-size="{size}" fill="{color}" text-anchor="{anchor}"' + ' font-weight="bold"' * bold
     return f'<text x="{x:g}" y="{y:g}" {style}>{escape(printable)}</text>' if text else ""
 
 
 def shortened(text: str, most: int) -> str:
+    """The text cut to at most `most` characters, with an ellipsis if any are lost."""
     return text if len(text) <= most else f"{text[: most - 1]}…"

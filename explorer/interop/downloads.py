@@ -33,6 +33,7 @@ class Download(NamedTuple):
 
 
 def downloads() -> list[Download]:
+    """All that the cache can hold: datasets, published weights and decoded photos."""
     weights = ((entry.title, entry.pretrained) for entry in CATALOG.values() if entry.pretrained)
     return [
         *(Download(source.title, source.folder, source.remotes) for source in SOURCES.values() if source.remotes),

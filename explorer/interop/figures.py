@@ -83,7 +83,7 @@ def _ticks(least: float, most: float) -> list[float]:
 
 
 def confusion_svg(counts: Array, labels: Sequence[str], title: str) -> str:
-    """Each cell is shaded by its share of its row."""
+    """A confusion matrix as SVG. Each cell is shaded by its share of its row."""
     count = len(labels)
     cell = max(36, 240 / count) if count <= _MOST_NUMBERED else 13 if count <= _MOST_NAMED else 1000 / count
     names = [shortened(label, 24) for label in labels] if count <= _MOST_NAMED else []

@@ -183,6 +183,7 @@ def _require_same_shapes(ours: dict[object, list[Step]], theirs: dict[object, li
 
 
 def no_layer_for(names: Sequence[str]) -> UserError:
+    """The error for tensors that no layer of the network takes."""
     return UserError(f"The weights do not match this network: it has no layer for {listing(names)}.")
 
 

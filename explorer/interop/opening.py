@@ -27,7 +27,7 @@ _ADVICE = {
 
 
 def open_network(name: str, pretrained: bool = False) -> Document:
-    """A catalog name, a file, or a library's model. Anything but a .nnx file gives an untitled copy."""
+    """The document for a catalog name, a file or a library's model. Anything but a .nnx file gives an untitled copy."""
     if name.lower() in CATALOG:
         return Document(CATALOG[name.lower()].project, name.lower())
     if name.lower().startswith(LIBRARIES):

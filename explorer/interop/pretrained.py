@@ -14,7 +14,7 @@ from explorer.interop.state_dict import KeyMap
 
 @cache
 def imagenet(side: int = 224) -> Schema:
-    """Its labels. The pictures themselves cannot be shared."""
+    """ImageNet's schema, with its labels. The pictures themselves cannot be shared."""
     labels = (paths.ASSETS / "imagenet-labels.txt").read_text(encoding="utf-8").splitlines()
     return ImageSchema(NO_DATA, tuple(labels), (3, side, side))
 

@@ -46,6 +46,7 @@ class KeyMap(NamedTuple):
 
 
 def by_module(tensors: Tensors) -> Modules:
+    """The tensors grouped by the module that holds them."""
     modules: Modules = defaultdict(dict)
     for name, array in tensors.items():
         module, _, tensor = name.rpartition(".")
@@ -77,7 +78,7 @@ def by_name(plan: Plan, tensors: Tensors, paths: Mapping[str, str] | None = None
 
 
 def signature(shapes: Mapping[str, Shape]) -> object:
-    """It is equal for layers that could take each other's tensors."""
+    """A key that is equal for layers that could take each other's tensors."""
     return tuple(sorted((name, shape) for name, shape in shapes.items() if name != _COUNTER))
 
 

@@ -29,5 +29,5 @@ def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def inert(cell: str) -> str:
-    """A spreadsheet would run a name such as =1+1."""
+    """The cell with an apostrophe in front if it looks like a formula. A spreadsheet would run a name such as =1+1."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -24,6 +24,7 @@ class PastLimit(Exception):
 def write(
     file: IO[bytes], description: dict[str, Any], tensors: Mapping[str, Array], packed: Mapping[str, packing.Packed]
 ) -> None:
+    """Writes a project's description, tensors and packed tensors as a zip archive."""
     layouts = {"packed": {name: layout for name, (layout, _) in packed.items()}} if packed else {}
     text = json.dumps(description | layouts, separators=(",", ":")).encode()
     size = sum(each.nbytes for each in tensors.values())
@@ -38,6 +39,7 @@ def write(
 
 
 def read_description(archive: zipfile.ZipFile) -> dict[str, Any]:
+    """The archive's description, parsed from JSON. Raises PastLimit if it is too large."""
     text = _read(archive, _DESCRIPTION, LARGEST_DESCRIPTION)
     if _is_too_much(text):
         raise PastLimit(f"it has over {MOST_VALUES:,} values, the limit")
@@ -56,6 +58,7 @@ def measure_tensors(archive: zipfile.ZipFile, file_size: int, layouts: Mapping[s
 
 
 def read_tensors(archive: zipfile.ZipFile, file_size: int, layouts: Mapping[str, packing.Layout]) -> dict[str, Array]:
+    """The archive's tensors by name, with those in `layouts` unpacked."""
     member, size = _member(archive, _TENSORS, _largest_member(file_size))
     with member:
         tensors = tensor_stream.read(member, size)

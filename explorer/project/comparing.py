@@ -77,7 +77,7 @@ def _with_activation(project: Project, title: str) -> Project:
 
 
 def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
-    """For all that is not the same in every run, what it is in each."""
+    """Each run's value of everything that is not the same in all the runs, by name."""
     facts = list(map(_facts, runs))
     names = dict.fromkeys(name for each in facts for name in each)
     rows = {name: [each.get(name, "–") for each in facts] for name in names}
@@ -104,7 +104,7 @@ def _facts(run: Run) -> dict[str, str]:
 
 
 def restored(project: Project, run: Run) -> Project:
-    """With the run's network, data, hyperparameters and best weights."""
+    """The project with the run's network, data, hyperparameters and best weights."""
     back = replace(project, graph=run.graph, data=run.data, hparams=run.hparams, trained=None, catalog_name=run.network)
     lacking = untrained(back.plan, project.pretrained.weights) if project.pretrained else []
     if {step.key for step in lacking} - head_keys(back.plan):

@@ -20,6 +20,7 @@ class Estimate(NamedTuple):
 
 
 def run_seconds(project: Project, samples: int, pace: Pace) -> float:
+    """How many seconds a run would take at this pace. `samples` is the size of an epoch."""
     return pace.run_seconds(project.plan, project.hparams, project.data, samples)
 
 

@@ -75,6 +75,7 @@ def save(project: Project, path: Path, huffman: bool = True, stamp: str | None =
 
 
 def load(path: Path) -> Project:
+    """The project in a .nnx file. Raises UserError if the file is unreadable, damaged or past a limit."""
     try:
         with explaining(f"{path} could not be opened"), path.open("rb") as file:
             project = _read(file, path)

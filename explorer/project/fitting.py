@@ -27,14 +27,20 @@ _FEWEST_STEPS, _FEWEST_STEPS_ON_PICTURES, _MOST_STEPS = 800, 60, 30_000
 
 
 def with_data(project: Project, data: Schema) -> Project:
-    """Refits the input and the head. Pretrained weights keep the input that they know, and the data is resized."""
+    """The project with its input and head refitted to the data.
+
+    Pretrained weights keep the input that they know, and the data is resized.
+    """
     project = project.with_weights(still_valid(project.plan, project.weights, project.data, data))
     fitted = replace(project, data=data)
     return fitted.with_graph(fit_heads(_with_fitted_inputs(project, fitted), fitted.goal))
 
 
 def with_dataset(project: Project, dataset: Dataset) -> Project:
-    """For data other than the preset was tuned for. So many epochs of it may be far too few steps, or too many."""
+    """The project fitted to a dataset, with its number of epochs adjusted.
+
+    On data other than the preset was tuned for, so many epochs may be far too few steps, or too many.
+    """
     if dataset.schema == project.data:
         return project
     project = with_data(project, dataset.schema)
@@ -68,7 +74,7 @@ def _without_last_reshape(project: Project) -> Graph:
 
 
 def with_recordings_as_data(project: Project) -> Project:
-    """For training the whole network on them, with augmentation since there are few."""
+    """The project set to train the whole network on its recordings, with augmentation since there are few."""
     schema = project.recordings.schema()
     fitted = project if project.data == schema else with_data(project, schema)
     if project.data.source != RECORDED and dict(fitted.hparams).get("augmentation") == "none":
@@ -77,10 +83,12 @@ def with_recordings_as_data(project: Project) -> Project:
 
 
 def with_drawing(project: Project, source: str, drawing: Drawing) -> Project:
+    """The project with this drawing, fitted to the data that `source` names."""
     return with_data(replace(project, drawing=drawing), schema_for(source))
 
 
 def with_pasted_text(project: Project, text: str) -> Project:
+    """The project with this text as its data."""
     text = normalised(text)
     return with_dataset(replace(project, pasted=text), running_text(PASTED, text))
 
@@ -115,11 +123,13 @@ def with_nearest_input(graph: Graph, pictures: Shape) -> Graph:
 
 
 def with_fitted_head(project: Project) -> Project:
+    """The project with its heads refitted to its goal, if the network has a problem."""
     graph = fit_heads(project.graph, project.goal) if project.plan.problems else project.graph
     return project if graph is project.graph else project.with_graph(graph)
 
 
 def with_input(graph: Graph, shape: Shape) -> Graph:
+    """The graph with this shape for its first input."""
     return edits.configure(graph, plan(graph).inputs[0].node.id, shape=shape)
 
 

@@ -72,6 +72,7 @@ class Interpretation(Settings):
 
 
 def require_preprocessing(project: Project) -> Preprocessing:
+    """The preprocessing of the project's weights. Raises UserError if there is none."""
     if not project.trained:
         raise UserError("This network has no weights yet, and preprocessing and labels belong to weights.")
     if not project.trained.preprocessing:
@@ -122,7 +123,7 @@ def interpreted(project: Project, **settings: object) -> Project:
 
 
 def with_labels(project: Project, labels: Sequence[str]) -> Project:
-    """Names the outputs in order. Two labels make a single output answer no or yes."""
+    """The project with its outputs named in order. Two labels make a single output predict no or yes."""
     if tuple(labels) == project.data.labels:
         return project
     outputs = [step for step in project.plan.outputs if step.output.target == "class"]
@@ -150,7 +151,7 @@ def with_sigmoid(project: Project) -> Project:
 
 
 def as_built(project: Project) -> Project:
-    """A single output that is a probability answers no or yes. Any other single output stays a number."""
+    """The project with the labels 0 and 1 if its single output is a probability. Any other stays a number."""
     planned = project.plan
     if len(project.data.labels) == 1 and all(gives_probabilities(planned, step.key) for step in planned.outputs):
         return with_labels(project, ("0", "1"))

@@ -30,7 +30,10 @@ class FetchData(Job[Dataset]):
 def load_data(
     source: str, project: Project, progress: download.Progress = lambda *_: None, reading: Reading | None = None
 ) -> Dataset:
-    """It fetches nothing. Recordings and photos are decoded at the size that the network takes."""
+    """The dataset that `source` names.
+
+    It fetches nothing. Recordings and photos are decoded at the size that the network takes.
+    """
     if source == PASTED:
         return running_text(PASTED, project.pasted)
     if source in (points.DRAWN_POINTS, points.DRAWN_CURVE):
@@ -48,6 +51,7 @@ def load_data(
 
 
 def load_as_chosen(data: Schema, project: Project, progress: download.Progress) -> Dataset:
+    """The dataset that the schema describes. Raises UserError if it has changed since it was chosen."""
     dataset = load_data(data.source, project, progress)
     if dataset.schema != data:
         raise UserError(f"{sources.title_of(data.source)} has changed since it was chosen. Choose it again.")

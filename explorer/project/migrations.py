@@ -20,7 +20,7 @@ _TASKS_OF_FORMAT_1 = {
 
 
 def migrate(description: Description, version: int) -> None:
-    """Changes it in place."""
+    """Brings a description of that format version up to the present one, in place."""
     if version < 2:
         _rename_fields(description)
         for holder in (description, *description.get("runs", ())):

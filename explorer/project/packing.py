@@ -33,7 +33,7 @@ class Stream(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A packed tensor's bytes are its values, its gaps and its codes, in that order."""
+    """How a packed tensor is stored. Its bytes are its values, its gaps and its codes, in that order."""
 
     shape: Annotated[tuple[PositiveInt, ...], Field(max_length=8)]
     values: NonNegativeInt
@@ -51,7 +51,7 @@ Packed = tuple[Layout, bytes]
 
 
 def pack(array: Array, huffman: bool) -> Packed | None:
-    """None if it is better left as it is."""
+    """The layout and bytes of a pruned or quantized tensor, or None if it is better left as it is."""
     if array.dtype != _FLOAT or array.ndim < 2:
         return None
     sample = array.flat[:: array.size // _SAMPLED | 1]
@@ -70,7 +70,10 @@ def pack(array: Array, huffman: bool) -> Packed | None:
 
 
 def unpack(layout: Layout, source: BytesIO) -> Array:
-    """Raises ValueError, IndexError, OverflowError or zlib.error if the bytes do not fit the layout."""
+    """Reads one packed tensor from `source`.
+
+    Raises ValueError, IndexError, OverflowError or zlib.error if the bytes do not fit the layout.
+    """
     size = prod(layout.shape)
     values = np.frombuffer(source.read(FLOAT_BYTES * layout.values), _FLOAT, layout.values)
     places: NDArray[np.intp] | slice = slice(None)

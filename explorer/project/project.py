@@ -166,6 +166,7 @@ class Project(Experiment):
 
 
 def still_valid(planned: Plan, weights: Weights, trained_on: Schema, data: Schema) -> Weights:
+    """The weights without those that a change of the data's classes or inputs has made stale."""
     stale = set() if same_classes(trained_on, data) else head_keys(planned)
     stale |= set() if same_inputs(trained_on, data) else reader_keys(planned)
     return {key: held for key, held in weights.items() if key not in stale}

@@ -22,7 +22,10 @@ class Score(NamedTuple):
 
 
 def run_as_trained(project: Project) -> Run | None:
-    """Edits, Undo and compression can all leave weights that name a run, but to which its scores do not apply."""
+    """The run in use, if the project's network and weights are still exactly its best.
+
+    Edits, Undo and compression can all leave weights that name a run, but to which its scores do not apply.
+    """
     if not (run := project.run_in_use) or not run.best or structure(plan(run.graph)) != structure(project.plan):
         return None
     is_same = all(
@@ -34,7 +37,10 @@ def run_as_trained(project: Project) -> Run | None:
 
 
 def score_of(project: Project, measure: Callable[[], Evaluation | None]) -> Score:
-    """`measure` is called unless the run has had its last word. It raises if the data is not to be had."""
+    """The score of the project's weights: their run's test score, or else what `measure` gives.
+
+    `measure` raises UserError if the data is not to be had.
+    """
     run, trained = project.run_in_use, run_as_trained(project)
     scored, lack, also = trained.test if trained else None, "The data has no test split.", []
     if not scored:

@@ -30,6 +30,7 @@ _LEARNING_RATES = {Start.RANDOM: 0.001, Start.NEW_HEAD: 0.003, Start.ALL_LAYERS:
 
 
 def start_of(project: Project) -> Start:
+    """What the project's new runs start from."""
     if not project.pretrained:
         return Start.RANDOM
     return Start.NEW_HEAD if any(step.frozen for step in project.plan.in_use) else Start.ALL_LAYERS
@@ -45,7 +46,10 @@ def with_pretrained(project: Project, trained: TrainedWeights) -> Project:
 
 
 def starting_from(project: Project, start: Start) -> Project:
-    """Any start but a random one needs the project to have pretrained weights."""
+    """The project with the frozen layers and learning rate that suit this start.
+
+    Any start but a random one needs the project to have pretrained weights.
+    """
     graph = _frozen_except(project.graph, head_keys(project.plan) if start is Start.NEW_HEAD else None)
     if start is Start.RANDOM:
         project, graph = replace(project, pretrained=None), with_nearest_input(graph, project.data.shape)
@@ -66,7 +70,7 @@ def _frozen_except(graph: Graph, learning: set[str] | None) -> Graph:
 
 
 def new_run(project: Project, number: int) -> Run:
-    """From the pretrained weights, or else seeded ones. Frozen layers keep what is on the canvas."""
+    """A run that starts from the pretrained weights, or else seeded ones. Frozen layers keep the canvas's."""
     frozen = {step.key for step in project.plan.layers if step.frozen}
     kept = {key: held for key, held in project.weights.items() if key in frozen}
     base = project.pretrained and project.adapted(project.pretrained)
@@ -123,6 +127,7 @@ def resumable(project: Project) -> Run | None:
 
 
 def next_number(project: Project) -> int:
+    """The number of the project's next run."""
     return max((run.number for run in project.runs), default=0) + 1
 
 

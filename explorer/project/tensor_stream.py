@@ -23,6 +23,7 @@ _PIECE, _LONGEST_HEADER = 1 << 22, 30_000_000
 
 
 def write(target: IO[bytes], tensors: Mapping[str, Array]) -> None:
+    """Writes the tensors in the safetensors layout, one at a time."""
     header, size = {}, 0
     for name, array in tensors.items():
         offsets = [size, size := size + array.nbytes]
@@ -46,6 +47,7 @@ def read_header(source: IO[bytes], size: int) -> dict[str, tuple[tuple[int, ...]
 
 
 def read(source: IO[bytes], size: int) -> dict[str, Array]:
+    """The tensors by name in a stream of `size` bytes, read a piece at a time."""
     tensors = {name: np.empty(*kind) for name, kind in read_header(source, size).items()}
     for content in map(_bytes_of, tensors.values()):
         for start in range(0, len(content), _PIECE):

@@ -32,7 +32,7 @@ _PLAYGROUND_SECONDS = 5
 
 
 class Train(Job[Run]):
-    """Its result is the run as it ended, also when it was stopped."""
+    """A job that trains a run. Its result is the run as it ended, also when it was stopped."""
 
     def __init__(
         self, run: Run, project: Project, title: str = "Training", watched: bool = False, paused: bool = False

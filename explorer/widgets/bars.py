@@ -14,7 +14,10 @@ MOST_BARS, _ROW = 10, 42
 
 
 class Bars(Painted):
-    """Few classes keep their order, so that bars do not jump about. Of many, the likeliest are shown."""
+    """A bar for each class's probability.
+
+    Few classes keep their order, so that bars do not jump about. Of many, the likeliest are shown.
+    """
 
     def __init__(self, most: int = MOST_BARS) -> None:
         super().__init__()

@@ -14,10 +14,12 @@ _WIDTH, _HEIGHT = 640, 480
 
 
 def cameras() -> list[QtMultimedia.QCameraDevice]:
+    """The connected cameras, the default one first."""
     return sorted(QtMultimedia.QMediaDevices.videoInputs(), key=lambda device: not device.isDefault())
 
 
 def open_camera(device: QtMultimedia.QCameraDevice, deliver: Deliver, fail: Fail) -> Callable[[], None]:
+    """Delivers the camera's frames, and gives the function that stops it."""
     camera, session, sink = QtMultimedia.QCamera(device), QtMultimedia.QMediaCaptureSession(), sink_for(deliver)
     if formats := device.videoFormats():
         camera.setCameraFormat(min(formats, key=_unsuitability))  # Qt would take the largest
@@ -35,6 +37,7 @@ def open_camera(device: QtMultimedia.QCameraDevice, deliver: Deliver, fail: Fail
 
 
 def open_video(path: Path, deliver: Deliver, fail: Fail) -> Callable[[], None]:
+    """Delivers a video's frames in a loop, and gives the function that stops it."""
     player, sink = QtMultimedia.QMediaPlayer(), sink_for(deliver, may_mirror=True)
     player.setVideoSink(sink)
     player.setLoops(QtMultimedia.QMediaPlayer.Loops.Infinite)
@@ -50,6 +53,8 @@ def open_video(path: Path, deliver: Deliver, fail: Fail) -> Callable[[], None]:
 
 
 def sink_for(deliver: Deliver, may_mirror: bool = False) -> QtMultimedia.QVideoSink:
+    """A video sink that delivers each frame as a picture."""
+
     def convert(frame: QtMultimedia.QVideoFrame) -> None:
         if picture := to_picture(frame, may_mirror):
             deliver(picture)

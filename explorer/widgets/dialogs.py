@@ -61,10 +61,12 @@ def _exec(box: QMessageBox) -> QMessageBox:
 
 
 def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
+    """The file that the user chooses to open, or None. `kinds` is a Qt name filter."""
     return _remembered(QFileDialog.getOpenFileName(parent, title, _last_folder(), kinds)[0])
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:
+    """The folder that the user chooses, or None."""
     return _remembered(QFileDialog.getExistingDirectory(parent, title, _last_folder()))
 
 
@@ -101,17 +103,20 @@ def ask_for_model(parent: QWidget) -> tuple[str, bool] | None:
 
 
 def ask_for_text(parent: QWidget, text: str) -> str | None:
+    """The text that the user pastes or makes of `text`, or None if they cancel."""
     hint = "The more, the better: 100,000 characters or over."
     typed, given = QInputDialog.getMultiLineText(parent, "Paste a text", hint, text)
     return typed if given else None
 
 
 def ask_for_line(parent: QWidget, title: str, hint: str) -> str:
+    """The line that the user types, which is empty if they cancel."""
     typed, given = QInputDialog.getText(parent, title, hint)
     return typed.strip() if given else ""
 
 
 def list_lines(parent: QWidget, title: str, lines: Sequence[str]) -> None:
+    """Shows the lines in a read-only dialog."""
     view = named(QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True), title)
     view.setMinimumWidth(640)
     _shown(parent, title, view, _Buttons.Close)

@@ -128,7 +128,7 @@ class _Capture:
 
 
 def open_pictures(paths: Sequence[Path], levels: Levels, deliver: Deliver, fail: Fail) -> Callable[[], None]:
-    """Shows them in turn, round and round, passing over any that cannot be read."""
+    """Delivers the readable pictures in turn, round and round, and gives the function that stops it."""
     upcoming, timer = cycle(paths), QTimer(interval=_SLIDE_MS)
 
     def show_next() -> None:

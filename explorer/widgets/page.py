@@ -54,7 +54,7 @@ class Page(QSplitter):
 
 
 class Stack(QStackedWidget):
-    """Pages that are out of sight ask for no room."""
+    """A stack of pages in which those that are out of sight ask for no room."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +65,7 @@ class Stack(QStackedWidget):
 
 
 def scrolling_if_cramped(pages: Stack) -> QScrollArea:
-    """So that all can be reached on a screen that is too small."""
+    """The pages in a scroll area, so that all can be reached on a screen that is too small."""
     holder, area = QSplitter(), QScrollArea(widgetResizable=True)
     holder.addWidget(pages)  # it hides the height that wrapped labels would like from the area, which would grant it
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

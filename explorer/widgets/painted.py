@@ -18,7 +18,7 @@ CENTRE, TOP = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignTop
 
 
 class Painted(QWidget):
-    """It draws within `area`, in units that presentation mode enlarges."""
+    """A widget that draws itself within `area`, in units that presentation mode enlarges."""
 
     is_enlarged = True
 
@@ -50,7 +50,7 @@ class Painted(QWidget):
 def draw_text(
     painter: QPainter, box: QRectF, text: str, face: QFont, role: str = "text", align: Qt.AlignmentFlag = LEFT
 ) -> None:
-    """One line, shortened to fit."""
+    """Draws one line of text, shortened to fit."""
     painter.setFont(face)
     painter.setPen(theme.color(role))
     painter.drawText(box, align, QFontMetricsF(face).elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
@@ -59,6 +59,7 @@ def draw_text(
 def draw_paragraph(
     painter: QPainter, box: QRectF, text: str, face: QFont, role: str = "text", align: Qt.AlignmentFlag = TOP
 ) -> None:
+    """Draws text that wraps within the box."""
     painter.setFont(face)
     painter.setPen(theme.color(role))
     painter.drawText(box, align | Qt.TextFlag.TextWordWrap, text)
@@ -78,6 +79,7 @@ def draw_box(painter: QPainter, box: QRectF, fill: Ink, radius: float, edge: Ink
 
 
 def draw_arrow(painter: QPainter, line: QLineF, ink: Ink) -> None:
+    """Draws the line with an arrowhead at its end."""
     outline(painter, ink, 1.2)
     painter.drawLine(line)
     for turn in (155, 205):
@@ -85,7 +87,7 @@ def draw_arrow(painter: QPainter, line: QLineF, ink: Ink) -> None:
 
 
 def draw_picture(painter: QPainter, box: QRectF, image: QImage) -> QRectF:
-    """As large as fits, in the middle of the box. Gives where that is."""
+    """Draws the image as large as fits, in the middle of the box. Gives where that is."""
     size = image.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
     target = QRectF(0, 0, size.width(), size.height())
     target.moveCenter(box.center())
@@ -95,11 +97,12 @@ def draw_picture(painter: QPainter, box: QRectF, image: QImage) -> QRectF:
 
 
 def from_picture(picture: Image.Image) -> QImage:
+    """The Qt image of a Pillow picture, in RGB."""
     return to_image(np.moveaxis(np.asarray(picture.convert("RGB")), 2, 0))
 
 
 def to_image(pixels: Pixels) -> QImage:
-    """From channels × height × width."""
+    """The Qt image of pixels that are channels × height × width."""
     channels, height, width = pixels.shape
     layout = QImage.Format.Format_Grayscale8 if channels == 1 else QImage.Format.Format_RGB888
     return QImage(np.moveaxis(pixels, 0, 2).tobytes(), width, height, width * channels, layout).copy()
@@ -107,6 +110,7 @@ def to_image(pixels: Pixels) -> QImage:
 
 @cache
 def swatch(family: Family) -> QIcon:
+    """An icon of a square in the layer family's colour."""
     pixmap = QPixmap(32, 32)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

@@ -56,7 +56,7 @@ class Dialog(QDialog):
 
 
 def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
-    """For a screen reader, where no label stands beside it."""
+    """The widget with a name for a screen reader, for where no label stands beside it."""
     widget.setAccessibleName(name)
     return widget
 
@@ -76,7 +76,7 @@ def aside(text: str = "") -> QLabel:
 
 
 def show_text(target: QLabel, text: str) -> None:
-    """For a label that takes no room while it has nothing to say."""
+    """Sets a label's text, and hides the label while it has nothing to say."""
     target.setText(text)
     target.setVisible(bool(text))
 
@@ -87,17 +87,18 @@ def tip(text: str) -> str:
 
 
 def allow(control: QWidget, refusal: str | None, purpose: str = "") -> None:
-    """A control that is disabled says why."""
+    """Enables a control, or disables it with the refusal as its tooltip."""
     control.setEnabled(not refusal)
     control.setToolTip(tip(refusal or purpose))
 
 
 def literal(text: str) -> str:
-    """For buttons, tabs and menus, where & would mark a shortcut."""
+    """The text with & escaped, for buttons, tabs and menus, where it would mark a shortcut."""
     return text.replace("&", "&&")
 
 
 def button(text: str, clicked: Callable[[], object], icon: str = "", role: str = "") -> QPushButton:
+    """A push button that calls `clicked`."""
     made = QPushButton(literal(text))
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -126,6 +127,7 @@ def action_button(action: QAction, role: str = "", text: str = "") -> QPushButto
 
 
 def tool(action: QAction) -> QToolButton:
+    """A tool button for the action, which takes no focus."""
     made = QToolButton()
     made.setDefaultAction(action)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -133,12 +135,14 @@ def tool(action: QAction) -> QToolButton:
 
 
 def search_box(placeholder: str) -> QLineEdit:
+    """A search field with an icon and a button that clears it."""
     box = named(QLineEdit(placeholderText=placeholder, clearButtonEnabled=True), placeholder)
     box.addAction(theme.icon("magnifying-glass", "muted"), QLineEdit.ActionPosition.LeadingPosition)
     return box
 
 
 def tabs(views: dict[str, QWidget]) -> QTabWidget:
+    """A tab for each view, under its title."""
     made = QTabWidget(documentMode=True)
     made.tabBar().setDrawBase(False)
     made.tabBar().setAccessibleName(", ".join(views))
@@ -148,16 +152,18 @@ def tabs(views: dict[str, QWidget]) -> QTabWidget:
 
 
 def combo(name: str) -> QComboBox:
-    """One whose longest choice does not widen its panel."""
+    """A combo box whose longest choice does not widen its panel."""
     policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
     return named(QComboBox(sizeAdjustPolicy=policy, maxVisibleItems=24), name)
 
 
 def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    """A layout of the parts from top to bottom."""
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    """A layout of the parts from left to right."""
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
@@ -178,12 +184,14 @@ def _filled[Box: QBoxLayout](box: Box, parts: tuple[Part, ...], margin: int, spa
 
 
 def frame(layout: QLayout, role: str = "panel") -> QFrame:
+    """A pane of this role around the layout."""
     made = Pane(role)
     made.setLayout(layout)
     return made
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """The content in a panel that scrolls up and down."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setProperty("role", "panel")
@@ -193,6 +201,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def clear(layout: QLayout) -> None:
+    """Empties the layout, and deletes its widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
@@ -202,4 +211,5 @@ def clear(layout: QLayout) -> None:
 
 
 def facts(values: dict[str, str]) -> QVBoxLayout:
+    """A column of rows, each with a name on the left and its value on the right."""
     return column(*(row(label(name, "muted"), STRETCH, label(value)) for name, value in values.items()), spacing=4)

@@ -58,7 +58,10 @@ class PictureGrid(Painted):
 
 
 class Panels(Painted):
-    """In `signed` pictures, mid-grey stands for zero. One that is a single row is drawn as a curve."""
+    """A grid of pictures.
+
+    In `signed` pictures, mid-grey stands for zero. One that is a single row is drawn as a curve.
+    """
 
     def __init__(self, columns: int, signed: bool = False, hint: str = "") -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from explorer.widgets.theme import MANY, theme
 
 
 def tinted(shares: Array) -> QImage:
-    """From rows × columns × how much of each class's colour to lay over the background."""
+    """An image of the classes' colours over the background. `shares` are rows × columns × classes."""
     roles = ["panel", *(MANY[index % len(MANY)] for index in range(shares.shape[2]))]
     background, *colors = np.array([theme.color(role).getRgb() for role in roles])[:, :3]
     return to_image(np.moveaxis((background + shares @ (colors - background)).astype(np.uint8), 2, 0))

@@ -125,7 +125,7 @@ class Runner(QObject):
 
 
 class Newest:
-    """For questions where only the latest matters: asking again drops the one before."""
+    """A sender of jobs of which only the latest matters: submitting another drops the one before."""
 
     def __init__(self, runner: Runner, owner: QObject, lane: Lane = "quick") -> None:
         self._runner, self._owner, self._lane = runner, owner, lane

@@ -112,6 +112,7 @@ class TextField(QLineEdit):
 
 
 def form_layout() -> QFormLayout:
+    """An empty form layout with no margins, whose fields fill its width."""
     form = QFormLayout(verticalSpacing=5, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     form.setContentsMargins(0, 0, 0, 0)
     return form

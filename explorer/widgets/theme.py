@@ -170,12 +170,13 @@ theme = Theme()
 
 
 def fix_height(widget: QWidget, height: int) -> None:
-    """It grows with the text in presentation mode."""
+    """Gives the widget a fixed height, which grows with the text in presentation mode."""
     widget.setProperty(_USUAL_HEIGHT, height)
     widget.setFixedHeight(round(height * theme.scale))
 
 
 def family_color(family: Family) -> QColor:
+    """The colour of a family of layers."""
     return QColor(family.color)
 
 
@@ -191,6 +192,7 @@ def _channels(ink: Ink) -> tuple[int, int, int]:
 
 
 def font(pixels: int, bold: bool = False) -> QFont:
+    """The application's font at this size."""
     sized = QApplication.font()
     sized.setPixelSize(pixels)
     sized.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

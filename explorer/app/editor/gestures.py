@@ -72,7 +72,10 @@ class Lasso(Gesture):
 
 
 class Move(Gesture):
-    """A single node that has no wires is wired in where it is let go, as if it came from the palette."""
+    """A drag that moves the selected nodes.
+
+    A single node that has no wires is wired in where it is let go, as if it came from the palette.
+    """
 
     def __init__(self, canvas: Canvas, start: Point, grabbed: Node) -> None:
         super().__init__(canvas, start)
@@ -116,7 +119,7 @@ class Move(Gesture):
 
 
 class DrawWire(Gesture):
-    """From an output, or back from a free input. Grabbing a wired input picks its wire up."""
+    """A drag that draws a wire from an output, or back from a free input. Grabbing a wired input picks its wire up."""
 
     def __init__(self, canvas: Canvas, start: Point, port: Port, from_output: bool) -> None:
         super().__init__(canvas, start)

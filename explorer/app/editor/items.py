@@ -58,7 +58,7 @@ class NodeItem(QGraphicsItem):
 
 
 def draw_node(painter: QPainter, look: Look, detailed: bool = True) -> None:
-    """Around the origin."""
+    """Draws a node around the origin."""
     node, layer = look.node, look.node.layer
     tint, surface = family_color(layer.family), theme.color("raised")
     fill = _fill(look)
@@ -144,6 +144,7 @@ class WireItem(QGraphicsPathItem):
 
 
 def rounded_path(corners: list[Point]) -> QPainterPath:
+    """A path along the points, with its corners rounded."""
     points = [corners[0], *(b for a, b in pairwise(corners) if a != b)]
     path = QPainterPath(QPointF(*points[0]))
     for before, corner, after in zip(points, points[1:], points[2:], strict=False):

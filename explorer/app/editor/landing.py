@@ -25,7 +25,7 @@ class Landing(NamedTuple):
 
 
 def dropped_at(point: Point, layer: Layer, graph: Graph, routes: Mapping[Wire, list[Point]]) -> Landing:
-    """On the nearest wire, or between the open ends nearby, or on its own."""
+    """Where a dropped layer lands: on the nearest wire, or between the open ends nearby, or on its own."""
     ends = _open_ends(point, layer, graph)
     if layer.input_count and layer.output_count and routes:
         distance, wire = min((distance_to_route(point, corners), wire) for wire, corners in routes.items())
@@ -74,7 +74,7 @@ def _aligned(landing: Landing, graph: Graph) -> Landing:
 
 
 def typed_after(node: Node | None, wire: Wire | None, graph: Graph, otherwise: Point) -> Landing:
-    """For the keyboard: on the selected wire, after the selected node, or else just before the output."""
+    """Where a typed layer lands: on the selected wire, after the selected node, or else just before the output."""
     if not node and not wire:
         node = next(iter(graph.of_kind(Sink)), None)
     if node and not node.layer.output_count:

@@ -53,7 +53,7 @@ _ORDER = [*(family for family in Family if family is not Family.ENDS), Family.EN
 
 
 def search(text: str) -> list[Offer]:
-    """The best matches first. Without a text, all of them by family."""
+    """The offers that match the text, the best first. Without a text, all of them by family."""
     wanted = re.sub(r"\W", "", text.lower())
 
     def rank(offer: Offer) -> int:
@@ -88,6 +88,7 @@ class Match(NamedTuple):
 
 
 def rows(text: str) -> list[Row[Match]]:
+    """The picker's rows for a typed name, with any values after it as the layer's settings."""
     words = text.split()
     first_value = next((at for at, word in enumerate(words) if at and re.fullmatch(r"[-\d.x×,]*\d", word)), len(words))
     matches = [Match(offer, words[first_value:]) for offer in search(" ".join(words[:first_value]))]
@@ -102,10 +103,12 @@ def rows(text: str) -> list[Row[Match]]:
 
 
 def to_mime(offer: Offer) -> QMimeData:
+    """The data that a drag of the offer carries."""
     mime = QMimeData()
     mime.setData(_MIME, QByteArray(offer.title.encode()))
     return mime
 
 
 def dragged(mime: QMimeData) -> Offer | None:
+    """The offer that a drag carries, if any."""
     return OFFERS.get(mime.data(_MIME).toStdString())

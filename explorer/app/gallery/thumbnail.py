@@ -13,6 +13,7 @@ _MOST_BARS = 44
 
 
 def draw_thumbnail(painter: QPainter, box: QRectF, plan: Plan) -> None:
+    """Draws the network as a row of bars, sized by their layers' output shapes."""
     steps = [step for step in plan.in_use if step.signal]
     if len(steps) > _MOST_BARS:
         steps = [

@@ -76,7 +76,7 @@ class Draft:
 
 
 def claim_abandoned() -> list[Draft]:
-    """Those whose windows are gone, oldest first."""
+    """Claims and gives the drafts whose windows are gone, oldest first."""
     claimed = [draft for draft in map(Draft, _home().glob("*/")) if draft.claim()]
     for draft in claimed:
         if not draft.path.exists():

@@ -11,7 +11,10 @@ from explorer.widgets.parts import STRETCH, aside, button, column, label, named,
 
 
 class ErrorReporter(QDialog):
-    """There is only one, and it is not modal, so that a failure in every repaint cannot lock the user out."""
+    """The dialog that shows unexpected errors.
+
+    There is only one, and it is not modal, so that a failure in every repaint cannot lock the user out.
+    """
 
     _happened = Signal(object)
 

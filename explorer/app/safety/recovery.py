@@ -18,6 +18,7 @@ _LOOK_AGAIN_MS = 50
 
 
 def offer_recovery(window: Window) -> None:
+    """Asks whether to restore, discard or leave any abandoned drafts, and does so."""
     if not (drafts := claim_abandoned()):
         return
     lines = (

@@ -84,7 +84,7 @@ def _with_altered_copies(pictures: Pixels, mirrored: bool) -> Pixels:
 
 
 class ClassSizes(Painted):
-    """Of many classes, the largest and the smallest."""
+    """A bar for each class's size. Of many classes, it shows the largest and the smallest."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -46,7 +46,10 @@ class StartChoice(QWidget):
 
 
 class Forecast(QWidget):
-    """`brief` goes beside the Start button. The widget itself shows only when there is advice."""
+    """The estimate of a run's length, with any advice.
+
+    `brief` goes beside the Start button. The widget itself shows only when there is advice.
+    """
 
     alternative_wanted = Signal(object)
 

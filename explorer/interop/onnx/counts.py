@@ -59,7 +59,7 @@ def plain_form(node: onnx.NodeProto) -> onnx.NodeProto:
 
 
 def macs_of(node: onnx.NodeProto, attributes: Mapping[str, Any], shapes: Mapping[str, Shape], batch: int) -> int | None:
-    """For one sample, or None if they cannot be counted. The shapes include the batch."""
+    """A node's multiply-adds for one sample, or None if they cannot be counted. The shapes include the batch."""
     operator = node.op_type
     if node.domain not in STANDARD or operator in _WITHOUT_FORMULA or subgraphs(node):
         return None

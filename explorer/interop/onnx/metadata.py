@@ -24,6 +24,7 @@ class OnnxDescription(Description):
 
 
 def describe(model: onnx.ModelProto, project: Project) -> None:
+    """Stores the project's description in the model's metadata."""
     description = OnnxDescription.of(project, graph=project.graph, digest=_digest(model.graph))
     if project.trained and project.trained.preprocessing:  # the file may take pictures before they are resized
         shapes = (each.type.tensor_type.shape.dim[1:] for each in model.graph.input)
@@ -32,6 +33,7 @@ def describe(model: onnx.ModelProto, project: Project) -> None:
 
 
 def description_of(model: onnx.ModelProto) -> OnnxDescription | None:
+    """The description in the model's metadata, or None if it has no valid one."""
     try:
         return OnnxDescription.from_json(next(each.value for each in model.metadata_props if each.key == KEY))
     except (StopIteration, ValueError):
@@ -39,7 +41,7 @@ def description_of(model: onnx.ModelProto) -> OnnxDescription | None:
 
 
 def as_drawn(model: onnx.ModelProto, description: OnnxDescription, origin: str) -> Project | None:
-    """None if another tool has changed the operations since."""
+    """The exported project as it was drawn, or None if another tool has changed the operations since."""
     if description.digest != _digest(model.graph):
         return None
     stored = {each.name: numpy_helper.to_array(each).copy() for each in model.graph.initializer if "/" not in each.name}

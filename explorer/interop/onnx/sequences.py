@@ -12,11 +12,13 @@ _GATE_ORDER = {"RNN": [0], "LSTM": [0, 3, 1, 2], "GRU": [1, 0, 2]}
 
 
 def linear(w: Writing, x: str, prefix: str = "") -> str:
+    """Adds a dense layer on `x`, with the weights under `prefix`, and gives its output's name."""
     product = w.op("MatMul", x, w.op("Transpose", *w.weights(f"{prefix}weight")))
     return w.op("Add", product, *bias) if (bias := w.weights(f"{prefix}bias")) else product
 
 
 def positions(w: Writing, layer: PositionalEncoding) -> str:
+    """Adds a positional encoding, and gives its output's name."""
     if layer.vectors == "learnt":
         (table,) = w.weights("weight")
     else:
@@ -26,6 +28,7 @@ def positions(w: Writing, layer: PositionalEncoding) -> str:
 
 
 def attention(w: Writing, layer: Attention) -> str:
+    """Adds multi-head attention, and gives its output's name."""
     width = w.shape[1]
 
     def by_head(x: str, name: str, *order: int) -> str:
@@ -43,7 +46,10 @@ def attention(w: Writing, layer: Attention) -> str:
 
 
 def recurrent(w: Writing, layer: Recurrent) -> str:
-    """The weights are stored as torch has them, and rearranged by operators that a runtime folds away."""
+    """Adds a recurrent layer, and gives its output's name.
+
+    The weights are stored as torch has them, and rearranged by operators that a runtime folds away.
+    """
     kind = type(layer).__name__
     rows = w.ints(np.arange(layer.gates * layer.units).reshape(layer.gates, -1)[_GATE_ORDER[kind]].ravel())
     options = {"hidden_size": layer.units, "direction": "bidirectional" if layer.bidirectional else "forward"}

@@ -38,6 +38,7 @@ def load_external_data(graph: onnx.GraphProto, folder: Path) -> list[str]:
 
 
 def attributes_of(node: onnx.NodeProto) -> dict[str, Any]:
+    """The node's attributes by name, as Python values."""
     return {each.name: helper.get_attribute_value(each) for each in node.attribute}
 
 

@@ -44,7 +44,7 @@ UNARY: dict[type[Layer], str] = {
 
 
 def write_onnx(project: Project, weights: Weights) -> bytes:
-    """The batch is dynamic, and so are the steps of a network that writes."""
+    """The project's network as an ONNX file. The batch is dynamic, and so are the steps of a network that writes."""
     model = model_of(project.plan, weights, [step.key for step in project.plan.outputs])
     if project.trained and project.trained.preprocessing and project.data.labels:
         _take_pictures(model.graph, project.trained.preprocessing, project.plan.input_shape)
@@ -82,7 +82,7 @@ def _take_pictures(graph: onnx.GraphProto, preprocessing: Preprocessing, shape: 
 
 
 def model_of(plan: Plan, weights: Weights, wanted: Sequence[str]) -> onnx.ModelProto:
-    """It gives what the `wanted` steps give."""
+    """The ONNX model whose outputs are those of the `wanted` steps."""
     if (size := FLOAT_BYTES * sum(step.parameters for step in plan.in_use)) > _LARGEST:
         raise UserError(f"The weights take {bytes_text(size)}, and an ONNX file holds at most {bytes_text(_LARGEST)}.")
     paths = module_paths(plan)
@@ -240,10 +240,12 @@ def _pool(w: Writing, layer: pooling.Pool) -> str:
 
 
 def adaptive_windows(size: int, count: int) -> list[range]:
+    """The `count` windows into which adaptive pooling divides an axis of this size."""
     return [range(index * size // count, -(-(index + 1) * size // count)) for index in range(count)]
 
 
 def averaging_matrix(size: int, count: int) -> Any:
+    """The `count` × `size` matrix that does adaptive average pooling along one axis."""
     return np.array([[(at in window) / len(window) for at in range(size)] for window in adaptive_windows(size, count)])
 
 

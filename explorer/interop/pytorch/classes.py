@@ -110,7 +110,7 @@ class ModuleClass:
 
 
 def find_classes(plan: Plan) -> list[ModuleClass]:
-    """Each after those that it uses, so the network's own class is the last."""
+    """The classes of the generated code, each after those that it uses, so the network's own is the last."""
     classes: dict[object, ModuleClass] = {}
 
     def visit(steps: Sequence[Step], block: Block | None) -> Use:
@@ -136,7 +136,7 @@ def find_classes(plan: Plan) -> list[ModuleClass]:
 
 
 def live_steps(steps: Sequence[Step]) -> list[Step]:
-    """Those of one graph that lead to its outputs, and its inputs."""
+    """The steps of one graph that lead to its outputs, and its inputs."""
     needed = {step.node.id for step in steps if isinstance(step.node.layer, Source | Sink)}
     for step in reversed(steps):
         if step.node.id in needed:

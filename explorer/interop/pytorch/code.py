@@ -38,6 +38,7 @@ class _Line(NamedTuple):
 
 
 def write_code(plan: Plan) -> Code:
+    """The network's PyTorch source. Raises UserError if it cannot run."""
     plan.require_runnable()
     classes = find_classes(plan)
     steps = [step for kind in classes for use in kind.uses for step in use.steps]

@@ -50,7 +50,10 @@ class Call(NamedTuple):
 
 
 def convert(call: Call) -> tuple[Layer, Tensors] | None:
-    """None where the call changes nothing. Raises UserError, perhaps with a detail, where there is no such layer."""
+    """The call's layer and weights, or None where it changes nothing.
+
+    Raises UserError, perhaps with a detail, where there is no such layer.
+    """
     layer, tensors = _with_weights(call) or (_without_weights(call), {})
     if layer is None:
         return None

@@ -19,7 +19,7 @@ _Model = tuple[nn.Module, Preprocessing]
 
 
 def import_model(name: str, pretrained: bool, labels: Sequence[str]) -> Project:
-    """`name` is torchvision:NAME or timm:NAME. The library itself downloads and caches the weights."""
+    """The project for torchvision:NAME or timm:NAME. The library itself downloads and caches the weights."""
     library, _, model_name = name.partition(":")
     load = {"torchvision": _torchvision, "timm": _timm}[library.lower()]
     if pretrained:

@@ -130,6 +130,7 @@ def report(network: nn.Module, task: Task, best_file: Path) -> None:
 
 
 def described(metrics: Metrics) -> str:
+    """The metrics as one line of text."""
     return ", ".join(f"{name} {value:.4g}" for name, value in metrics.items())
 
 

@@ -22,6 +22,8 @@ class AutoencoderSettings(Hyperparameters):
 
 
 class Spec(TaskSpec):
+    """The declaration of reconstruction as a task."""
+
     title = "Reconstruction (autoencoder)"
     learns_from, needs_labels = (ImageSchema, TableSchema), False
     settings = AutoencoderSettings

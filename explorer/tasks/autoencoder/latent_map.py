@@ -41,7 +41,7 @@ class Anomalies(NamedTuple):
 
 
 def latent_map(autoencoder: Autoencoder, dataset: Dataset) -> LatentMap:
-    """Of some training samples, coloured by any classes that they have."""
+    """The latent map of some training samples, coloured by any classes that they have."""
     samples, targets = dataset.train.part(slice(None, None, dataset.train.size // _MOST_MAPPED + 1))
     codes = np.nan_to_num(autoencoder.encode(samples)).astype(float)
     origin = codes.mean(axis=0)

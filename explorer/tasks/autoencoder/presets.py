@@ -23,6 +23,7 @@ def _hourglass(encoder: tuple[Layer, ...], latent: Layer, decoder: tuple[Layer, 
 
 
 def dense(latent: int = 2) -> Graph:
+    """A dense autoencoder for 28 × 28 pictures, with `latent` values in its bottleneck."""
     return _hourglass(
         (Flatten(), Dense(units=256), ReLU(), Dense(units=64), ReLU()),
         Dense(units=latent),
@@ -31,7 +32,7 @@ def dense(latent: int = 2) -> Graph:
 
 
 def convolutional() -> Graph:
-    """It has no dense layer, so it takes pictures of any size that 4 divides."""
+    """A convolutional autoencoder. It has no dense layer, so it takes pictures of any size that 4 divides."""
     return _hourglass(
         (Conv2d(filters=16, stride=2), ReLU(), Conv2d(filters=32, stride=2), ReLU()),
         Conv2d(filters=1, kernel=1),

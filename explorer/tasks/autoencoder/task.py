@@ -14,7 +14,10 @@ _PICTURES_SHOWN, _VALUES_SHOWN = 16, 600
 
 
 class Reconstruct(EpochTask):
-    """The target is the input. With noise, the network gets a noisy copy, in validation and the test too."""
+    """Reconstruction: the target is the input.
+
+    With noise, the network gets a noisy copy, in validation and the test too.
+    """
 
     hparams: AutoencoderSettings
 

@@ -24,6 +24,7 @@ class Round(NamedTuple):
 
 
 def refusal(labels: Sequence[str]) -> str | None:
+    """Why a network with these labels cannot play, or None if it can."""
     unknown = [move for move in BEATS if move not in (label.lower() for label in labels)]
     if not unknown:
         return None

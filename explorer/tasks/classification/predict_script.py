@@ -20,6 +20,7 @@ LEVELS = Levels(SCHEMA["white"], SCHEMA["black"])
 
 
 def classify(network: nn.Module, name: str) -> Iterator[Answer]:
+    """The prediction for the picture in the file `name`."""
     pixels = PREPROCESSING.pixels(open_picture(Path(name), LEVELS))  # framed as in training
     inputs = PREPROCESSING.inputs(torch.from_numpy(pixels)[None], INPUT_SHAPE)
     yield answer(name, outputs_of(network, inputs))

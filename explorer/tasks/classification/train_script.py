@@ -13,6 +13,8 @@ PREPROCESSING = TypeAdapter(Preprocessing).validate_python(CONFIG["preprocessing
 
 
 class Pictures(Samples):
+    """Pictures as samples, preprocessed and with any augmentation in training."""
+
     def prepared(self, samples: Tensor, training: bool) -> Tensor:
         if training and self.hparams.augmentation != "none":
             samples = augmented(samples, mirrored=self.hparams.augmentation == "mirrored")

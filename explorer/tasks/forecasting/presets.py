@@ -13,6 +13,7 @@ _CO2 = schema_of("co2")
 
 
 def forecaster() -> Graph:
+    """An LSTM that reads a window of a series and predicts one number."""
     return chain(Input(shape=_CO2.shape), LSTM(units=32, output="last step"), Dense(units=1), Output())
 
 

@@ -10,7 +10,10 @@ from explorer.training.task import Check
 
 
 class Forecast(Supervised):
-    """It reads a window of changes and predicts the next, so a trend never carries it outside what it has seen."""
+    """Forecasting: the network reads a window of changes and predicts the next.
+
+    A trend thus never carries it outside what it has seen.
+    """
 
     def _evaluate(self, samples: Tensor, targets: Tensor, check: Check) -> Evaluation:
         scored, column = super()._evaluate(samples, targets, check), self.heads[0].column

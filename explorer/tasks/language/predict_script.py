@@ -19,6 +19,7 @@ CONTEXT = CONFIG["context"]
 
 
 def generate(prompt: str, sampling: Sampling) -> None:
+    """Prints the prompt and what the network writes after it, a character at a time."""
     network, generator, read = trained_network(), sampling.generator(), numbers_of(prompt)
     print(decode(read, VOCABULARY), end="")
     read = (read[-CONTEXT:] if CONTEXT else read) or opening(VOCABULARY)

@@ -22,10 +22,12 @@ _WIDTH, _HEADS, _DEPTH = 96, 4, 2
 
 
 def recurrent(kind: type[Recurrent]) -> Graph:
+    """A language model of characters, with one recurrent layer of this kind."""
     return chain(_WINDOW, Embedding(width=64), kind(units=256), Dense(units=_CHARACTERS), Output())
 
 
 def gpt() -> Graph:
+    """A small GPT: causal transformer blocks, with the head tied to the embedding."""
     stack = blocks.encoder(_WIDTH, _HEADS, hidden=256, causal=True).changed(repeat=_DEPTH)
     head = Dense(units=_CHARACTERS, bias=False, tied=True)
     return chain(_WINDOW, Embedding(width=_WIDTH), PositionalEncoding(), stack, LayerNorm(), head, Output())

@@ -38,16 +38,19 @@ class Turn(NamedTuple):
 
 
 def as_input(observations: NDArray[Any], device: torch.device) -> Tensor:
+    """The observations as a tensor on the device, with pixels scaled from 0 to 1."""
     inputs = torch.from_numpy(observations).to(device)
     return inputs if inputs.is_floating_point() else (inputs / 255).contiguous(memory_format=torch.channels_last)
 
 
 def greedy(outputs: NDArray[np.float32], exploration: float, rng: np.random.Generator) -> Actions:
+    """Epsilon-greedy actions: each row's best or, with probability `exploration`, a random one."""
     count, choices = outputs.shape
     return np.where(rng.random(count) < exploration, rng.integers(choices, size=count), outputs.argmax(axis=1))
 
 
 def exploration_in_play(game: Game) -> float:
+    """The probability of a random action outside training, which is zero except in Atari games."""
     return _ATARI_EXPLORATION * game.rules.is_atari
 
 

@@ -35,7 +35,10 @@ class Frame(NamedTuple):
 
 
 def action_for(keys: Collection[str], actions: Sequence[str]) -> int | None:
-    """`keys` are those held, of up, down, left, right, fire and the digits. None means that the game waits."""
+    """The action for the keys that are held, or None if the game waits.
+
+    The keys are up, down, left, right, fire and the digits.
+    """
     if "up" not in actions and "down" not in actions:  # in Pong, right is up
         keys = [{"up": "right", "down": "left"}.get(key, key) for key in keys]
     together = "".join(key for key in ("up", "down", "right", "left", "fire") if key in keys)

@@ -17,7 +17,10 @@ _MOST_TURNS = 10_000
 
 
 class PolicyGradient(Agent):
-    """In each step, every player plays an episode, and the network learns once from up to a batch of their turns."""
+    """An agent that learns by policy gradient.
+
+    In each step, every player plays an episode, and the network learns once from up to a batch of their turns.
+    """
 
     validation_interval = 5
 

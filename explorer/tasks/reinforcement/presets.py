@@ -19,14 +19,17 @@ _DEEP = AgentSettings(unit="steps", optimizer="adam", exploration_fraction=0.1, 
 
 
 def q_table() -> Graph:
+    """The maze's Q-table, as one dense layer without a bias."""
     return chain(Input(shape=_MAZE.shape), Dense(units=4, bias=False), Output())
 
 
 def dqn() -> Graph:
+    """A dense Q-network for CartPole."""
     return chain(Input(shape=_CARTPOLE.shape), *(Dense(units=128), ReLU()) * 2, Dense(units=2), Output())
 
 
 def dqn_pixels() -> Graph:
+    """A small convolutional Q-network for the paddle game's pixels."""
     return chain(
         Input(shape=_PADDLE.shape),
         *(Conv2d(filters=16, kernel=4, stride=2, padding=1), ReLU(), Conv2d(filters=32, stride=2), ReLU()),
@@ -35,6 +38,7 @@ def dqn_pixels() -> Graph:
 
 
 def dqn_atari() -> Graph:
+    """The convolutional Q-network of the DQN paper, for Pong."""
     convolutions = (
         Conv2d(filters=filters, kernel=kernel, stride=stride, padding=0)
         for filters, kernel, stride in ((32, 8, 4), (64, 4, 2), (64, 3, 1))
@@ -44,6 +48,7 @@ def dqn_atari() -> Graph:
 
 
 def policy() -> Graph:
+    """A policy network for CartPole."""
     return chain(Input(shape=_CARTPOLE.shape), Dense(units=64), Tanh(), Dense(units=2), Output())
 
 

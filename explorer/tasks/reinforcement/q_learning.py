@@ -19,7 +19,10 @@ _VALIDATION_INTERVAL, _ATARI_VALIDATION_INTERVAL = 500, 10_000
 
 
 class QLearning(Agent):
-    """In each step, every player takes one action, and the network learns from one batch."""
+    """An agent that learns the actions' values.
+
+    In each step, every player takes one action, and the network learns from one batch.
+    """
 
     def setup(self) -> None:
         super().setup()

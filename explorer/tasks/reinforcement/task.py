@@ -11,4 +11,5 @@ from explorer.tasks.reinforcement.q_learning import QLearning
 
 
 def agent_for(plan: Plan, dataset: Dataset, device: torch.device, hparams: AgentSettings, preprocessing: None) -> Agent:
+    """The agent that the hyperparameters ask for: Q-learning or policy gradient."""
     return (QLearning if hparams.is_q_learning else PolicyGradient)(plan, dataset, device, hparams, preprocessing)

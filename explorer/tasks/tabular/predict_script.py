@@ -22,6 +22,7 @@ COLUMNS = TypeAdapter(list[Column]).validate_python(SCHEMA["columns"])
 
 
 def predict(network: nn.Module, name: str) -> Iterator[Answer]:
+    """The prediction for each row of the table in the file `name`."""
     table = table_of(read_sheet(Path(name)), COLUMNS)
     samples = torch.from_numpy(encoded(table, COLUMNS))
     for remark in (*table.notes, *unseen(table, COLUMNS)):

@@ -14,18 +14,22 @@ _PLAYING = Hyperparameters(length=1500, unit="steps", learning_rate=0.03)
 
 
 def perceptron() -> Graph:
+    """A single sigmoid unit on two inputs."""
     return chain(Input(shape=(2,)), Dense(units=1), Sigmoid(), Output(loss="binary cross-entropy"))
 
 
 def playground() -> Graph:
+    """A small tanh network that classifies points in the plane."""
     return chain(Input(shape=(2,)), Dense(units=12), Tanh(), Dense(units=8), Tanh(), Dense(units=2), Output())
 
 
 def curve_fitter() -> Graph:
+    """A network with one hidden layer, which maps a number to a number."""
     return chain(Input(shape=(1,)), Dense(units=48), Tanh(), Dense(units=1), Output())
 
 
 def table_network() -> Graph:
+    """A network with two hidden layers, for the table of penguins."""
     return chain(Input(shape=_PENGUINS.shape), *(Dense(units=64), ReLU()) * 2, Dense(units=3), Output())
 
 

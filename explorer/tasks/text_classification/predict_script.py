@@ -21,6 +21,7 @@ COLUMN = SCHEMA["columns"][0]["name"] if SCHEMA["columns"] else ""
 
 
 def classify(network: nn.Module, given: str) -> Iterator[Answer]:
+    """The prediction for the given message, or for each message in the file that it names."""
     is_file = os.path.isfile(given)  # noqa: PTH113
     messages, notes = read_messages(Path(given), COLUMN) if is_file else ([given], ())
     if notes:

@@ -16,6 +16,7 @@ from explorer.training.hyperparameters import Hyperparameters
 
 
 def text_classifier() -> Graph:
+    """A convolution over embedded characters, with global max pooling and a dense head."""
     return chain(
         Input(shape=POETS.shape, vocabulary=len(POETS.vocabulary)),
         *(Embedding(width=32), Permute(order=(2, 1)), Conv1d(filters=192, kernel=5), GlobalMaxPool(), ReLU()),

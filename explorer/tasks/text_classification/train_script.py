@@ -9,6 +9,8 @@ from explorer.tasks.text_classification.padding import right_aligned
 
 
 class Messages(Samples):
+    """Messages as samples, padded in front."""
+
     def prepared(self, samples: Tensor, training: bool) -> Tensor:
         return right_aligned(samples, INPUT_SHAPE[0])
 

@@ -9,7 +9,7 @@ _LONGEST, _BETA = 6, 2
 
 
 def chrf(answers: Sequence[str], references: Sequence[str]) -> float:
-    """From 0 to 100, over the whole set. Spaces are ignored."""
+    """The chrF score of the whole set, from 0 to 100. Spaces are ignored."""
     totals = np.zeros((_LONGEST, 3))
     for pair in zip(answers, references, strict=True):
         for order in range(_LONGEST):

@@ -21,6 +21,7 @@ DECODER_INPUT = CONFIG["decoder_input"]
 
 
 def translate(network: nn.Module, sentence: str) -> Iterator[Answer]:
+    """The sentence's translation, by greedy decoding."""
     source, written = sentence_of(sentence), [0]  # 0 starts an answer, and ends it
     if not 0 < len(source) < SENTENCE_LENGTH:
         raise UserError(f"The network reads sentences of 1 to {SENTENCE_LENGTH - 1} characters, not {len(source)}.")

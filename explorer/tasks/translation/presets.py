@@ -16,6 +16,7 @@ _WIDTH, _HEADS, _DEPTH = 96, 4, 2
 
 
 def transformer() -> Graph:
+    """A transformer with an encoder and a decoder, for translating dates."""
     sketch, characters = Sketch(), len(DATES.vocabulary)
     sentence = sketch.add(Input(shape=DATES.shape[:1], vocabulary=characters), name="sentence")
     so_far = sketch.add(Input(shape=DATES.shape[1:], vocabulary=characters, decoder=True), name="so_far")

@@ -76,10 +76,12 @@ class Compressed(NamedTuple):
 
 
 def float_bytes(project: Project) -> int:
+    """The bytes that the network's parameters take as 32-bit floats."""
     return FLOAT_BYTES * sum(step.parameters for step in project.plan.in_use)
 
 
 def require_compressible(project: Project) -> None:
+    """Raises UserError unless the network is usable and has weights to prune or quantize."""
     if not pruning.matrices(project.plan, project.require_usable().weights):
         raise UserError("This network has no weights to prune or share.")
 

@@ -25,6 +25,7 @@ def matrices(plan: Plan, weights: Weights) -> dict[tuple[str, str], Array]:
 
 
 def share_kept(plan: Plan, weights: Weights) -> float:
+    """The share of the matrices' weights that are not zero."""
     arrays = matrices(plan, weights).values()
     return sum(int(np.count_nonzero(each)) for each in arrays) / sum(each.size for each in arrays)
 
@@ -37,7 +38,7 @@ def bits_per_weight(plan: Plan, weights: Weights) -> int:
 
 
 def pruned(plan: Plan, weights: Weights, share: float) -> Weights:
-    """With all but that share set to zero, ranked across the whole network."""
+    """The weights with all but that share set to zero, ranked across the whole network."""
     scores = np.concatenate([_ranked(each)[1] for each in matrices(plan, weights).values()])
     least = np.quantile(scores, 1 - share, method="higher", overwrite_input=True)
 
@@ -59,7 +60,7 @@ def _ranked(array: Array) -> tuple[Array, Array]:
 
 
 def shared(plan: Plan, weights: Weights, bits: int) -> Weights:
-    """With each matrix's weights, other than zeros, moved to the nearest of 2 ** bits values."""
+    """The weights quantized: in each matrix, all but the zeros move to the nearest of 2 ** bits values."""
     return _changed(plan, weights, lambda array: _clustered(array, 2**bits))
 
 

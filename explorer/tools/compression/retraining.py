@@ -30,7 +30,10 @@ Holder = Callable[[Tensor], Hold]
 
 
 class Retraining:
-    """`run` is the one that made the weights or, if they came from elsewhere, one that has not started."""
+    """The training and scoring of a network while it is compressed.
+
+    `run` is the one that made the weights or, if they came from elsewhere, one that has not started.
+    """
 
     def __init__(self, run: Run, dataset: Dataset, check: Check, steps: int | None = None) -> None:
         self._plan = run.plan
@@ -87,12 +90,13 @@ def _recovering(hparams: Hyperparameters, steps: int) -> Hyperparameters:
 
 
 def zeros_stay(start: Tensor) -> Hold:
+    """A hold that keeps the weights that are zero in `start` at zero."""
     mask = (start != 0).to(start.dtype)
     return lambda weight: weight.mul_(mask)
 
 
 def equals_stay(start: Tensor) -> Hold:
-    """Zeros stay, and weights that share a value all move by the mean of their steps."""
+    """A hold under which zeros stay, and weights that share a value all move by the mean of their steps."""
     places = start.nonzero(as_tuple=True)
     centres, codes, counts = torch.unique(start[places], return_inverse=True, return_counts=True)
 
@@ -108,6 +112,7 @@ def equals_stay(start: Tensor) -> Hold:
 def constraint(
     matrices: dict[tuple[str, str], Array], holder: Holder, device: torch.device
 ) -> Callable[[Network], None]:
+    """A function that applies, to each of these matrices in a network, the hold that `holder` makes of it."""
     holds = {place: holder(torch.tensor(array, device=device)) for place, array in matrices.items()}
 
     def constrain(network: Network) -> None:

@@ -38,7 +38,7 @@ def trunk_end(project: Project) -> Step:
 def with_new_head(
     project: Project, tensors: dict[str, Array], data: Schema, origin: str, taught: Signatures
 ) -> Project:
-    """The head becomes a dense layer with these weights, on the mean of each feature."""
+    """The project whose head is a dense layer with these weights, on the mean of each feature."""
     end, trained = trunk_end(project), project.trained
     assert trained and end.signal
     graph, head_id = _with_dense_head(project.graph, project.plan, len(data.labels), pooled=len(end.signal.shape) > 1)
@@ -66,7 +66,10 @@ def _with_dense_head(graph: Graph, plan: Plan, classes: int, pooled: bool) -> tu
 
 
 def with_class_renamed(project: Project, old: str, new: str) -> Project:
-    """A new name for the same pictures leaves the head as right as it was."""
+    """The project with a recorded class renamed.
+
+    A new name for the same pictures leaves the head as right as it was.
+    """
     recordings = project.recordings.renamed(old, new)
     new = recordings.names[project.recordings.names.index(old)]
 

@@ -106,7 +106,7 @@ class Features:
 
 
 class Teach(Job[Head]):
-    """`test` holds pictures, with their classes, to score the head on."""
+    """A job that fits a head to the recordings. `test` holds pictures, with their classes, to score the head on."""
 
     def __init__(self, project: Project, features: Features, test: Sequence[tuple[Array, str]] = ()) -> None:
         super().__init__("Teaching")
@@ -140,7 +140,10 @@ class Teach(Job[Head]):
 
 
 def fit_head(features: Array, targets: Array, classes: int) -> dict[str, Array]:
-    """`features` are samples × views × features. Every class counts the same, however long it was recorded for."""
+    """The weight and bias of a dense layer fitted to the features by logistic regression.
+
+    `features` are samples × views × features. Every class counts the same, however long it was recorded for.
+    """
     import torch
 
     x, y = torch.from_numpy(features).flatten(0, 1), torch.from_numpy(targets.repeat(features.shape[1]))

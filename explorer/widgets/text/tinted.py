@@ -15,6 +15,7 @@ Tint = Callable[[int], float]
 
 
 def shade(value: float) -> QColor:
+    """The tint for a value from -1 to 1: its sign picks the colour, and its size the strength."""
     return blend("panel", "accent" if value > 0 else "contrast", 0.55 * min(1, abs(value)))
 
 

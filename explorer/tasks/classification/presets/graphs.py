@@ -29,6 +29,7 @@ def _pooled_head(dropout: float = 0) -> list[Layer]:
 
 
 def alexnet() -> Graph:
+    """AlexNet, with torchvision's widths."""
     hidden = (Dropout(rate=0.5), Dense(units=4096), ReLU())
     return chain(
         _PHOTO,
@@ -40,6 +41,7 @@ def alexnet() -> Graph:
 
 
 def vgg(*depths: int) -> Graph:
+    """A VGG network with so many convolutions in each of its five stages."""
     stages = (
         chain_block("Stage", *(Conv2d(filters=filters), ReLU()) * depth, MaxPool())
         for filters, depth in zip((64, 128, 256, 512, 512), depths, strict=True)
@@ -66,6 +68,7 @@ _GOOGLENET = {
 
 
 def googlenet(auxiliary: bool = False) -> Graph:
+    """GoogLeNet, with its two auxiliary heads if they are wanted."""
     sketch, after = Sketch(), {}
     pools = {"3b": [_HALVE_UP], "4e": [MaxPool(ceil_mode=True)]}
     x = sketch.chain(sketch.add(_PHOTO), _inception_stem())
@@ -81,6 +84,7 @@ def googlenet(auxiliary: bool = False) -> Graph:
 
 
 def inception_v2() -> Graph:
+    """Inception v2, also called BN-Inception."""
     module, reduction = modules.double_inception, modules.double_reduction
     return chain(
         _PHOTO,
@@ -100,6 +104,7 @@ def inception_v2() -> Graph:
 
 
 def inception_v3() -> Graph:
+    """Inception v3, without its auxiliary head."""
     early = (unit(32, 3, stride=2, padding=0), unit(32, 3, padding=0), unit(64, 3), HALVE)
     return chain(
         _LARGE_PHOTO,
@@ -112,6 +117,8 @@ def inception_v3() -> Graph:
 
 
 def xception() -> Graph:
+    """Xception, made of separable convolutions with skip connections."""
+
     def filtering(filters: int) -> Block:
         return chain_block("Separable", DepthwiseConv2d(bias=False), *normalised(filters, 1))
 
@@ -135,6 +142,8 @@ def xception() -> Graph:
 
 
 def resnet(*depths: int, bottlenecks: bool = False) -> Graph:
+    """A ResNet with so many blocks in each of its four stages."""
+
     def block(width: int, stride: int = 1, project: bool = False) -> Block:
         return bottleneck(4 * width, width, stride, project) if bottlenecks else residual(width, stride, project)
 
@@ -150,6 +159,8 @@ def resnet(*depths: int, bottlenecks: bool = False) -> Graph:
 
 
 def squeezenet(first: Conv2d, pools_after: tuple[int, int]) -> Graph:
+    """A SqueezeNet with this first convolution, which also pools after the fire modules with these numbers."""
+
     def fires() -> Iterator[Layer]:
         for number, squeeze in enumerate((16, 16, 32, 32, 48, 48, 64, 64), 1):
             yield fire(squeeze, 4 * squeeze)
@@ -161,6 +172,7 @@ def squeezenet(first: Conv2d, pools_after: tuple[int, int]) -> Graph:
 
 
 def mobilenet_v1() -> Graph:
+    """MobileNet v1, a chain of depthwise separable convolutions."""
     stages = (
         each
         for filters, depth in ((128, 2), (256, 2), (512, 6), (1024, 2))
@@ -179,6 +191,7 @@ def _mobilenet_v2_trunk() -> list[Block]:
 
 
 def mobilenet_v2() -> Graph:
+    """MobileNet v2, made of inverted residual blocks."""
     return chain(_PHOTO, *_mobilenet_v2_trunk(), conv_unit(1280, 1, activation=ReLU6), *_pooled_head(dropout=0.2))
 
 

@@ -23,10 +23,12 @@ _MNIST, _FASHION = schema_of("mnist"), schema_of("fashion-mnist")
 
 
 def mlp() -> Graph:
+    """A multilayer perceptron with two hidden layers."""
     return chain(Input(), Flatten(), Dense(units=256), ReLU(), Dense(units=128), ReLU(), Dense(units=10), Output())
 
 
 def lenet5() -> Graph:
+    """LeNet-5, with tanh and average pooling."""
     return chain(
         Input(shape=(1, 32, 32)),
         *(Conv2d(filters=6, kernel=5, padding=0), Tanh(), AveragePool()),
@@ -38,6 +40,8 @@ def lenet5() -> Graph:
 
 
 def small_cnn() -> Graph:
+    """A convolutional network of two stages, with batch normalisation."""
+
     # Channel counts are multiples of 16: torch's CPU batch normalisation was four times slower at 24 than at 32.
     def stage(filters: int) -> Block:
         return chain_block("Stage", Conv2d(filters=filters, bias=False), BatchNorm(), ReLU(), MaxPool())
@@ -47,17 +51,19 @@ def small_cnn() -> Graph:
 
 
 def deep_stack(block: Callable[[int, int, bool], Block]) -> Graph:
-    """Thirty-two layers with weights on the longest path."""
+    """A network with thirty-two layers with weights on its longest path."""
     stem = chain_block("Stem", *normalised(16), ReLU(), MaxPool())
     stages = (*repeated(block(16, 1, False), 2), block(32, 2, True), *repeated(block(32, 1, False), 12))
     return chain(Input(), stem, *stages, GlobalAveragePool(), Dense(units=10), Output())
 
 
 def dbn() -> Graph:
+    """A deep belief network: three restricted Boltzmann machines and a dense head."""
     return chain(Input(), Flatten(), RBM(units=500), RBM(units=250), RBM(units=250), Dense(units=10), Output())
 
 
 def two_heads() -> Graph:
+    """A convolutional trunk with one output for the class and another for its group."""
     sketch = Sketch()
     stages = (Conv2d(filters=16), ReLU(), MaxPool(), Conv2d(filters=32), ReLU(), MaxPool())
     trunk = sketch.add(chain_block("Trunk", *stages, Flatten(), Dense(units=64), ReLU()), sketch.add(Input()))

@@ -24,6 +24,7 @@ _MOST_NUMBERS = 12
 
 
 def example() -> Sliding:
+    """An edge kernel that slides over a small picture with a bright corner."""
     kernel = {"weight": np.array([[_EDGE_KERNEL]], np.float32)}
     return Sliding(Conv2d(filters=1, padding=0, bias=False), kernel, np.array([_BRIGHT_CORNER], np.float32))
 

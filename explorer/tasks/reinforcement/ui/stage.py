@@ -95,7 +95,7 @@ class Stage(QWidget):
 
 
 class ActionValues(Painted):
-    """The values differ by little, so the bars run from just below the least."""
+    """A bar for each action's value. The values differ by little, so the bars run from just below the least."""
 
     def __init__(self) -> None:
         super().__init__()
