@@ -62,7 +62,7 @@ def rename(source: Path, target: Path) -> None:
 
 
 def stamp_of(path: Path | None) -> str:
-    """It changes whenever the file does, and is empty if there is none."""
+    """A text that changes whenever the file does, and is empty if there is no file."""
     with suppress(OSError):
         return f"{(facts := path.stat()).st_mtime_ns} {facts.st_size}" if path else ""
     return ""

@@ -83,7 +83,10 @@ class Worker:
 
 
 def prepare_for_training() -> None:
-    """Runs first on the training thread, since threads that torch has already started would miss it."""
+    """Sets torch and the allocator up for speed.
+
+    It runs first on the training thread, since threads that torch has already started would miss it.
+    """
     import torch
 
     # Values near zero are many times slower to compute with, and dying gradients are full of them.

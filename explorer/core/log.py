@@ -21,6 +21,7 @@ class ErrorReport(NamedTuple):
 
 
 def record(error: BaseException) -> ErrorReport:
+    """Writes an unforeseen error to the log, if it can, and gives its report."""
     versions = f"NN Explorer {version('nn-explorer')}, Python {platform.python_version()}, {platform.platform()}"
     details, path = "".join([f"{versions}\n", *traceback.format_exception(error)]), paths.state() / "errors.log"
     summary = f"Something unexpected went wrong: {error!r:.300}."

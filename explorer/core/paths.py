@@ -12,9 +12,10 @@ MANUAL = ASSETS.parent / "docs"
 
 
 def downloads() -> Path:
+    """The folder for downloads and caches."""
     return Path(os.environ.get("NN_EXPLORER_CACHE") or user_cache_path("nn-explorer", appauthor=False))
 
 
 def state() -> Path:
-    """For the log, and for drafts of unsaved work."""
+    """The folder for the log, and for drafts of unsaved work."""
     return Path(os.environ.get("NN_EXPLORER_STATE") or user_state_path("nn-explorer", appauthor=False))

@@ -16,33 +16,36 @@ def choice_text(choice: str) -> str:
 
 
 def shape_text(shape: Sequence[int]) -> str:
+    """A shape as text, such as 3×28×28, or ? for an empty one."""
     return "×".join(map(str, shape)) or "?"
 
 
 def count_text(count: float) -> str:
-    """1,234 stays exact; from 100,000 on, three digits and a unit."""
+    """A count as text: 1,234 stays exact, and from 100,000 on it has three digits and a unit."""
     if count < 100_000:
         return f"{count:,.0f}"
     return _scaled(count, 1000, ("", "k", "M", "G", "T"))
 
 
 def bytes_text(size: float) -> str:
+    """A size in bytes as text, in units of 1,000 such as kB and MB."""
     return _scaled(size, 1000, (" B", " kB", " MB", " GB", " TB"))
 
 
 def share_text(share: float) -> str:
-    """It never rounds to all or nothing."""
+    """A share as a percentage, which never rounds to all or nothing."""
     return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def number_text(value: float, spread: float) -> str:
-    """To a thousandth of how much such numbers vary."""
+    """A number as text, to a thousandth of how much such numbers vary."""
     decimals = min(12, max(0, 3 - floor(log10(spread))))
     text = f"{round(value, decimals) + 0:.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
 def duration_text(seconds: float) -> str:
+    """A duration as text, in seconds, minutes or hours."""
     if seconds < 90:
         return f"{seconds:.0f} s"
     if seconds < 90 * 60:
@@ -51,12 +54,13 @@ def duration_text(seconds: float) -> str:
 
 
 def plural(count: int, noun: str) -> str:
+    """A count with its noun, such as '1 row' or '3 classes'."""
     ending = "" if count == 1 else "es" if noun.endswith(("s", "x")) else "s"
     return f"{count:,} {noun}{ending}"
 
 
 def listing(names: Sequence[str], most: int = 4) -> str:
-    """'a, b and c', cut short with 'and 7 more'."""
+    """The names as a phrase, such as 'a, b and c', cut short with 'and 7 more'."""
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

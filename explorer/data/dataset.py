@@ -157,7 +157,7 @@ class Dataset:
 
 
 def game_dataset(schema: Schema, maze: Maze) -> Dataset:
-    """It has no samples: the agent gathers those by playing."""
+    """The dataset of a game. It has no samples: the agent gathers those by playing."""
     nothing = Split(np.empty((0, *schema.shape), np.uint8), np.empty(0))
     if schema.source == MAZE and maze.find(START) not in maze.distances():
         raise UserError("There is no way from the start to the goal. Take a wall away on the Play page.")
@@ -165,6 +165,7 @@ def game_dataset(schema: Schema, maze: Maze) -> Dataset:
 
 
 def require_samples(count: int) -> None:
+    """Refuses data with too few samples to train on."""
     if count < 3:
         raise UserError(f"Training needs at least 3 different samples, and the data has {count}.")
 

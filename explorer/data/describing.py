@@ -66,7 +66,7 @@ def _way(written: Format) -> str:
 
 
 def class_counts(dataset: Dataset) -> dict[str, int]:
-    """Over all the splits. Empty unless it has classes."""
+    """How many samples each class has over all the splits. It is empty for data without classes."""
     if not (dataset.schema.has_classes and dataset.schema.labels):
         return {}
     validation = dataset.validation if dataset.can_validate else None

@@ -42,6 +42,7 @@ class Remote(NamedTuple):
 
 
 def missing(remotes: Sequence[Remote], folder: Path) -> list[Remote]:
+    """Those of the files that are not in the folder."""
     return [remote for remote in remotes if not (folder / remote.name).is_file()]
 
 

@@ -9,14 +9,17 @@ _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 def is_litter(name: str) -> bool:
+    """Whether a file's name is that of a hidden one, or of one that the system leaves behind."""
     return name.startswith(".") or name.lower() in _LITTER
 
 
 def natural_order(name: str) -> str:
+    """A sort key that ignores case and puts 2 before 10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), name.lower())
 
 
 def listed(folder: Path) -> list[Path]:
+    """A folder's entries in natural order, without litter."""
     try:
         visible = [path for path in folder.iterdir() if not is_litter(path.name)]
     except OSError as error:
@@ -25,7 +28,7 @@ def listed(folder: Path) -> list[Path]:
 
 
 def files_in(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
-    """At any depth, and with broken links, so that those can be named. Links are followed, but not in a circle."""
+    """A folder's files at any depth, with broken links so that those can be named. It follows links, but no circle."""
     place = folder.resolve()
     if any(each.is_relative_to(place) for each in above):
         return []

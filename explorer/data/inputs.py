@@ -40,7 +40,7 @@ def table_in(name: str, columns: Sequence[Column]) -> Table:
 
 
 def with_folders_opened(names: list[str]) -> Iterator[str]:
-    """Each folder gives way to the pictures below it, if there are any."""
+    """The inputs, with each folder replaced by the pictures below it if there are any."""
     for name in names:
         found = (
             path

@@ -46,6 +46,8 @@ _THINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A named dataset, bundled or to be downloaded."""
+
     name: str
     title: str
     schema: Schema | None
@@ -167,16 +169,19 @@ SOURCES = {
 
 
 def schema_of(name: str) -> Schema:
+    """The schema of a named dataset, which is loaded if it declares none."""
     return SOURCES[name].schema or load(name).schema
 
 
 def title_of(source: str) -> str:
+    """What the user sees as a data source's name."""
     if source.startswith(PREFIX):
         return source.removeprefix(PREFIX)
     return SOURCES[source].title if source in SOURCES else _OTHER_TITLES.get(source) or Path(source).name
 
 
 def is_path(source: str) -> bool:
+    """Whether the source is a file or folder, and not a name that the application knows."""
     return source not in SOURCES and source not in _OTHER_TITLES and not source.startswith(PREFIX)
 
 
@@ -188,6 +193,7 @@ def same_classes(first: Schema, second: Schema) -> bool:
 
 
 def same_inputs(first: Schema, second: Schema) -> bool:
+    """Whether two schemas have the same vocabulary and columns."""
     return (first.vocabulary, first.columns) == (second.vocabulary, second.columns)
 
 

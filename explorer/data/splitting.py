@@ -31,11 +31,12 @@ class Parts(NamedTuple):
 
 
 def key_of(content: bytes) -> int:
+    """A 64-bit hash of the content."""
     return int.from_bytes(blake2b(content, digest_size=8).digest())
 
 
 def keys_of(texts: Iterable[str]) -> Keys:
-    """Texts that differ only in letter case or spacing get the same key."""
+    """A key for each text. Those that differ only in letter case or spacing get the same key."""
     return np.fromiter((key_of(" ".join(text.casefold().split()).encode()) for text in texts), np.uint64)
 
 

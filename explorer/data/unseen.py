@@ -45,7 +45,7 @@ def unseen(dataset: Dataset, seen: Seen | None) -> tuple[Dataset, str]:
 
 
 def listed(seen: Seen | None, data: Schema) -> Seen:
-    """With the samples of its named datasets listed, as far as `data` could hold them too."""
+    """`seen` with the samples of its named datasets listed, as far as `data` could hold them too."""
     seen = seen or UNKNOWN
     for name in seen.sources:
         seen |= _samples_named(name, data)

@@ -17,6 +17,7 @@ LONGEST_NAME = 80
 
 
 def stem_of(layer: Layer) -> str:
+    """The word from which a new node of this layer is named."""
     return re.sub(r"\W+", "_", layer.kind.lower()) if isinstance(layer, Block) else layer.stem
 
 
@@ -39,7 +40,7 @@ def add(graph: Graph, node: Node, source: Port | None = None, target: Port | Non
 
 
 def insert_before(graph: Graph, target: Port, layer: Layer) -> Graph:
-    """In line with its neighbours or, on the way into a merge, in a lane of its own."""
+    """Puts a layer before an input: in line with its neighbours or, on the way into a merge, in a lane of its own."""
     after = graph[target.node]
     x, y = after.position
     position = (x + LANE, y - ROW) if after.layer.variadic else (x, y - ROW / 2)
@@ -47,7 +48,7 @@ def insert_before(graph: Graph, target: Port, layer: Layer) -> Graph:
 
 
 def remove(graph: Graph, node_ids: Collection[str]) -> Graph:
-    """Whatever a removed node fed is fed by that node's first input instead."""
+    """Removes the nodes. Whatever a removed node fed is fed by that node's first input instead."""
     healed: dict[Port, Port | None] = {}
     removed = set(without_block_ends(graph, node_ids))
     for node in graph.ordered:
@@ -59,15 +60,17 @@ def remove(graph: Graph, node_ids: Collection[str]) -> Graph:
 
 
 def without_block_ends(graph: Graph, node_ids: Collection[str]) -> list[str]:
-    """A block's own inputs and outputs are its ports, so they are neither removed nor copied."""
+    """The ids without a block's own inputs and outputs, which are its ports and so are neither removed nor copied."""
     return [each for each in node_ids if not isinstance(graph[each].layer, BlockInput | BlockOutput)]
 
 
 def move(graph: Graph, positions: Mapping[str, Point]) -> Graph:
+    """Moves nodes, by id, to new positions."""
     return graph.with_nodes(*(replace(graph[each], position=place) for each, place in positions.items()))
 
 
 def rename(graph: Graph, node_id: str, name: str) -> Graph:
+    """Gives a node a new name, which must be free in this graph."""
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"A name needs between 1 and {LONGEST_NAME} characters.")
@@ -77,6 +80,7 @@ def rename(graph: Graph, node_id: str, name: str) -> Graph:
 
 
 def configure(graph: Graph, node_id: str, /, **settings: object) -> Graph:
+    """Changes the settings of a node's layer, and cuts the wires from any outputs that it loses."""
     layer = graph[node_id].layer.changed(**settings)
     if isinstance(layer, Block) and layer.repeat > 1 and layer.input_count != layer.output_count:
         raise UserError("To repeat, a block needs as many outputs as inputs, so that each copy feeds the next.")
@@ -90,6 +94,7 @@ def share(graph: Graph, node_id: str, owner: str) -> Graph:
 
 
 def freeze(graph: Graph, node_ids: Collection[str], frozen: bool) -> Graph:
+    """Freezes or unfreezes the nodes' parameters."""
     return graph.with_nodes(*(replace(graph[each], frozen=frozen) for each in node_ids))
 
 

@@ -27,6 +27,7 @@ class Fix(NamedTuple):
 
 
 def fix_for(plan: Plan, step: Step) -> Fix | None:
+    """The edit that removes a step's problem, if one is known."""
     if not step.problem or None in step.inputs:
         return None
     if step.problem.insert:

@@ -14,13 +14,14 @@ _CLEARANCE = 12
 
 
 def output_point(node: Node, slot: int) -> Point:
+    """Where a wire leaves this output of the node."""
     x, y = node.position
     count = node.layer.output_count
     return x + (slot - (count - 1) / 2) * NODE_WIDTH / (count + 0.2), y + NODE_HEIGHT / 2
 
 
 def input_point(node: Node, slot: int) -> Point:
-    """The first of two inputs is in the middle, so that the main path beside a skip runs straight."""
+    """Where a wire enters the node. The first of two is in the middle, so the main path beside a skip runs straight."""
     x, y = node.position
     count = len(node.inputs)
     pitch = min(_PORT_PITCH, (NODE_WIDTH - 20) / (count + 2))
@@ -28,6 +29,7 @@ def input_point(node: Node, slot: int) -> Point:
 
 
 def route(graph: Graph, wire: Wire) -> list[Point]:
+    """The corners of one of the graph's wires."""
     start = output_point(graph[wire.source.node], wire.source.slot)
     end = input_point(graph[wire.target.node], wire.target.slot)
     # Wires into a wide merge turn at different heights, the outermost lowest, so that each can be followed.
@@ -61,6 +63,7 @@ def _free_lane(wanted: float, top: float, bottom: float, nodes: Sequence[Node]) 
 
 
 def distance_to_route(point: Point, corners: list[Point]) -> float:
+    """How far a point is from the nearest part of a wire with these corners."""
     x, y = point
     return min(
         hypot(max(min(x1, x2) - x, 0, x - max(x1, x2)), max(min(y1, y2) - y, 0, y - max(y1, y2)))

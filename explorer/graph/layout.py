@@ -19,6 +19,7 @@ _SHORTEST_COLUMN = 5
 
 
 def arrange(graph: Graph, wrap: bool = True) -> Graph:
+    """The graph with all its nodes laid out afresh."""
     edges = [(wire.source.node, wire.target.node) for wire in graph.wires]
     places = positions([node.id for node in graph.ordered], edges, wrap)
     return Graph(tuple(replace(node, position=places[node.id]) for node in graph.nodes))

@@ -35,6 +35,7 @@ class Wire(NamedTuple):
 
 
 def new_id() -> str:
+    """A random id for a node."""
     return secrets.token_hex(5)
 
 

@@ -16,13 +16,17 @@ TAKEN_BY_MODULE = frozenset(
 
 
 def identifier(name: str, otherwise: str) -> str:
+    """A name as a Python identifier that a module can have as an attribute.
+
+    `otherwise` replaces or prefixes a bad one.
+    """
     word = re.sub(r"[^0-9A-Za-z]+", "_", name).strip("_") or otherwise
     reserved = keyword.iskeyword(word) or word in TAKEN_BY_MODULE or word.startswith("register_")
     return f"{otherwise}_{word}" if reserved or word[0].isdigit() else word
 
 
 def identifiers(steps: Iterable[Step]) -> dict[str, str]:
-    """For the steps of one graph, by key."""
+    """A distinct identifier for each of one graph's steps, by key."""
     names: dict[str, str] = {}
     taken: set[str] = set()
     for step in steps:
@@ -32,7 +36,7 @@ def identifiers(steps: Iterable[Step]) -> dict[str, str]:
 
 
 def module_paths(plan: Plan) -> dict[str, str]:
-    """By key, such as stage2.1.conv1: what the exported code, weights and ONNX file all call a step."""
+    """By key, what the exported code, weights and ONNX file all call a step, such as stage2.1.conv1."""
     paths: dict[str, str] = {}
 
     def visit(steps: Sequence[Step], prefix: str) -> None:

@@ -10,6 +10,7 @@ Field = tuple[Window, ...] | None
 
 
 def after(analysis: Analysis, arriving: list[Field]) -> Field:
+    """The receptive field of a layer's output, given those of its inputs."""
     field = _widest(arriving) if arriving else (Window(1, 1),) * (len(analysis.shape) - 1)
     if not field or analysis.windows is None:
         return None
@@ -39,4 +40,5 @@ def region(field: tuple[Window, ...], position: tuple[int, ...]) -> list[tuple[f
 
 
 def field_text(field: Field) -> str:
+    """A receptive field's size as text, such as 5×5, or 'all'."""
     return shape_text([ceil(window.span) for window in field]) if field else "all"

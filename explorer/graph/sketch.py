@@ -30,10 +30,12 @@ class Sketch:
 
 
 def chain(first: Layer, *rest: Layer) -> Graph:
+    """A graph of these layers, each feeding the next."""
     sketch = Sketch()
     sketch.chain(sketch.add(first), *rest)
     return sketch.graph()
 
 
 def chain_block(kind: str, *layers: Layer, repeat: int = 1) -> Block:
+    """A block of these layers, each feeding the next."""
     return Block(kind=kind, repeat=repeat, graph=chain(BlockInput(), *layers, BlockOutput()))

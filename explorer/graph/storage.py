@@ -59,8 +59,10 @@ def _adapter() -> TypeAdapter[Graph]:
 
 
 def to_json(graph: Graph) -> bytes:
+    """The graph as JSON."""
     return _adapter().dump_json(graph)
 
 
 def from_json(text: bytes) -> Graph:
+    """The graph that this JSON holds, validated."""
     return _adapter().validate_json(text)

@@ -21,6 +21,7 @@ _BYTES_PER_WEIGHT = {"float32": 4, "float16": 2, "int8": 1}
 
 
 def is_listed(step: Step) -> bool:
+    """Whether the summary has a row for the step. A block's own inputs and outputs have none."""
     return not isinstance(step.node.layer, BlockInput | BlockOutput)
 
 
@@ -33,6 +34,7 @@ def uncounted(steps: Iterable[Step], quantity: Quantity) -> list[str]:
 
 
 def row(step: Step, total_parameters: int) -> tuple[str, ...]:
+    """The cells of a step's row in the summary table."""
     layer, signal = step.node.layer, step.signal
     return (
         step.node.name,
@@ -47,6 +49,7 @@ def row(step: Step, total_parameters: int) -> tuple[str, ...]:
 
 
 def record(step: Step) -> dict[str, object]:
+    """A step's name, type, shape and counts, for the summary as JSON."""
     return {
         "name": step.path,
         "type": type(step.node.layer).__name__,
@@ -57,6 +60,7 @@ def record(step: Step) -> dict[str, object]:
 
 
 def figures(plan: Plan) -> dict[str, str]:
+    """The network's depth, counts and sizes as text, by title."""
     weights, work = _bound(plan, "parameters"), _bound(plan, "macs")
     memory = "at least " if any(step.signal and not step.signal.shape for step in plan.layers) else ""
     sizes = {
@@ -72,6 +76,7 @@ def figures(plan: Plan) -> dict[str, str]:
 
 
 def totals(plan: Plan) -> str:
+    """One line with the network's parameters, multiply-adds and size."""
     weights, work = _bound(plan, "parameters"), _bound(plan, "macs")
     return (
         f"{weights}{plan.parameters:,} parameters · {work}{count_text(plan.macs)} multiply-adds · "

@@ -20,6 +20,7 @@ BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 
 
 def is_floating(array: Array) -> bool:
+    """Whether the array holds floating-point numbers, bfloat16 included."""
     return bool(array.dtype.kind == "f" or array.dtype == BFLOAT16)
 
 
@@ -29,6 +30,7 @@ def as_float32(tensors: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def fits(step: Step, weights: Weights) -> bool:
+    """Whether the weights hold exactly the step's tensors, in the right shapes."""
     held = weights.get(step.key, {})
     return step.analysis is not None and step.analysis.tensors == {name: held[name].shape for name in held}
 
@@ -39,6 +41,7 @@ def untrained(plan: Plan, weights: Weights) -> list[Step]:
 
 
 def require_finite(plan: Plan, weights: Weights) -> None:
+    """Refuses weights that hold NaN or infinity in a layer that is in use."""
     broken = [
         step.path
         for step in plan.in_use

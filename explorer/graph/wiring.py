@@ -27,22 +27,25 @@ def input_slots(node: Node) -> int:
 
 
 def free_input(node: Node) -> Port | None:
+    """The node's first input that a new wire can go to, if there is one."""
     slot = node.inputs.index(None) if None in node.inputs else len(node.inputs)
     return Port(node.id, slot) if slot < input_slots(node) else None
 
 
 def open_outputs(graph: Graph) -> list[Port]:
+    """The outputs that feed nothing."""
     used = {wire.source for wire in graph.wires}
     ports = (Port(node.id, slot) for node in graph.nodes for slot in range(node.layer.output_count))
     return [port for port in ports if port not in used]
 
 
 def open_inputs(graph: Graph) -> list[Port]:
+    """The inputs that nothing feeds."""
     return [Port(node.id, slot) for node in graph.nodes for slot, fed in enumerate(node.inputs) if not fed]
 
 
 def connect(graph: Graph, wire: Wire) -> Graph:
-    """Takes the place of whatever was wired to that input."""
+    """Adds a wire in place of whatever was wired to that input. It refuses an illegal one."""
     if reason := refusal(graph, wire):
         raise UserError(reason)
     node, slot = graph[wire.target.node], wire.target.slot
@@ -50,6 +53,7 @@ def connect(graph: Graph, wire: Wire) -> Graph:
 
 
 def disconnect(graph: Graph, *targets: Port) -> Graph:
+    """Cuts the wires into these inputs."""
     cut = [
         fed_by(node, [None if (node.id, slot) in targets else fed for slot, fed in enumerate(node.inputs)])
         for node in (graph[target.node] for target in targets)
@@ -65,4 +69,5 @@ def fed_by(node: Node, sources: list[Port | None]) -> Node:
 
 
 def rewired(node: Node, moves: Mapping[Port, Port | None]) -> Node:
+    """The node with each source that is in `moves` replaced, or cut where that gives None."""
     return fed_by(node, [moves.get(source, source) if source else None for source in node.inputs])

@@ -104,4 +104,5 @@ class Analysis:
 
 
 def product_text(*factors: int) -> str:
+    """A product written out, such as 3·3·64."""
     return "·".join(map(str, factors))

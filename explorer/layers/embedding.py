@@ -11,6 +11,7 @@ from explorer.layers.layer import Family, Layer, ShapeError
 
 
 def require_sequence(title: str, shape: Shape) -> None:
+    """Raises a ShapeError unless the shape is steps × features."""
     if len(shape) != 2:
         raise ShapeError(f"{title} needs steps×features, but gets {shape_text(shape)}.")
 

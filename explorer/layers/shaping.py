@@ -11,6 +11,7 @@ from explorer.layers.layer import Family, Layer, ShapeError
 
 
 def require_axis(axis: int, shape: Shape) -> None:
+    """Raises a ShapeError unless the shape has this axis, counted from 1."""
     if axis > len(shape):
         raise ShapeError(f"There is no axis {axis} in {shape_text(shape)}, whose last is axis {len(shape)}.")
 

@@ -19,6 +19,7 @@ def require_spatial(title: str, shape: Shape, *axis_counts: int) -> int:
 
 
 def per_axis(value: int | tuple[int, ...], axes: int) -> tuple[int, ...]:
+    """A setting as one value for each spatial axis."""
     if isinstance(value, int):
         return (value,) * axes
     if len(value) != axes:
@@ -27,6 +28,7 @@ def per_axis(value: int | tuple[int, ...], axes: int) -> tuple[int, ...]:
 
 
 def compact(values: tuple[int, ...]) -> int | tuple[int, ...]:
+    """The values as one number if they are all equal, and otherwise as they are."""
     return values[0] if len(set(values)) == 1 else values
 
 
@@ -73,6 +75,7 @@ class Slide:
 
 
 def output_sizes(slides: list[Slide]) -> Shape:
+    """The output's size along each axis. It raises a ShapeError if the window does not fit."""
     if any(slide.positions < 1 for slide in slides):
         raise ShapeError(
             f"The {shape_text([slide.span for slide in slides])} window does not fit in the "
@@ -90,8 +93,10 @@ def size_subjects(formulas: list[Formula]) -> tuple[Formula, ...]:
 
 
 def size_formulas(slides: list[Slide]) -> tuple[Formula, ...]:
+    """The inspector's formulas for the output's size."""
     return size_subjects([slide.explain("Output size") for slide in slides])
 
 
 def windows(slides: list[Slide]) -> tuple[Window, ...]:
+    """The window of each axis, from which the receptive field is worked out."""
     return tuple(Window(slide.span, slide.stride, -(slide.padding // 2)) for slide in slides)

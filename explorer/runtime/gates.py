@@ -41,7 +41,7 @@ _CELLS: dict[type[Recurrent], Callable[[Array, Array, Signals], Signals]] = {RNN
 
 
 def unroll(layer: Recurrent, tensors: dict[str, Array], sequence: Array) -> list[Signals]:
-    """For each level of the stack. Where it is bidirectional, the units that read from the end come second."""
+    """The gates and states at every step, for each level of the stack. Units that read from the end come second."""
     levels = []
     for level in range(layer.layers):
         ways = [_one_way(layer, tensors, f"_l{level}{way}", sequence) for way in layer.directions]

@@ -34,6 +34,7 @@ class Inspection(NamedTuple):
 
 
 def inspection_of(key: str, arriving: Array | None, values: Array) -> Inspection:
+    """A layer's input and output, with the output's feature maps and histogram."""
     if values.ndim == 1:
         side = ceil(sqrt(len(values)))
         planes = np.pad(values, (0, side * side - len(values)), constant_values=values.min()).reshape(1, side, side)
@@ -44,7 +45,7 @@ def inspection_of(key: str, arriving: Array | None, values: Array) -> Inspection
 
 
 def stretched(planes: Array) -> Array:
-    """Each of the first axis's entries, from its own least to its own most."""
+    """The planes as bytes, each stretched from its own least value to its own most."""
     axes = tuple(range(1, planes.ndim))
     planes = np.nan_to_num(planes)
     low, span = planes.min(axis=axes, keepdims=True), np.ptp(planes, axis=axes, keepdims=True)
@@ -53,6 +54,6 @@ def stretched(planes: Array) -> Array:
 
 
 def filter_pictures(weight: Array) -> Array:
-    """In colour for filters that read a colour picture. For others, the part that reads the first channel."""
+    """A convolution's filters as pictures: in colour if they read three channels, and else their first channel."""
     filters = weight[:MOST_MAPS].reshape(*weight[:MOST_MAPS].shape[:2], -1, weight.shape[-1])
     return stretched(filters if filters.shape[1] == 3 else filters[:, :1])

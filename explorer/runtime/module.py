@@ -169,15 +169,18 @@ def logit_keys(plan: Plan) -> list[str]:
 
 
 def detached(tensor: Tensor) -> Array:
+    """A copy of the tensor as a contiguous NumPy array."""
     return tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True).numpy()
 
 
 def build_layer(step: Step) -> nn.Module:
+    """A new module for an analysed step."""
     assert step.analysis
     return instantiate(step.analysis.code, len(step.inputs) or 1)
 
 
 def instantiate(code: Constructor | Expression, input_count: int) -> nn.Module:
+    """The module that a layer's constructor or expression describes."""
     if isinstance(code, Expression):
         return _computing(nn.Module, code, input_count)()
     kind: type[nn.Module] = getattr(parts, code.name, None) or getattr(nn, code.name)

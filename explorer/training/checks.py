@@ -17,6 +17,7 @@ _LARGEST_UPLOAD = 2_000_000_000
 
 
 def require_trainable(plan: Plan, data: Schema, hparams: Hyperparameters) -> None:
+    """Raises unless the network can be trained on this data with these hyperparameters."""
     if data.source == NO_DATA:
         raise UserError(NO_DATA_CHOSEN)
     plan.require_runnable()
@@ -38,7 +39,7 @@ def require_fed(plan: Plan, data: Schema, hparams: Hyperparameters) -> None:
 
 
 def require_room_for_weights(plan: Plan) -> None:
-    """For holding them, with a copy or two in passing."""
+    """Raises unless there is memory to hold the weights, with a copy or two in passing."""
     needed, free = 3 * FLOAT_BYTES * plan.parameters + plan.activation_bytes, psutil.virtual_memory().available
     if needed > free:
         raise UserError(f"That would need about {bytes_text(needed)} of memory, and {bytes_text(free)} is free.")

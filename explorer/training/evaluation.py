@@ -90,19 +90,23 @@ class Preview:
 
 
 def is_share(metric: str) -> bool:
+    """Whether the metric is a share, which is shown as a percentage."""
     return metric.startswith(_SHARES)
 
 
 def metric_title(metric: str) -> str:
+    """A metric's name as the user sees it."""
     name, space, rest = metric.partition(" ")
     return _TITLES.get(name, name.replace("_", " ")) + space + rest
 
 
 def metric_text(metric: str, value: float, digits: int = 1) -> str:
+    """A metric's value as text, in percent if it is a share."""
     if is_share(metric):
         return f"{value:.{digits}%}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.{digits + 2}g}"
 
 
 def score_text(evaluation: Evaluation | None, metric: str) -> str:
+    """One metric of an evaluation as text, which is empty if there is no evaluation."""
     return metric_text(metric, evaluation.metrics[metric]) if evaluation else ""

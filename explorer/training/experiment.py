@@ -14,7 +14,10 @@ from explorer.training.spec import TaskSpec
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Its task always accepts its data: new data that the task cannot learn from brings its own usual task."""
+    """A graph with its data's schema and its hyperparameters.
+
+    Its task always accepts its data: new data that the task cannot learn from brings its own usual task.
+    """
 
     graph: StoredGraph
     data: StoredSchema

@@ -52,7 +52,7 @@ class Pace(NamedTuple):
 
 
 def measure_pace(device: Device) -> Pace:
-    """It takes about a tenth of a second, and draws no random numbers."""
+    """Measures a device's speed. It takes about a tenth of a second, and draws no random numbers."""
     import torch
 
     def quickest(work: Callable[[], torch.Tensor]) -> float:
@@ -82,12 +82,14 @@ class Machine(NamedTuple):
 
 
 def pace_of(device: str) -> Pace:
+    """The measured speed of the device that this value of the `device` hyperparameter asks for."""
     from explorer.runtime.device import choose_device
 
     return measure_pace(choose_device(device))
 
 
 def warm_up() -> Machine:
+    """Imports what training needs ahead of time, and measures this machine's devices."""
     import torch._dynamo  # noqa: F401  # the first optimiser or embedding would spend a second on it
 
     from explorer.runtime import activations  # noqa: F401

@@ -123,7 +123,7 @@ class Run(Experiment):
 
 
 class Curves:
-    """Rows are only ever appended, so another thread can be handed views instead of copies."""
+    """A run's metrics by step. Rows are only ever appended, so another thread can be handed views instead of copies."""
 
     def __init__(self, earlier: dict[str, NDArray[np.float64]]) -> None:
         self._buffers = dict(earlier)

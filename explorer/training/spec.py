@@ -134,11 +134,13 @@ class NextTokenSpec(TaskSpec):
 
 
 def require_one_output(plan: Plan, of_what: str) -> None:
+    """Refuses a network with more than one Output. `of_what` says what that one is for."""
     if len(plan.outputs) > 1:
         raise UserError(f"This network needs one Output, for {of_what}.")
 
 
 def require_cross_entropy(plan: Plan) -> None:
+    """Refuses a network that has an Output with a loss other than cross-entropy."""
     for output in plan.outputs:
         if output.output.loss not in ("auto", "cross-entropy"):
             raise UserError(f"Text is learnt with cross-entropy. Set the loss of {output.path} to auto.")

@@ -13,7 +13,10 @@ Screen = NDArray[np.uint8]
 
 
 class MazeEnvironment(gymnasium.Env[int, int]):
-    """Every move costs a little, and the goal pays 1. Practice starts anywhere, so that every cell gets its value."""
+    """The maze as a Gymnasium environment.
+
+    Every move costs a little, and the goal pays 1. Practice starts anywhere, so that every cell gets its value.
+    """
 
     def __init__(self, maze: Maze, starts_anywhere: bool) -> None:
         self.observation_space = spaces.Discrete(SIDE * SIDE)  # type: ignore[assignment]
@@ -33,7 +36,7 @@ class MazeEnvironment(gymnasium.Env[int, int]):
 
 
 class Paddle(gymnasium.Env[Screen, int]):
-    """Ten balls come down at an angle. Returning one pays 1, and missing it costs 1."""
+    """A game in which ten balls come down at an angle. Returning one pays 1, and missing it costs 1."""
 
     SIDE, WIDTH, BALLS = 24, 6, 10
 

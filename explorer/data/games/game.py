@@ -30,6 +30,8 @@ class Outcome(NamedTuple):
 
 
 class Game:
+    """A Gymnasium environment in play, with its score and its latest frames."""
+
     def __init__(self, source: str, maze: Maze, practising: bool = False, shown: bool = False) -> None:
         self.rules = rules_of(source)
         self.environment = MazeEnvironment(maze, practising) if source == MAZE else _environment(source, shown)
@@ -99,7 +101,7 @@ class Game:
 
 
 def source_of(name: str) -> str:
-    """For Gymnasium's name of an environment."""
+    """The data source for Gymnasium's name of an environment."""
     return next(
         (source for source, rules in GAMES.items() if rules.environment.lower() == name.lower()),
         PREFIX + _registered(name),

@@ -13,6 +13,8 @@ Cell = tuple[int, int]
 
 @dataclass(frozen=True)
 class Maze:
+    """A square grid of walls and floor, with one start and one goal."""
+
     rows: tuple[str, ...] = (
         "S..#.....",
         ".#.#.###.",
@@ -61,7 +63,7 @@ class Maze:
 
 
 def random_maze(rng: random.Random) -> Maze:
-    """One in which the goal can be reached."""
+    """A random maze in which the goal can be reached."""
     while True:
         cells = [WALL if rng.random() < 0.32 else FLOOR for _ in range(SIDE * SIDE)]
         cells[0], cells[-1] = START, GOAL

@@ -13,6 +13,8 @@ STACK, SCREEN = 4, 84
 
 
 class Rules(NamedTuple):
+    """What is known of a game without starting it."""
+
     title: str
     environment: str = ""
     """Gymnasium's name for it, unless it is ours."""
@@ -36,6 +38,7 @@ class Rules(NamedTuple):
 
 
 def atari(title: str, environment: str, actions: str = "") -> Rules:
+    """The rules of an Atari game, which is seen as a stack of screens."""
     return Rules(title, environment, tuple(actions.split()), (STACK, SCREEN, SCREEN), 4, 15, 4500, 7e-4)
 
 
@@ -54,5 +57,6 @@ GAMES = {
 
 
 def rules_of(source: str) -> Rules:
+    """The rules of the game with this source, or default ones for another Gymnasium environment."""
     name = source.removeprefix(PREFIX)
     return GAMES.get(source) or (atari(name, name) if name.startswith("ALE/") else Rules(name, name))

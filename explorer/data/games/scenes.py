@@ -15,7 +15,7 @@ _DARK, _LIGHT, _BLUE, _ORANGE = "#181b21", "#5e6879", "#7aa2ff", "#f0a95a"
 
 
 def scene(game: Game) -> Pixels:
-    """Channels × height × width. Where Gymnasium lacks what it draws with, the observation is shown as bars."""
+    """A game's picture, channels × height × width. Where Gymnasium cannot draw, it shows the observation as bars."""
     if game.rules is GAMES[PADDLE]:
         return game.frame[None]
     if game.rules is GAMES[CARTPOLE]:

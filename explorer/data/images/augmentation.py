@@ -6,7 +6,10 @@ from torch.nn.functional import affine_grid, grid_sample
 
 
 def augmented(pixels: Tensor, mirrored: bool = False, generator: torch.Generator | None = None) -> Tensor:
-    """Turned, zoomed, shifted and relit. Mirroring is a choice, since left and right may be what is being taught."""
+    """The batch turned, zoomed, shifted and relit.
+
+    Mirroring is a choice, since left and right may be what is taught.
+    """
 
     def around(centre: float, spread: float, *shape: int) -> Tensor:
         return centre + spread * (2 * torch.rand(len(pixels), *shape, device=pixels.device, generator=generator) - 1)

@@ -13,6 +13,7 @@ _RECORD = np.dtype([("label", np.uint8), ("image", np.uint8, SHAPE)])
 
 
 def read_folder(folder: Path) -> tuple[Split, Split]:
+    """The training and test splits of the CIFAR archive in this folder."""
     batches = {}
     with tarfile.open(folder / ARCHIVE) as archive:
         for member in archive:

@@ -21,6 +21,7 @@ _LEAST_CONTRAST = 16
 
 
 def framing_of(images: NDArray[np.uint8]) -> Framing:
+    """Whether the images are photos, or symbols or objects on black, judged by a sample."""
     sample = images[:: max(1, len(images) // 500)]
     if sample.shape[1] != 1 or not len(sample) or np.median(sample[:, 0, [0, -1]]) > 8:
         return "photo"

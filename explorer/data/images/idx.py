@@ -24,15 +24,17 @@ _UNSIGNED_BYTES = b"\0\0\x08"
 
 
 def with_parity(numbers: Iterable[int]) -> dict[str, str]:
+    """Each number's class name, with 'odd' or 'even'."""
     return {str(number): "odd" if number % 2 else "even" for number in numbers}
 
 
 def has_files(folder: Path) -> bool:
+    """Whether the folder has any IDX file of images or labels."""
     return any(_find(folder, part, content) for part in ("train", "t10k|test") for content in ("images", "labels"))
 
 
 def read_dataset(folder: Path, levels: Levels = FULL_RANGE) -> Dataset:
-    """Classes are named by the numbers that occur, which need not start at 0."""
+    """The dataset in a folder of IDX files. Classes are named by the numbers that occur, which need not start at 0."""
     train, test = read_folder(folder)
     numbers = np.unique(np.concatenate([split.targets for split in (train, test) if split]))
     if len(numbers) < 2:
@@ -104,6 +106,7 @@ def _find(folder: Path, part: str, content: str) -> Path | None:
 
 
 def read(path: Path) -> Pixels:
+    """The array in an IDX file of unsigned bytes, which may be gzipped."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             header = file.read(4)
@@ -123,5 +126,6 @@ def read(path: Path) -> Pixels:
 
 
 def encode(values: Pixels) -> bytes:
+    """The array as the content of an IDX file."""
     sizes = b"".join(size.to_bytes(4) for size in values.shape)
     return _UNSIGNED_BYTES + bytes([values.ndim]) + sizes + values.tobytes()

@@ -43,7 +43,7 @@ class Photo(NamedTuple):
 
 @contextmanager
 def image_folder(path: Path) -> Iterator[list[Photo]]:
-    """Every file in it, in the order of their names."""
+    """Opens a folder or zip, and gives its files in the order of their names."""
     if path.is_dir():
         yield _within_limit(path, [_in_folder(path, each) for each in files_in(path)])
         return

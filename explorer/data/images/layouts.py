@@ -31,6 +31,7 @@ class Layout(NamedTuple):
 
 
 def classes_of(photos: Iterable[Photo]) -> tuple[str, ...]:
+    """The pictures' different labels, in natural order."""
     return tuple(sorted({each.label for each in photos}, key=lambda label: (natural_order(label), label)))
 
 

@@ -61,6 +61,7 @@ class _Decoded(NamedTuple):
 
 
 def cache() -> Path:
+    """The folder in which decoded pictures are cached."""
     return paths.downloads() / "photos"
 
 

@@ -55,7 +55,10 @@ def from_tables(photos: list[Photo], files: list[Photo], notes: list[str]) -> tu
 
 
 def with_splits(photos: list[Photo], files: list[Photo], notes: list[str]) -> tuple[list[Photo], list[Photo]]:
-    """The same for pictures that have their classes already, and so can do without a table that cannot be read."""
+    """The pictures with the splits that any tables give them, and the tables used.
+
+    They have their classes already, and so can do without a table that cannot be read.
+    """
     placed, used = {each: each for each in photos}, []
     for table in _tables(files):
         with suppress(UserError):
@@ -109,7 +112,7 @@ def _apply_splits(found: _Listing, photos: dict[Photo, Photo], notes: list[str])
 
 
 def from_names(photos: list[Photo]) -> list[Photo] | None:
-    """For names such as cat.1.jpg and dog_2.png. None unless nearly all the training pictures have one."""
+    """The pictures labelled by names such as cat.1.jpg, or None unless nearly all the training pictures have one."""
     labelled = [each._replace(label=found[1]) if (found := _NUMBERED.fullmatch(each.stem)) else each for each in photos]
     labels = Counter(each.label for each in labelled if each.split in (None, TRAIN))
     recurring = sum(count for label, count in labels.items() if label and count > 1)

@@ -35,13 +35,14 @@ FULL_RANGE = Levels()
 
 
 def open_picture(path: Path, levels: Levels = FULL_RANGE) -> Image.Image:
+    """The picture in a file: upright, opaque and in RGB."""
     return read_picture(lambda: path.open("rb"), path.name, levels=levels)
 
 
 def read_picture(
     open_file: Callable[[], IO[bytes]], name: str, enough: int = 1024, levels: Levels = FULL_RANGE
 ) -> Image.Image:
-    """Upright, opaque and in RGB. A JPEG is decoded at no more than it takes to have `enough` pixels a side."""
+    """Reads a picture as upright, opaque RGB. A JPEG is decoded only as large as `enough` pixels a side needs."""
     try:
         with open_file() as file, Image.open(file) as image:
             if image.width * image.height > MOST_PIXELS:
@@ -57,7 +58,7 @@ def read_picture(
 
 
 def levels_of(pictures: Iterable[Callable[[], IO[bytes]]]) -> Levels:
-    """One scale for all those of more than 8 bits, such as 0 to 4,095 for 12-bit scans."""
+    """One scale for all the pictures of more than 8 bits, such as 0 to 4,095 for 12-bit scans."""
     marks = []
     for open_file in pictures:
         with suppress(*_UNREADABLE, Image.DecompressionBombError), open_file() as file, Image.open(file) as image:
@@ -97,6 +98,7 @@ def _values(image: Image.Image) -> NDArray[np.float32]:
 
 
 def opaque_rgb(image: Image.Image, levels: Levels = FULL_RANGE) -> Image.Image:
+    """The image in 8-bit RGB. What is transparent becomes white, or black behind a drawing in white."""
     if _is_deep(image):  # which Pillow would clip to 255 instead of scaling
         values, (white, black) = _values(image), levels
         if white is None:

@@ -47,6 +47,7 @@ Take = tuple[Array, ...]
 
 
 def encode(picture: Image.Image) -> Array:
+    """The picture's central square as a sample: the bytes of a small JPEG."""
     side = min(SIDE, *picture.size)
     square = ImageOps.fit(picture.convert("RGB"), (side, side), Image.Resampling.BILINEAR)
     square.save(content := io.BytesIO(), "JPEG", quality=92)
@@ -54,11 +55,13 @@ def encode(picture: Image.Image) -> Array:
 
 
 def decode(sample: Array) -> Image.Image:
+    """The RGB picture in a sample."""
     with Image.open(io.BytesIO(sample.tobytes()), formats=["JPEG"]) as image:
         return image.convert("RGB")
 
 
 def signatures(samples: Iterable[Array]) -> Signatures:
+    """The samples' signatures, by which copies are found."""
     pictures = (np.asarray(decode(each)).transpose(2, 0, 1)[None] for each in samples)
     return np.concatenate([no_signatures(), *map(signatures_of, pictures)])
 
@@ -75,7 +78,7 @@ def views(sample: Array) -> tuple[Image.Image, Image.Image]:
 
 @dataclass(frozen=True, eq=False)
 class Recordings:
-    """By class. Every edit returns new recordings."""
+    """The samples to teach with, by class. Every edit returns new recordings."""
 
     classes: tuple[tuple[str, tuple[Take, ...]], ...] = ()
     white: FiniteFloat | None = None
@@ -166,6 +169,7 @@ def split(recordings: Recordings) -> tuple[list[tuple[Array, int]], list[tuple[A
 
 
 def as_dataset(recordings: Recordings, side: int, progress: Progress) -> Dataset:
+    """The recordings as a dataset of pictures `side` pixels square, without held-out copies of training ones."""
     schema, parts = recordings.schema(), split(recordings)
     if not parts[1]:
         raise UserError("Training needs at least 3 samples of a class, so that some can be held out.")
@@ -195,7 +199,10 @@ class Imported(NamedTuple):
 
 
 def read_folders(folder: Path, progress: Progress, known: Recordings | None = None) -> Imported:
-    """A folder or zip in any layout that training reads. Beside `known` recordings, one class is enough."""
+    """Reads recordings from a folder or zip in any layout that training reads.
+
+    Beside `known` ones, one class will do.
+    """
     if not folder.exists():
         raise UserError(f"There is no folder {folder}.")
     with image_folder(folder) as files:
@@ -243,7 +250,7 @@ def _tidied(name: str) -> str:
 
 
 def write_folders(recordings: Recordings, folder: Path) -> None:
-    """Into a new folder, so that nothing is overwritten."""
+    """Writes the samples as JPEGs, by class, into a new folder so that nothing is overwritten."""
     with explaining(f"{folder} could not be written"):
         folder.mkdir()
         for name in recordings.names:

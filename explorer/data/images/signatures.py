@@ -20,11 +20,12 @@ _AT_ONCE = _MOST_COMPARED = 256
 
 
 def no_signatures() -> Signatures:
+    """An empty array of signatures."""
     return np.empty((0, SIDE * SIDE), np.float16)
 
 
 def signatures_of(pictures: NDArray[np.uint8]) -> Signatures:
-    """`pictures` are samples × channels × height × width."""
+    """A grey thumbnail, as one row, of each of `pictures`, which are samples × channels × height × width."""
     _, channels, height, width = pictures.shape
     rows, columns = (_triangle_filters(length, min(height, width)) for length in (height, width))
     thumbnails = [no_signatures()]
@@ -36,7 +37,7 @@ def signatures_of(pictures: NDArray[np.uint8]) -> Signatures:
 
 
 def whole_frame_signature(picture: Image.Image) -> Signatures:
-    """One row, for an RGB picture squeezed into a square."""
+    """The signature, as one row, of an RGB picture squeezed into a square."""
     return signatures_of(np.asarray(picture.resize((64, 64), Image.Resampling.BILINEAR)).transpose(2, 0, 1)[None])
 
 
@@ -100,9 +101,11 @@ def _tolerances(pictures: NDArray[np.float64], everything: NDArray[np.float64]) 
 
 
 def has_copy(pictures: Signatures, among: Signatures) -> NDArray[np.bool_]:
+    """For each picture, whether `among` holds a copy of it."""
     return first_copies(pictures, among) < len(among)
 
 
 def copies_note(is_copy: NDArray[np.bool_]) -> tuple[str, ...]:
+    """A note on the held-out pictures that were left out as copies, if there are any."""
     count = int(is_copy.sum())
     return (f"Left out {plural(count, 'held-out picture')} with a copy among the training pictures.",) if count else ()

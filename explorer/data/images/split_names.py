@@ -17,6 +17,7 @@ _RUN_TOGETHER = re.compile(rf"({'|'.join(_SPLITS)})({'|'.join(_FILLERS)})")
 
 
 def split_named(name: str) -> int | None:
+    """The split that a word of this name stands for, if any does."""
     return next((_SPLITS[word] for word in _words(name) if word in _SPLITS), None)
 
 
@@ -26,6 +27,7 @@ def are_alike(names: Collection[str]) -> bool:
 
 
 def is_only_a_split(name: str) -> bool:
+    """Whether the name says which split it is and nothing more."""
     return split_named(name) is not None and are_alike([name, "train"])
 
 

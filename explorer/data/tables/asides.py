@@ -56,10 +56,12 @@ class Layout(NamedTuple):
 
 
 def is_value(cell: str) -> bool:
+    """Whether the cell is a number, or starts like a date."""
     return is_number(cell) or bool(_DATE_START.match(cell))
 
 
 def is_unit(cell: str) -> bool:
+    """Whether the cell is a unit of measure, or anything in brackets."""
     return bool(_UNIT.fullmatch(cell))
 
 

@@ -50,6 +50,7 @@ class Quantity(NamedTuple):
 
 
 def is_missing(cell: str) -> bool:
+    """Whether the cell is empty, or holds a marker such as NA or a spreadsheet's error."""
     return cell.lower() in _MISSING or (cell[0] in "#:" and bool(_ERROR.fullmatch(cell)))
 
 
@@ -77,6 +78,7 @@ def has_flags(cells: Collection[str]) -> bool:
 
 
 def without_flag(cell: str) -> str:
+    """The cell without a flag such as the e of `8.9 e`."""
     return _FLAG.sub("", cell)
 
 
@@ -102,7 +104,7 @@ def quantity_of(cell: str) -> Quantity | None:
 
 
 def to_numbers(cells: Iterable[str], decimal: str) -> NDArray[np.float64]:
-    """NaN for a cell that is no number."""
+    """The cells as numbers, with NaN for one that is no number."""
     return np.array([each.value(decimal) if (each := quantity_of(cell)) else nan for cell in cells], np.float64)
 
 

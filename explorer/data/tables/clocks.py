@@ -103,7 +103,7 @@ def time_text(table: Table, clock: Sequence[Column], row: int) -> str:
 
 
 def with_step(table: Table, clock: tuple[Column, ...], order: NDArray[np.intp]) -> tuple[Column, ...]:
-    """With the step that most rows keep to, if there is one."""
+    """The clock with the step that most rows keep to, if there is one."""
     if not clock or not len(steps := _steps(table, clock, order)):
         return clock
     usual = float(np.median(steps))

@@ -18,7 +18,7 @@ _FARTHEST = 1e9
 
 
 def encoded(table: Table, columns: Sequence[Column]) -> NDArray[np.float32]:
-    """Rows × values, each row from its own cells alone."""
+    """The table as a network's inputs, rows × values. Each row comes from its own cells alone."""
     require_stored_marks(table, columns)
     return side_by_side([read_column(table, column) for column in columns], columns)
 
@@ -53,7 +53,7 @@ def limits(table: Table, columns: Sequence[Column]) -> list[str]:
 
 
 def read_column(table: Table, column: Column) -> Numbers:
-    """Its numbers, or its cells' places among its categories, with NaN for a gap or an unknown category."""
+    """A column's numbers, or its cells' places among its categories, with NaN for a gap or an unknown category."""
     if not column.categories:
         return values_of(table, column)
     places = places_of(table.named(column.name), column.categories)
@@ -61,7 +61,7 @@ def read_column(table: Table, column: Column) -> Numbers:
 
 
 def side_by_side(read: Sequence[Numbers], columns: Sequence[Column]) -> NDArray[np.float32]:
-    """A missing number is the mean, and an unknown category is none of them."""
+    """The columns as one array of inputs. A missing number is the mean, and an unknown category is none of them."""
     count, width = len(read[0]), sum(column.width for column in columns)
     if count * width > MOST_VALUES:
         raise UserError(
@@ -80,4 +80,5 @@ def side_by_side(read: Sequence[Numbers], columns: Sequence[Column]) -> NDArray[
 
 
 def standardised(values: Numbers, column: Column) -> NDArray[np.float32]:
+    """The values less the column's mean and divided by its std, with extreme ones clipped."""
     return np.clip((values - column.mean) / column.std, -_FARTHEST, _FARTHEST).astype(np.float32)

@@ -34,11 +34,12 @@ class Body(NamedTuple):
 
 
 def heading_key(name: str) -> str:
+    """What the spellings of a heading share, such as `Sale_price` and `sale price`."""
     return category_key(name.replace("_", " ").replace("-", " "))
 
 
 def names_of(headings: Iterable[str]) -> list[str]:
-    """All different. A column without a heading is named by its place."""
+    """A different name for each column. One without a heading is named by its place."""
     names: dict[str, None] = {}
     for number, cell in enumerate(headings, 1):
         names[free_name(" ".join(cell.split()) or f"column {number}", names)] = None
@@ -46,12 +47,12 @@ def names_of(headings: Iterable[str]) -> list[str]:
 
 
 def place_of(name: str) -> int | None:
-    """Of a column that is named by its place."""
+    """The index of a column that is named by its place, such as `column 3`, or None for another name."""
     return int(found[1]) - 1 if (found := re.fullmatch(r"column ([1-9]\d*)", name)) else None
 
 
 def body_of(sheet: Sheet, expected: Expected | None = None, usual: Collection[str] = (), sift: bool = True) -> Body:
-    """Its samples. With the `expected` columns, each row is judged alone, as prediction needs.
+    """A sheet's rows of data. With the `expected` columns, each row is judged alone, as prediction needs.
 
     `usual` are headings by which a first row is known. Without `sift`, every row under the headings is a sample.
     """

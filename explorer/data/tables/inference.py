@@ -36,6 +36,7 @@ _DATE_HEADING = re.compile(r"\b(date|datetime|datum|fecha)\b")
 
 
 def inferred_type(field: Field) -> ColumnType:
+    """Whether a column holds numbers, dates or categories, judged by its cells and heading."""
     sample = Counter(_sample(field.cells))
     sample = Counter({cell: count for cell, count in sample.items() if not is_gap(cell)})
     if not sample:  # a sparse column
@@ -67,7 +68,7 @@ def inferred_type(field: Field) -> ColumnType:
 
 
 def inferred_format(table: Table, field: Field, type: ColumnType, is_chosen: bool = False) -> Format:
-    """If the user has chosen the type, the words among numbers or dates are gaps."""
+    """How a column's cells are written. If the user has chosen the type, the words among numbers or dates are gaps."""
     if type == "category":
         return Format(type, is_chosen)
     is_readable = _is_date if type == "date" else quantity_of

@@ -49,10 +49,12 @@ def history_of(table: Table, columns: Sequence[Column], clock: Sequence[Column] 
 
 
 def scaled_changes(levels: Numbers, columns: Sequence[Column]) -> NDArray[np.float32]:
+    """Each column's changes from row to row, standardised."""
     return np.stack(list(map(standardised, np.diff(levels, axis=0).T, columns)), axis=1)
 
 
 def stored_order(table: Table, columns: Sequence[Column], clock: Sequence[Column] | None) -> NDArray[np.intp]:
+    """The rows in time order by a stored clock. It refuses a table that contradicts the schema."""
     require_stored_marks(table, (*(clock or ()), *columns))
     if clock == ():
         words = [field for field in table.fields if inferred_type(field) != "number"]
@@ -62,23 +64,25 @@ def stored_order(table: Table, columns: Sequence[Column], clock: Sequence[Column
 
 
 def ordered_values(table: Table, columns: Sequence[Column], order: NDArray[np.intp]) -> Numbers:
-    """Rows × columns, up to the last row that has the target, which is the first column."""
+    """The values in order, rows × columns, up to the last row that has the target, which is the first column."""
     values = np.stack([values_of(table, column)[order] for column in columns], axis=1)
     return values[: 1 + np.flatnonzero(~np.isnan(values[:, 0])).max(initial=-1)]
 
 
 def filled_levels(values: Numbers) -> Numbers:
-    """From the first row that has every column. A gap repeats the value before it, never a later one."""
+    """The values from the first row that has every column. A gap repeats the value before it, never a later one."""
     latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))[:, None]))
     filled: Numbers = np.take_along_axis(values, latest, axis=0)
     return filled[np.isnan(filled).any(axis=1).sum() :]
 
 
 def on_gaps(values: Numbers, columns: Sequence[Column]) -> list[str]:
+    """A note on the gaps that are filled, if there are any."""
     counts = np.isnan(values).sum(axis=0).tolist()
     gaps = [f"{plural(count, 'gap')} in {each.name}" for each, count in zip(columns, counts, strict=True) if count]
     return [f"Filled {listing(gaps)} with the value before."] if gaps else []
 
 
 def without_target(count: int, target: Column) -> str:
+    """The note that the last rows were left out for lacking the target."""
     return f"Left out the last {plural(count, 'row')}, without {target.name}."

@@ -35,7 +35,7 @@ def fill_merged(rows: list[list[str]], start: Place, merged: Ranges) -> tuple[st
 
 
 def merged_in_ods(path: Path, title: str) -> Ranges:
-    """Those of one sheet of an OpenDocument file, for which calamine gives none."""
+    """The merged ranges of one sheet of an OpenDocument file, for which calamine gives none."""
     with ZipFile(path) as archive:
         content = archive.read("content.xml")
     if b"-spanned=" not in content:

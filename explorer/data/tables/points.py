@@ -89,6 +89,7 @@ def is_planar(data: Schema) -> bool:
 
 
 def schema_for(source: str) -> Schema:
+    """The schema of a playground source: a curve, or points of two colours."""
     x, y = Column("x"), Column("y")
     if source in (WAVE, DRAWN_CURVE):
         return TableSchema(source, (), (1,), columns=(x,), targets=(y,))
@@ -96,6 +97,7 @@ def schema_for(source: str) -> Schema:
 
 
 def points_of(source: str, drawing: Drawing) -> Points:
+    """A playground source's points, as rows that end in the target."""
     if source in SETS:
         side = np.arange(_COUNT) % 2
         return np.column_stack([SETS[source](np.random.default_rng(0), side), side])
@@ -108,6 +110,7 @@ def points_of(source: str, drawing: Drawing) -> Points:
 
 
 def playground_dataset(source: str, drawing: Drawing) -> Dataset:
+    """The dataset of a playground source. It refuses a drawing with too few points."""
     schema, points = schema_for(source), points_of(source, drawing).astype(np.float32)
     classes = points[:, -1].astype(np.intp) if schema.labels else None
     if len(points) < 6 or (classes is not None and np.bincount(classes, minlength=2).min() < 2):

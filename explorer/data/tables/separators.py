@@ -21,7 +21,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def separator_of(text: str, spaces: bool) -> str:
-    """The one that cuts the first lines most evenly."""
+    """The separator that the text declares, or else the one that cuts its first lines most evenly."""
     if declared := re.match(r'"?sep=([\t;|,])"?\n', text):
         return declared[1]
     lines = [*islice(filter(str.strip, io.StringIO(text[:200_000])), 1000)]

@@ -21,12 +21,16 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 
 
 class Text(NamedTuple):
+    """The decoded content of a text file."""
+
     content: str
     notes: tuple[str, ...] = ()
     """What was assumed in reading it."""
 
 
 class Sheet(NamedTuple):
+    """The rows of cells in a workbook's sheet or a text file."""
+
     name: str
     rows: list[list[str]]
     """All that hold anything, titles and footnotes too. They may differ in length."""
@@ -48,6 +52,7 @@ class Sheet(NamedTuple):
 
 
 def require_small(name: str, size: int) -> None:
+    """Refuses a size in bytes that is over the limit for text."""
     if size > LARGEST_TEXT:
         raise UserError(f"{name} holds {bytes_text(size)}; the limit is {bytes_text(LARGEST_TEXT)}.")
 
@@ -76,7 +81,7 @@ def read_text(path: Path) -> Text:
 
 
 def read_sheet(path: Path, spaces: bool = True) -> Sheet:
-    """A workbook or a text file. `spaces` allows those to be the separator, which does not suit sentences."""
+    """The sheet in a workbook or a text file. `spaces` allows those as the separator, which does not suit sentences."""
     if path.suffix.lower() in WORKBOOKS:
         return _read_workbook(path)
     text = read_text(path)
@@ -85,6 +90,7 @@ def read_sheet(path: Path, spaces: bool = True) -> Sheet:
 
 
 def parse_sheet(name: str, text: str, spaces: bool = True) -> Sheet:
+    """The text cut into rows of cells, by the separator that it turns out to have."""
     separator = separator_of(text, spaces)
     return _sheet_of(name, split_rows(name, text, separator))._replace(separator=separator, text=text)
 

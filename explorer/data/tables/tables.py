@@ -132,6 +132,7 @@ def table_like(source: str, table: Table, schema: TableSchema) -> Dataset:
 
 
 def chosen_types(table: Table, types: Sequence[tuple[str, ColumnType]]) -> dict[str, ColumnType]:
+    """The types that the user chose, by the table's own name for each column."""
     return {table.named(name).name: type for name, type in types}
 
 

@@ -26,19 +26,22 @@ _LIKELY_HEADINGS = (
 
 
 def target_name(column: Column) -> str:
+    """A target's name, with the ending that says whether it is read as classes or as a number."""
     return column.name + (AS_CLASSES if column.categories else AS_NUMBER)
 
 
 def target_field(table: Table, name: str) -> Field:
+    """The column that a target's name refers to, with or without its ending."""
     return table.named(name.removesuffix(AS_CLASSES).removesuffix(AS_NUMBER))
 
 
 def has_sure_heading(field: Field) -> bool:
+    """Whether the column's heading leaves no doubt that it is the target."""
     return heading_key(field.name) in _SURE_HEADINGS
 
 
 def default_targets(fields: Sequence[Field]) -> list[tuple[str, str]]:
-    """Their names, the likeliest target first, each with the reason for it."""
+    """The columns' names, the likeliest target first, each with the reason for it."""
     telling = [*_SURE_HEADINGS, *_LIKELY_HEADINGS]
 
     def rank(field: Field) -> float:
@@ -55,6 +58,7 @@ def default_targets(fields: Sequence[Field]) -> list[tuple[str, str]]:
 
 
 def possible_targets(table: Table, types: Mapping[str, ColumnType]) -> tuple[str, ...]:
+    """The targets that the user can choose: each column as a number, as classes or both, as its cells allow."""
     names = []
     for field in table.fields:
         distinct = set(field.cells[:5000])
@@ -103,7 +107,7 @@ def truths_of(table: Table, target: Column) -> Numbers:
 
 
 def remarks_on(target: Column) -> list[str]:
-    """About classes that may not have been meant as classes of their own."""
+    """Notes on a target's classes that may not have been meant as classes of their own."""
     remarks = []
     if markers := [f"“{name}”" for name in target.categories if is_missing(name)]:
         remarks.append(f"In {target.name}, {listing(markers)} counts as a class; an empty cell is a gap.")

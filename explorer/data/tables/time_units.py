@@ -34,12 +34,13 @@ _NEARLY_ALL, _FEWEST_COUNTED = 0.9, 30
 
 
 def unit_by_heading(field: Field) -> int | None:
+    """The unit of time that a column's heading names, if any."""
     heading = re.sub(r" (no|nr|num|number|of (the )?(year|month|day))$| ?[(\[].*[)\]]$", "", heading_key(field.name))
     return next((unit for unit, names in enumerate(_HEADINGS) if heading in names), None)
 
 
 def unit_by_names(field: Field) -> int | None:
-    """Of a column of months such as Mai or M05, or of quarters such as Q2."""
+    """The unit of time of a column of months such as Mai or M05, or of quarters such as Q2."""
     cells = {cell for cell in set(field.cells) if not is_gap(cell)}
     if len(cells) < 4 or any(cell[0].isdigit() for cell in cells):
         return None
@@ -47,7 +48,7 @@ def unit_by_names(field: Field) -> int | None:
 
 
 def unit_by_numbers(field: Field) -> int | None:
-    """Of a column that runs through years, through dates written as numbers, or through months, days or hours."""
+    """The unit of time of a column that runs through years, dates written as numbers, months, days or hours."""
     if not all(re.fullmatch(r"\d+(\.\d\d?)?", cell) or is_gap(cell) for cell in field.cells[:20]):
         return None
     cells = [label_of(cell) for cell in set(field.cells) if not is_gap(cell)]
@@ -86,7 +87,7 @@ def direction(numbers: Numbers) -> int:
 
 
 def numbers_in(field: Field) -> Numbers:
-    """Without the gaps, and only good for comparing, since the column's format is not known yet."""
+    """A column's numbers without the gaps. They are only good for comparing, since its format is not known yet."""
     cells = list(set(field.cells))
     readings = (to_numbers(cells, decimal) for decimal in ".,")
     values = dict(zip(cells, min(readings, key=lambda each: np.isnan(each).sum()).tolist(), strict=True))

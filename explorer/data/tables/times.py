@@ -56,11 +56,12 @@ def month_named(word: str) -> str | None:
 
 
 def is_time_of_day(cell: str) -> bool:
+    """Whether the cell is a time without a date, such as 14:30."""
     return bool(_TIME_OF_DAY.fullmatch(cell))
 
 
 def days_of(cell: str, order: DateOrder) -> float:
-    """NaN if it is no date. `order` matters only for a date that does not show it, such as 01/02/03."""
+    """A date or time in days, or NaN. `order` matters only for a date that does not show it, such as 01/02/03."""
     if len(cell) > _LONGEST_DATE:
         return nan
     if clock := _TIME_OF_DAY.fullmatch(cell):
@@ -74,7 +75,7 @@ def days_of(cell: str, order: DateOrder) -> float:
 
 
 def date_text(days: float) -> str:
-    """As in 2024-01-31 12:00, to the minute."""
+    """Days since the epoch as a date such as 2024-01-31 12:00, to the minute."""
     return (EPOCH + timedelta(minutes=round(days * 1440))).isoformat(" ", "minutes").removesuffix(" 00:00")
 
 

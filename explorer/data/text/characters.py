@@ -18,6 +18,7 @@ Numbers = NDArray[np.int16]
 
 
 def vocabulary_of(text: str) -> str:
+    """The text's different characters in code point order. It refuses too many."""
     found = np.zeros(sys.maxunicode + 1, bool)
     found[_code_points(text)] = True
     if found.sum() > MOST_CHARACTERS:
@@ -26,7 +27,7 @@ def vocabulary_of(text: str) -> str:
 
 
 def encode(text: str, vocabulary: str) -> Numbers:
-    """Every character must be in the vocabulary."""
+    """Each character's place in the vocabulary, which must hold them all."""
     points = _code_points(vocabulary)
     table = np.zeros(points.max() + 1, np.int16)
     table[points] = np.arange(len(points))
@@ -34,11 +35,12 @@ def encode(text: str, vocabulary: str) -> Numbers:
 
 
 def encode_rows(texts: Sequence[str], vocabulary: str, length: int) -> Numbers:
-    """Each cut to that length, or filled up at its end."""
+    """The texts encoded as rows, each cut to that length or padded at its end."""
     return encode("".join(text[:length].ljust(length, END) for text in texts), vocabulary).reshape(-1, length)
 
 
 def decode(numbers: Iterable[Any], vocabulary: str) -> str:
+    """The text that these places in the vocabulary spell, up to the first END."""
     return "".join(vocabulary[number] for number in numbers).partition(END)[0]
 
 
@@ -48,17 +50,17 @@ def opening(vocabulary: str) -> list[int]:
 
 
 def normalised(text: str) -> str:
-    """An accented letter is one character, however it was typed."""
+    """The text in NFC, so that an accented letter is one character however it was typed."""
     return unicodedata.normalize("NFC", text)
 
 
 def one_line(text: str) -> str:
-    """In a sentence or a message, any run of white space counts as one space."""
+    """The text trimmed, with each run of white space as one space."""
     return " ".join(text.split())
 
 
 def as_sentence(text: str, vocabulary: str) -> str:
-    """On one line, and in lower case for a network that knows no capitals."""
+    """The text on one line, and in lower case for a network that knows no capitals."""
     return one_line(text.lower() if vocabulary.islower() else text)
 
 
@@ -72,13 +74,13 @@ def known_part(text: str, vocabulary: str) -> tuple[str, str]:
 
 
 def shown(character: str) -> str:
-    """A visible stand-in for those that leave no mark."""
+    """The character, or a visible stand-in if it leaves no mark."""
     marks = {" ": "␣", "\n": "↵", "\t": "⇥", END: "end"}
     return marks.get(character) or (character if character.isprintable() else f"U+{ord(character):04X}")
 
 
 def glyph(character: str) -> str:
-    """As `shown`, where there is room for one mark only."""
+    """The character as `shown` gives it, or a dot if that takes more than one mark."""
     return shown(character) if len(shown(character)) == 1 else "•"
 
 

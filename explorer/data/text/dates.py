@@ -21,7 +21,7 @@ _FORMS = (
 
 
 def date_pairs() -> list[tuple[str, str]]:
-    """No date comes twice, so the held-out ones are new to the network in every form."""
+    """Dates in words, each with its ISO form. None comes twice, so the held-out ones are new in every form."""
     rng = random.Random(0)
     days = rng.sample(range(date(1900, 1, 1).toordinal(), date(2100, 1, 1).toordinal()), _PAIRS)
     return [(_in_words(day, rng), day.isoformat()) for day in map(date.fromordinal, days)]

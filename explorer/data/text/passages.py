@@ -16,6 +16,8 @@ _FEWEST_FRESH = 100
 
 
 class Passages(NamedTuple):
+    """A text's lines and sentences, each with its key and length."""
+
     texts: list[str]
     keys: Keys
     lengths: NDArray[np.intp]
@@ -35,13 +37,16 @@ class Passages(NamedTuple):
 
 
 def passages_of(text: str) -> Passages:
-    """Its lines and sentences. Where each ends depends only on the characters there, so an edit moves no others."""
+    """A text's lines and sentences.
+
+    Where each ends depends only on the characters there, so an edit moves no others.
+    """
     texts = [piece for each in _PASSAGE.findall(text) if each for piece in _pieces(each)]
     return Passages(texts, keys_of(texts), np.fromiter(map(len, texts), np.intp))
 
 
 def held_out_end(passages: Passages) -> tuple[NDArray[np.bool_], NDArray[np.bool_]] | None:
-    """Which train, and which validate: the last tenth of the text, not counting copies.
+    """Which passages train, and which validate: the last tenth of the text, not counting copies.
 
     A copy trains if its original does, and is left out otherwise. None if there is too little besides copies.
     """

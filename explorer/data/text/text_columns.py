@@ -18,6 +18,7 @@ _PAIR_HEADINGS = ("source", "target", "input", "output", "from", "to", "sentence
 
 
 def column_named(file: str, body: Body, name: str) -> int:
+    """The index of the column with this name, in any spelling. It raises if there is none."""
     keys = list(map(heading_key, body.names))
     if heading_key(name) not in keys:
         raise UserError(f"{file} has no column called {name}. It has {listing(body.names, most=20)}.")
@@ -25,21 +26,21 @@ def column_named(file: str, body: Body, name: str) -> int:
 
 
 def column_holding(body: Body, labels: Sequence[str]) -> int:
-    """The one in which these come most often."""
+    """The index of the column in which these labels come most often."""
     known = set(labels)
     counts = [sum(cell in known for cell in column) for column in body.columns]
     return counts.index(max(counts))
 
 
 def message_body(sheet: Sheet, names: Sequence[str]) -> Body:
-    """`names` are the columns that have been chosen."""
+    """The rows of a sheet of labelled messages. `names` are the columns that have been chosen."""
     body = body_of(sheet, usual=(*names, *_LABEL_HEADINGS, *_TEXT_HEADINGS))
     _require_two(sheet.name, body, "a label and a message")
     return body
 
 
 def text_column(body: Body, label: int | None) -> int:
-    """The one with a telling heading, or else the one with the most text."""
+    """The column of messages: the one with a telling heading, or else the one with the most text."""
     others = [at for at in range(len(body.names)) if at != label]
     sizes = {at: sum(map(len, set(body.columns[at]))) for at in others}
     # A column called review or comment may hold no more than a rating.
@@ -48,7 +49,7 @@ def text_column(body: Body, label: int | None) -> int:
 
 
 def label_column(file: str, body: Body, text: int) -> int:
-    """The one with a telling heading, or else the only one that could hold classes."""
+    """The column of labels: the one with a telling heading, or else the only one that could hold classes."""
     others = [at for at in range(len(body.names)) if at != text]
     possible = [at for at in possible_labels(body, text) if 2 * sum(map(bool, body.columns[at])) > len(body.lines)]
     ranks = {at: _rank(body.names[at], _LABEL_HEADINGS) for at in others}
@@ -63,12 +64,16 @@ def label_column(file: str, body: Body, text: int) -> int:
 
 
 def possible_labels(body: Body, text: int) -> list[int]:
+    """The columns, besides the text's, that could hold classes."""
     most = min(MOST_CLASSES, len(body.lines) / 2)
     return [at for at, column in enumerate(body.columns) if at != text and 2 <= len(set(column) - {""}) <= most]
 
 
 def pair_body(sheet: Sheet, names: Sequence[str]) -> Body:
-    """Its headings are usual names, or bare words such as English and French above sentences."""
+    """The rows of a sheet of sentence pairs.
+
+    Headings are usual names, or bare words such as English above sentences.
+    """
     body = body_of(sheet, usual=names)
     _require_two(sheet.name, body, "a sentence and its translation")
     if body.has_headings:
@@ -84,7 +89,7 @@ def pair_body(sheet: Sheet, names: Sequence[str]) -> Body:
 
 
 def pair_columns(body: Body) -> list[int]:
-    """The first two, passing over those that never change or that number the rows while two others remain."""
+    """The first two columns, passing over those that never change or that number the rows while two others remain."""
     places = list(range(len(body.columns)))
     for is_useless in (lambda column: len(set(column)) == 1, _is_numbering):
         for at in list(places):

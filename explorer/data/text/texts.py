@@ -39,11 +39,12 @@ _NO_KEYS = np.empty(0, np.uint64)
 
 
 def text_files(folder: Path) -> list[Path]:
+    """The text files in a folder, at any depth."""
     return [path for path in files_in(folder) if path.suffix.lower() in TEXT_FILES]
 
 
 def read_running_text(path: Path) -> Text:
-    """Of one file, or of a folder's text files in the order of their names."""
+    """The text of one file, or of a folder's text files in the order of their names."""
     if not path.is_dir():
         return read_text(path)
     if not (files := text_files(path)):
@@ -57,7 +58,10 @@ def read_running_text(path: Path) -> Text:
 
 
 def running_text(source: str, given: Text | str, stored: Schema | None = None) -> Dataset:
-    """Each character is a sample, whose target is the next. The last tenth validates, and no copy of it trains."""
+    """The dataset of a running text.
+
+    Each character is a sample, whose target is the next. The last tenth validates, and no copy of it trains.
+    """
     text, notes = given if isinstance(given, Text) else Text(given)
     if stored:
         text, remark = known_part(text, stored.vocabulary)
@@ -99,7 +103,7 @@ def without_passages(dataset: Dataset, seen: Keys) -> Dataset | None:
 
 
 def sentence_pairs(source: str, sheet: Sheet, stored: Schema | None = None) -> Dataset:
-    """A sentence with several translations stays in one split with all of them."""
+    """The dataset of a sheet of sentence pairs. A sentence stays in one split with all its translations."""
     names = [column.name for column in stored.columns] if stored else []
     body = text_columns.pair_body(sheet, names)
     places = [text_columns.column_named(sheet.name, body, name) for name in names] or text_columns.pair_columns(body)
@@ -123,6 +127,7 @@ def sentence_pairs(source: str, sheet: Sheet, stored: Schema | None = None) -> D
 def pairs_of(
     source: str, pairs: Sequence[tuple[str, ...]], notes: Sequence[str] = (), stored: Schema | None = None
 ) -> Dataset:
+    """The dataset of these sentence pairs. With a `stored` schema, those that do not fit it are left out."""
     if stored:
         fitting = [pair for pair in pairs if _fits(pair, stored)]
         why = "that the network cannot read, being too long or having new characters"
@@ -142,7 +147,10 @@ def pairs_of(
 def labelled_messages(
     source: str, sheet: Sheet, targets: Sequence[str] = (), inputs: Sequence[str] = (), stored: Schema | None = None
 ) -> Dataset:
-    """`targets` and `inputs` name the column of labels and the one of messages. It chooses those that are not given."""
+    """The dataset of a sheet of labelled messages.
+
+    `targets` and `inputs` name the column of labels and the one of messages. It chooses those that are not given.
+    """
     if stored:
         targets, inputs = [each.name for each in stored.targets], [each.name for each in stored.columns]
     if len(targets) > 1 or len(inputs) > 1:

@@ -10,6 +10,7 @@ from explorer.layers.layer import Layer
 
 
 def residual(filters: int, stride: int = 1, project: bool = False) -> Block:
+    """ResNet's basic block: two 3×3 convolutions and a skip, which `project` gives a 1×1 convolution."""
     main = [*normalised(filters, 3, stride), ReLU(), *normalised(filters, 3)]
     return _around("Residual", main, normalised(filters, 1, stride) if project else ())
 
@@ -20,6 +21,7 @@ def plain(filters: int, stride: int = 1, project: bool = False) -> Block:
 
 
 def bottleneck(filters: int, narrow: int, stride: int = 1, project: bool = False) -> Block:
+    """ResNet's bottleneck block: 1×1, 3×3 and 1×1 convolutions, and a skip."""
     main = [*normalised(narrow, 1), ReLU(), *normalised(narrow, 3, stride), ReLU(), *normalised(filters, 1)]
     return _around("Bottleneck", main, normalised(filters, 1, stride) if project else ())
 

@@ -12,6 +12,7 @@ from explorer.layers.normalisation import LayerNorm
 
 
 def encoder(width: int, heads: int, hidden: int, causal: bool = False) -> Block:
+    """A transformer block of self-attention and a feed-forward part, each with a skip."""
     sketch = Sketch()
     x = _corrected(sketch, sketch.add(BlockInput()), SelfAttention(heads=heads, causal=causal))
     sketch.add(BlockOutput(), _feed_forward(sketch, x, width, hidden))
@@ -19,7 +20,10 @@ def encoder(width: int, heads: int, hidden: int, causal: bool = False) -> Block:
 
 
 def decoder(width: int, heads: int, hidden: int) -> Block:
-    """It passes the encoder's result on unchanged, so that it can be repeated."""
+    """A transformer block with cross-attention.
+
+    It passes the encoder's result on unchanged, so that it can be repeated.
+    """
     sketch = Sketch()
     x, encoded = sketch.add(BlockInput()), sketch.add(BlockInput(), name="encoded")
     x = _corrected(sketch, x, SelfAttention(heads=heads))

@@ -19,7 +19,7 @@ Margin = int | Literal["same"]
 def normalised(
     filters: int, kernel: Kernel = 3, stride: int = 1, padding: Margin = "same", epsilon: float = 1e-5
 ) -> tuple[Conv2d, BatchNorm]:
-    """The normalisation's shift does the job of the convolution's bias."""
+    """A convolution and a batch normalisation, whose shift does the job of the convolution's bias."""
     convolution = Conv2d(filters=filters, kernel=kernel, stride=stride, padding=padding, bias=False)
     return convolution, BatchNorm(epsilon=epsilon)
 
@@ -32,6 +32,7 @@ def conv_unit(
     epsilon: float = 1e-5,
     activation: type[Activation] = ReLU,
 ) -> Block:
+    """A block of a convolution, a batch normalisation and an activation."""
     return chain_block("Conv unit", *normalised(filters, kernel, stride, padding, epsilon), activation())
 
 
@@ -44,6 +45,7 @@ def side_by_side(kind: str, *branches: Sequence[Layer], before: Sequence[Layer] 
 
 
 def with_skip(kind: str, main: Sequence[Layer], skip: Sequence[Layer] = (), after: Sequence[Layer] = ()) -> Block:
+    """A block that adds its `main` and `skip` paths, and then runs `after`."""
     sketch = Sketch()
     x = sketch.add(BlockInput())
     sketch.chain(sketch.add(Add(), sketch.chain(x, *main), sketch.chain(x, *skip)), *after, BlockOutput())
@@ -51,5 +53,5 @@ def with_skip(kind: str, main: Sequence[Layer], skip: Sequence[Layer] = (), afte
 
 
 def repeated(block: Block, times: int) -> list[Block]:
-    """Nothing, if that is how often."""
+    """A list of the block, set to repeat so many times. It is empty for 0 times."""
     return [block.changed(repeat=times)] if times else []
