@@ -45,7 +45,7 @@ class Autoencoder(Predictor):
         note(" ".join([*table.notes, *unseen(table, columns)]))
         # A gap is filled with the mean, which is easy to reconstruct, so a row with gaps would pass for a normal one.
         numbers = [values_of(table, each) for each in columns if not each.categories]
-        gaps = np.isnan(numbers).reshape(-1, len(table.lines)).sum(axis=0).tolist()
+        gaps = np.isnan(np.array(numbers)).reshape(-1, len(table.lines)).sum(axis=0).tolist()
         for line, error, count in zip(table.lines, self.errors(encoded(table, columns)).tolist(), gaps, strict=True):
             yield _prediction(f"{name}:{line}", error, count)
 
