@@ -1,5 +1,7 @@
 """Recognising a picture after it has been copied, resized or saved again."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -49,6 +51,7 @@ def thumbnails_in(signatures: Signatures) -> tuple[Signatures, NDArray[np.intp]]
     return thumbnails[is_new], np.nonzero(is_new)[0]
 
 
+@lru_cache
 def _triangle_filters(length: int, square: int) -> NDArray[np.float32]:
     """SIDE × length weights, which shrink the middle `square` pixels of a line."""
     places = (np.arange(length) + 0.5 - (length - square) / 2) * SIDE / square
